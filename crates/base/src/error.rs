@@ -1,0 +1,88 @@
+use std::fmt;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure as a person should hear it: what went wrong, and what to do next.
+#[derive(Debug, Clone)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ErrorKind {
+    Failed,
+    /// The request itself makes no sense.
+    Usage,
+    /// A name fits several nodes; these are their ids.
+    Ambiguous(Vec<String>),
+    NotFound,
+    /// The index cannot be trusted. It is derived, so the remedy is to build it again.
+    Damaged,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None }
+    }
+
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Failed, message)
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    pub fn damaged(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Damaged, format!("the index is damaged ({cause})")).hint("run `brain sync --rebuild`")
+    }
+
+    pub fn disk_full() -> Self {
+        Self::failed("the disk is full").hint("free some space and try again; the last good state is kept")
+    }
+
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn is_damage(&self) -> bool {
+        self.kind == ErrorKind::Damaged
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        match error.kind() {
+            StorageFull | QuotaExceeded => Self::disk_full(),
+            PermissionDenied | ReadOnlyFilesystem => Self::failed(error.to_string()).hint("check its permissions"),
+            _ => Self::failed(error.to_string()),
+        }
+    }
+}
+
+/// Says what was being attempted, keeping the cause, its kind and its hint.
+pub trait Context<T> {
+    fn context(self, attempt: impl FnOnce() -> String) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> Context<T> for Result<T, E> {
+    fn context(self, attempt: impl FnOnce() -> String) -> Result<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            Error { message: format!("{}: {}", attempt(), error.message), ..error }
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! What every other crate needs, and nothing about any of them.
+
+mod error;
+mod left_out;
+pub mod text;
+
+pub use error::{Context, Error, ErrorKind, Result};
+pub use left_out::LeftOut;
