@@ -1,6 +1,8 @@
 //! What every other crate needs, and nothing about any of them.
 
+pub mod dates;
 mod error;
+pub mod files;
 mod left_out;
 pub mod text;
 

@@ -1,0 +1,15 @@
+//! Text in; a [`Document`] of sections and links out. Nothing here knows the store, and no input is an error.
+
+mod document;
+mod front_matter;
+mod markdown;
+mod outline;
+mod passages;
+mod rst;
+pub mod secrets;
+
+pub use document::{Document, Link, Part, Target};
+pub use markdown::markdown;
+pub use outline::slug;
+pub use passages::{Lines, Passage};
+pub use rst::rst;

@@ -1,0 +1,20 @@
+//! The store behind a brain, and the sync that keeps it equal to the brain's folder.
+//!
+//! [`sync()`] is the only writer. Everything else reads through a [`Snapshot`].
+
+mod folder;
+pub mod keys;
+mod location;
+mod settings;
+mod store;
+mod sync;
+mod text;
+
+pub use folder::{Watcher, has_changed};
+pub use location::Location;
+pub use settings::Settings;
+pub use store::{
+    Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Snapshot, SourceState, SourceStatus, Status, Totals,
+};
+pub use sync::{Change, Event, Observer, Problem, SyncOptions, SyncReport, sync, try_sync};
+pub use text::{Entry, Field, Mark, TextIndex};

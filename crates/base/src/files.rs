@@ -1,0 +1,53 @@
+//! Writing files so that a crash leaves the old content or the new.
+
+use std::fs::{File, TryLockError};
+use std::io::Write;
+use std::path::Path;
+
+use crate::{Context, Result};
+
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), |temporary| {
+            File::create_new(temporary)
+        })?;
+        file.write_all(content)?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().context(|| format!("cannot write {}", path.display()))
+}
+
+/// An exclusive lock, which the system releases however its holder ends.
+pub struct Lock {
+    file: File,
+}
+
+impl Lock {
+    /// Takes the lock if it is free.
+    pub fn try_take(path: &Path) -> Result<Option<Self>> {
+        let file = open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).context(|| format!("cannot lock {}", path.display())),
+        }
+    }
+
+    pub fn wait_for(path: &Path) -> Result<Self> {
+        let file = open(path)?;
+        file.lock().context(|| format!("cannot lock {}", path.display()))?;
+        Ok(Self { file })
+    }
+}
+
+impl Drop for Lock {
+    // Closing alone would leave the lock with any child that was forked meanwhile and has not yet started its program.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
+fn open(path: &Path) -> Result<File> {
+    File::options().create(true).append(true).open(path).context(|| format!("cannot open {}", path.display()))
+}

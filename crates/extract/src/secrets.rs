@@ -1,0 +1,209 @@
+//! Keeping credentials out of the index: whole files by name, and values inside other files by their shape or label.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+/// What stands where a secret was.
+pub const BLANK: &str = "[redacted]";
+
+/// Whether a path names a file whose purpose is to hold keys. A note *about* tokens or secrets is not one.
+pub fn is_credential_file(path: &str) -> bool {
+    const EXTENSIONS: &[&str] = &[
+        "pem", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "keytab", "gpg", "pgp", "ovpn", "env", "tfvars",
+        "tfstate", "secret", "secrets", "token", "key",
+    ];
+    const STEMS: &[&str] = &[
+        "credentials", "credential", "secret", "secrets", "password", "passwords", "passwd", "htpasswd", "apikey",
+        "api_key", "api_keys", "token", "access_token", "auth_token", "private_key", "service_account", "kubeconfig",
+        "recovery_codes", "backup_codes", "netrc", "pgpass", "npmrc", "pypirc", "git_credentials", "envrc",
+    ];
+    const DATA: &[&str] = &["", "txt", "json", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "csv", "xlsx"];
+    let path = path.to_lowercase();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let visible = name.trim_start_matches('.').replace(['-', ' '], "_");
+    let (stem, extension) = visible.rsplit_once('.').unwrap_or((&visible, ""));
+    let named_for_keys = STEMS.contains(&stem) || stem.starts_with("client_secret") || stem.ends_with("_credentials");
+    name == ".env"
+        || name.starts_with(".env.")
+        || matches!(stem, "id_rsa" | "id_dsa" | "id_ecdsa" | "id_ed25519")
+        || EXTENSIONS.contains(&extension)
+        || (named_for_keys && DATA.contains(&extension))
+        || path.split('/').any(|folder| matches!(folder, ".ssh" | ".gnupg" | ".aws" | ".kube" | ".docker" | ".secrets"))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    /// Notes and settings, where a value may stand bare after its label.
+    Prose,
+    /// Program source, where only a quoted value is a value.
+    Code,
+}
+
+/// Replaces each secret with [`BLANK`]. Line breaks stay, so that citations still point at the right line.
+pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
+    let mut secrets: Vec<_> = shaped(text).chain(labelled(text, syntax)).collect();
+    if secrets.is_empty() {
+        return text.into();
+    }
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        if secret.start >= done {
+            clean.extend([&text[done..secret.start], BLANK]);
+        }
+        let rest = done.max(secret.start)..done.max(secret.end);
+        done = rest.end;
+        clean.extend(text[rest].matches('\n'));
+    }
+    (clean + &text[done..]).into()
+}
+
+/// Whether a table column with this heading holds secrets.
+pub fn is_secret_heading(heading: &str) -> bool {
+    let heading = heading.trim_matches(|c: char| !c.is_alphanumeric());
+    LABEL.find_iter(heading.as_bytes()).any(|label| label.end() == heading.len())
+        && !heading.to_lowercase().starts_with(['#', '?'])
+        && !heading.eq_ignore_ascii_case("token")
+}
+
+/// Secrets that announce themselves. Where a pattern has a group, that group is the secret.
+static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-]|-[^-])*(?:-----END [A-Z ]+-----)?",
+        r"://[^\s/:@]*:([^\s/]+)@[\w\[]",
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+        r"(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|ntn_|secret_|shp(?:at|ss)_|dop_v1_|whsec_)[\w-]{20,}",
+        r"(?:[sr]k_(?:live|test)_|sk-|xox[abeprs]-|xapp-|AIza|GOCSPX-|pit-|pat-[a-z]{2}\d-|ATATT)[\w=-]{16,}",
+        r"(?:SG\.|ya29\.|eyJ)[\w-]{8,}\.[\w.-]{16,}",
+        r"pat[A-Za-z0-9]{14}\.[0-9a-f]+",
+        r"hooks\.slack\.com/services/([\w/]+)",
+        r"(?:Bearer|bearer|Authorization: Basic|Authorization: [Tt]oken) ([\w.~+/=-]{12,})",
+    ])
+});
+
+/// Words that label a secret. The first group are passwords, which people choose and which need not look random.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"(?i:(pass(?:word|wd|phrase|code|wort)|_pass|pwd|kennwort|contrase(?:n|\xc3\xb1)a|mot de passe|senha))",
+        r"(?i:secret|token|(?:api|access|account|private|secret|signing|encryption|license|master)[ _-]?key)",
+    ])
+});
+
+/// Patterns match bytes, which compiles many times faster; each starts and ends at ASCII, so on a character boundary.
+fn pattern(alternatives: &[&str]) -> Regex {
+    Regex::new(&format!("(?-u){}", alternatives.join("|"))).expect("a valid pattern")
+}
+
+fn shaped(text: &str) -> impl Iterator<Item = Range<usize>> {
+    SHAPES.captures_iter(text.as_bytes()).filter_map(move |found| {
+        let whole = found.get_match();
+        let secret = found.iter().flatten().last()?.range();
+        let value = text.get(secret.clone())?;
+        let holds = if whole.as_bytes().starts_with(b"://") {
+            !is_placeholder(value)
+        } else if value.starts_with("-----") {
+            // A text that only names the header has no key after it.
+            value.split(['\n', ' ', '\\']).any(|word| word.len() >= 32)
+        } else {
+            let inside_word = text[..whole.start()].ends_with(|c: char| c.is_ascii_alphanumeric());
+            !inside_word && (looks_random(value) || value.starts_with("AKIA"))
+        };
+        holds.then_some(secret)
+    })
+}
+
+fn labelled(text: &str, syntax: Syntax) -> impl Iterator<Item = Range<usize>> {
+    LABEL.captures_iter(text.as_bytes()).flat_map(move |found| {
+        let (label, is_password) = (found.get_match(), found.get(1).is_some());
+        let column = if syntax == Syntax::Prose { table_column(text, label.range()) } else { Vec::new() };
+        let value = column.is_empty().then(|| value_after(text, label.end(), is_password, syntax)).flatten();
+        column.into_iter().chain(value)
+    })
+}
+
+/// The value in `password: x`, `"api_key" => "x"`, `**Token:** x`, `| Secret | x |` or `the password is x`.
+fn value_after(text: &str, label_end: usize, is_password: bool, syntax: Syntax) -> Option<Range<usize>> {
+    let line = &text[label_end..text.floor_char_boundary(label_end + 4096)];
+    let line = line.split('\n').next()?;
+    let rest = line.trim_start_matches(['"', '\'', '`', '*', ']', ')', ' ', '\t', '\\']);
+    let separator = [":=", "=>", ":", "=", "|", "is ", "- "].into_iter().find(|mark| rest.starts_with(mark))?;
+    let rest = &rest[separator.len()..];
+    let rest = rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([' ', '\t', '\\']);
+    let start = label_end + line.len() - rest.len();
+
+    if let Some(quote) = rest.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) {
+        let value = rest[1..].split(quote).next()?;
+        let is_sentence = value.contains(' ') && (syntax == Syntax::Code || value.ends_with('.'));
+        let chosen = is_password && value.len() >= 4 && !is_sentence && !is_placeholder(value);
+        return (chosen || is_generated(value)).then(|| start + 1..start + 1 + value.len());
+    }
+    let word = rest.split([' ', '\t', '"', '\'', '`', '|']).next()?;
+    let value = if is_password { word } else { word.split('&').next()? }.trim_end_matches(['.', ',', ';', ')']);
+    let ends_line = rest[word.len()..].trim_matches([' ', '\t', '|']).is_empty() && value == word;
+    let unlike_a_word = value.contains(|c: char| c.is_ascii_digit() || "!#$%&*+?@^~".contains(c));
+    let is_expression = value.contains(['(', '<']) || value.contains("[\"") || value.starts_with([':', '=', '&']);
+    let chosen = is_password
+        && syntax == Syntax::Prose
+        && value.len() >= 4
+        && !is_placeholder(value)
+        && if unlike_a_word { !value.ends_with(['(', '[']) } else { ends_line && separator != "is " && !is_expression };
+    (chosen || is_generated(value) && (syntax == Syntax::Prose || separator == "=" && !line.starts_with(' ')))
+        .then(|| start..start + value.len())
+}
+
+/// The cells below a label that heads a column of a Markdown table.
+fn table_column(text: &str, label: Range<usize>) -> Vec<Range<usize>> {
+    if !text[label.end..].trim_start_matches([' ', '*', '`']).starts_with(['|', '\n']) {
+        return Vec::new();
+    }
+    let head_start = text[..label.start].rfind('\n').map_or(0, |at| at + 1);
+    let cells_before: Vec<_> = text[head_start..label.end].split('|').collect();
+    let mut lines = text[head_start..].split_inclusive('\n');
+    let (head, rule) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    let is_rule = rule.contains('|') && rule.contains('-') && rule.chars().all(|c| "|-: \n".contains(c));
+    if !is_rule || !cells_before.last().is_some_and(|heading| is_secret_heading(heading)) {
+        return Vec::new();
+    }
+    let mut offset = head_start + head.len() + rule.len();
+    let cell = |row: &str| {
+        let row_start = offset;
+        offset += row.len();
+        let mut cells = row.split('|');
+        let start = row_start + cells.by_ref().take(cells_before.len() - 1).map(|cell| cell.len() + 1).sum::<usize>();
+        let cell = cells.next().filter(|cell| !cell.trim().is_empty())?;
+        Some(start + cell.len() - cell.trim_start().len()..start + cell.trim_end().len())
+    };
+    lines.take_while(|row| row.contains('|')).filter_map(cell).collect()
+}
+
+/// A key or token that a machine made.
+fn is_generated(value: &str) -> bool {
+    let is_code = value.contains([' ', '<', '{']) || value.contains("://") || value.contains("::");
+    let is_call = value.split_once('(').is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)));
+    value.len() >= 12 && !is_code && !is_call && looks_random(value)
+}
+
+/// Words and identifiers change between letters, digits and capitals seldom; random strings do so all the time.
+fn looks_random(value: &str) -> bool {
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let symbols: Vec<_> = value.bytes().filter(u8::is_ascii_alphanumeric).collect();
+    let changes = symbols.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+    let digits = symbols.iter().filter(|byte| byte.is_ascii_digit()).count();
+    digits >= 3 || changes * 5 >= symbols.len() * 2 || value.split(['_', '-', '.', '/']).any(|run| run.len() >= 32)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "password", "passwd", "string", "none", "null", "true", "false", "required", "optional", "unchanged", "reset",
+        "text", "bytes", "todo",
+    ];
+    let is_variable = value.strip_prefix('$').is_some_and(|name| !name.contains(|c: char| c.is_lowercase()));
+    is_variable
+        || value.starts_with(['<', '{', '['])
+        || ["${", "$(", "%(", "%s", "http"].iter().any(|start| value.starts_with(start))
+        || value.chars().all(|c| matches!(c, '*' | 'x' | 'X' | '.' | '-' | '_' | '•'))
+        || WORDS.iter().any(|word| value.eq_ignore_ascii_case(word))
+}

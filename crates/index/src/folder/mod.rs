@@ -1,0 +1,10 @@
+//! A folder on disk as a source: what is in it, and whether that changed.
+
+mod ignores;
+mod stamp;
+mod walk;
+mod watch;
+
+pub use stamp::{Stamp, has_changed};
+pub use walk::{Found, Listed, Listing, list};
+pub use watch::Watcher;

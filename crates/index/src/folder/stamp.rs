@@ -1,0 +1,56 @@
+use std::fs::Metadata;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Item;
+
+/// What the file system says of a file, hashed. While it stays the same, the file need not be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(pub i64);
+
+impl Stamp {
+    /// Vouches for nothing: the file is read again next time.
+    pub const NONE: Self = Self(0);
+
+    /// A file that changed just before `now` could change again within the same tick of its clock, and gets no stamp.
+    pub fn of(metadata: &Metadata, now: SystemTime) -> Self {
+        let modified = since_epoch(metadata.modified().unwrap_or(UNIX_EPOCH));
+        let (changed, identity) = change_time_and_identity(metadata).unwrap_or((modified, 0));
+        let tick = if changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
+        if since_epoch(now).abs_diff(changed) <= tick {
+            return Self::NONE;
+        }
+        let facts = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, identity];
+        Self(xxh3_64(facts.map(u64::to_le_bytes).as_flattened()) as i64 | 1)
+    }
+
+    pub fn vouches_for(self, earlier: Self) -> bool {
+        self != Self::NONE && self == earlier
+    }
+}
+
+/// Whether an item's file is gone, or no longer holds what was indexed.
+pub fn has_changed(root: &Path, item: &Item) -> bool {
+    let path = root.join(&item.path);
+    let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_file) else { return true };
+    !Stamp::of(&metadata, SystemTime::now()).vouches_for(item.stamp)
+        && !std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) as i64 == item.hash)
+}
+
+fn since_epoch(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+/// Tools that copy files set the modification time back; nothing can set the change time.
+#[cfg(unix)]
+fn change_time_and_identity(metadata: &Metadata) -> Option<(Duration, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    Some((Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn change_time_and_identity(_: &Metadata) -> Option<(Duration, u64)> {
+    None
+}

@@ -1,0 +1,100 @@
+//! The keys under which links and their targets meet.
+//!
+//! A link is stored as written, with a key; a node is stored with the keys that could name it. Which node a link
+//! reaches is worked out when someone asks, so adding or removing a file never has to revisit another file.
+
+use brain_words::fold;
+use percent_encoding::percent_decode_str;
+
+use crate::LinkKind;
+
+/// File names that stand for their folder.
+pub const FOLDER_PAGES: &[&str] = &["README", "readme", "index", "_index"];
+
+/// For a file or folder, whatever its extension and wherever it is.
+pub fn file(path: &str) -> String {
+    format!("f:{}", fold(stem(path)))
+}
+
+/// For a document's title or alias.
+pub fn title(title: &str) -> String {
+    format!("t:{}", fold(title.trim()))
+}
+
+pub fn label(label: &str) -> String {
+    format!("l:{}", fold(label))
+}
+
+pub fn tag(tag: &str) -> String {
+    format!("#{}", fold(tag))
+}
+
+/// The key of a link in the file at `from`. A link that leaves the brain has none.
+pub fn link(kind: LinkKind, target: &str, from: &str) -> Option<String> {
+    match kind {
+        LinkKind::Address => address(target, from).map(|(path, _)| file(&path)),
+        LinkKind::Wiki => Some(file(wiki(target).0.unwrap_or(from))),
+        LinkKind::Label => Some(label(target)),
+        LinkKind::Tag => Some(tag(target)),
+    }
+}
+
+/// The path and fragment of an address in the file at `from`, unless it is a URL or climbs out of the brain.
+pub fn address(target: &str, from: &str) -> Option<(String, Option<String>)> {
+    let scheme = target.split_once(':').map(|cut| cut.0);
+    let is_scheme = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
+    if scheme.is_some_and(is_scheme) || target.starts_with("//") || target.starts_with("www.") {
+        return None;
+    }
+    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (path, fragment) = target.split_once('#').unwrap_or((target, ""));
+    let fragment = (!fragment.is_empty()).then(|| decode(fragment));
+    let path = decode(path.split('?').next().unwrap_or_default()).replace('\\', "/");
+    Some((if path.is_empty() { from.to_owned() } else { join(from, &path)? }, fragment))
+}
+
+/// The note and the heading of a wikilink. With no note, it means the one that it is in.
+pub fn wiki(target: &str) -> (Option<&str>, Option<&str>) {
+    let mut parts = target.split('#').map(str::trim);
+    (parts.next().filter(|note| !note.is_empty()), parts.next_back().filter(|heading| !heading.is_empty()))
+}
+
+/// `relative` as seen from the file at `from`.
+pub fn join(from: &str, relative: &str) -> Option<String> {
+    let base = if relative.starts_with('/') { "" } else { folder(from) };
+    let mut steps = Vec::new();
+    for step in base.split('/').chain(relative.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()?),
+            step => steps.push(step),
+        }
+    }
+    Some(steps.join("/"))
+}
+
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |cut| cut.0)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The path without its extension. `v1.2` and `Dr. Lee` have none.
+pub fn without_extension(path: &str) -> &str {
+    let is_extension =
+        |end: &str| end.len() <= 8 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
+    match path.rsplit_once('.') {
+        Some((rest, end)) if is_extension(end) && !file_name(rest).is_empty() => rest,
+        _ => path,
+    }
+}
+
+pub fn extension(path: &str) -> String {
+    path[without_extension(path).len()..].trim_start_matches('.').to_lowercase()
+}
+
+pub fn stem(path: &str) -> &str {
+    without_extension(file_name(path))
+}

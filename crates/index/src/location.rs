@@ -1,0 +1,162 @@
+//! Which folder is the brain, and where its state is kept.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use brain_base::{Context, Error, Result, files};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::settings;
+
+pub(crate) const STATE_FOLDER: &str = ".brain";
+
+#[derive(Debug, Clone)]
+pub struct Location {
+    root: PathBuf,
+    state: PathBuf,
+    /// Where the state goes when it cannot or should not be in the folder.
+    outside: PathBuf,
+}
+
+impl Location {
+    /// The brain in `folder`, which need not be one yet. `home` is this user's folder for brain's own data.
+    pub fn at(folder: &Path, home: &Path) -> Result<Self> {
+        let root = folder.canonicalize().map_err(|error| {
+            Error::failed(format!("cannot open {}: {error}", folder.display()))
+                .hint("check the path, and that its drive is mounted")
+        })?;
+        if !root.is_dir() {
+            return Err(Error::failed(format!("{} is a file", folder.display())).hint("name the folder that holds it"));
+        }
+        let outside = outside_folder(&root, home);
+        let inside = root.join(STATE_FOLDER);
+        let unfit = !is_writable(if inside.exists() { &inside } else { &root }) || is_on_network(&root);
+        let state = if unfit || outside.exists() { outside.clone() } else { inside };
+        Ok(Self { root, state, outside })
+    }
+
+    /// The nearest brain at or above `folder`.
+    pub fn find(folder: &Path, home: &Path) -> Result<Option<Self>> {
+        let start = Self::at(folder, home)?.root;
+        let is_brain = |folder: &&Path| {
+            folder.join(settings::FILE).is_file()
+                || folder.join(STATE_FOLDER).is_dir()
+                || outside_folder(folder, home).is_dir()
+        };
+        start.ancestors().find(is_brain).map(|root| Self::at(root, home)).transpose()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder that holds the index.
+    pub fn state(&self) -> &Path {
+        &self.state
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.state == self.outside
+    }
+
+    /// Whether changes can be made from other machines, of which this one hears nothing.
+    pub fn is_on_network(&self) -> bool {
+        is_on_network(&self.root)
+    }
+
+    /// Keeps the state out of the folder from now on. The index is derived again; all else moves.
+    pub fn move_outside(&mut self) -> Result<()> {
+        if self.is_outside() {
+            return Ok(());
+        }
+        let inside = std::mem::replace(&mut self.state, self.outside.clone());
+        let _lock = inside.exists().then(|| files::Lock::wait_for(&inside.join(LOCK_FILE))).transpose()?;
+        let relocate = || {
+            // The folder's existence is the switch, so it appears only when it is whole.
+            let staging = self.outside.with_added_extension("moving");
+            create_private(&staging)?;
+            if inside.exists() {
+                for entry in fs::read_dir(&inside)? {
+                    let entry = entry?;
+                    if entry.file_type()?.is_file() && entry.file_name() != crate::store::POINTER_FILE {
+                        fs::copy(entry.path(), staging.join(entry.file_name()))?;
+                    }
+                }
+            }
+            fs::rename(staging, &self.outside)?;
+            if inside.exists() { fs::remove_dir_all(&inside) } else { Ok(()) }
+        };
+        relocate().context(|| format!("cannot move the index to {}", self.outside.display()))
+    }
+
+    /// Makes the folder a brain, if it is not one.
+    pub(crate) fn prepare(&self) -> Result<()> {
+        let ignore_file = self.state.join(".gitignore");
+        if ignore_file.exists() {
+            return Ok(());
+        }
+        create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
+        if !self.is_outside() {
+            settings::create(&self.root)?;
+        }
+        files::write_atomically(&ignore_file, b"*\n")
+    }
+
+    /// Held by whoever changes the state.
+    pub(crate) fn lock_file(&self) -> PathBuf {
+        self.state.join(LOCK_FILE)
+    }
+}
+
+const LOCK_FILE: &str = "lock";
+
+fn outside_folder(root: &Path, home: &Path) -> PathBuf {
+    let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+    home.join("indexes").join(format!("{name}-{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())))
+}
+
+/// The index quotes files that other users may not be allowed to read.
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+#[cfg(unix)]
+fn is_writable(folder: &Path) -> bool {
+    // Root passes the first test everywhere, but a folder marked read-only is meant to stay as it is.
+    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
+        && fs::metadata(folder).is_ok_and(|metadata| !metadata.permissions().readonly())
+}
+
+#[cfg(not(unix))]
+fn is_writable(folder: &Path) -> bool {
+    tempfile::tempfile_in(folder).is_ok()
+}
+
+/// SQLite's locks and memory maps are not safe on these file systems. The numbers are those of `statfs(2)`.
+#[cfg(target_os = "linux")]
+fn is_on_network(folder: &Path) -> bool {
+    const NFS: u32 = 0x6969;
+    const SMB: [u32; 3] = [0x517b, 0xff53_4d42, 0xfe53_4d42];
+    const FUSE: u32 = 0x6573_5546;
+    const PLAN_9: u32 = 0x0102_1997;
+    const AFS: u32 = 0x5346_414f;
+    const CEPH: u32 = 0x00c3_6400;
+    rustix::fs::statfs(folder).is_ok_and(|system| {
+        let kind = system.f_type as u32;
+        SMB.contains(&kind) || [NFS, FUSE, PLAN_9, AFS, CEPH].contains(&kind)
+    })
+}
+
+#[cfg(target_os = "macos")]
+fn is_on_network(folder: &Path) -> bool {
+    const MNT_LOCAL: u32 = 0x1000;
+    rustix::fs::statfs(folder).is_ok_and(|system| system.f_flags & MNT_LOCAL == 0)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn is_on_network(folder: &Path) -> bool {
+    folder.to_string_lossy().starts_with(r"\\?\UNC\")
+}

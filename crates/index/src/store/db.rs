@@ -1,0 +1,77 @@
+use std::path::Path;
+use std::time::Duration;
+
+use brain_base::{Error, Result};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// A SQLite connection whose errors are ours, and whose statements are prepared once.
+pub struct Db {
+    connection: Connection,
+}
+
+impl Db {
+    pub fn open(path: &Path, create: bool) -> Result<Self> {
+        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
+        if !create && !path.exists() {
+            return Err(Error::damaged("its database is missing"));
+        }
+        let connection = Connection::open_with_flags(path, flags).map_err(failure)?;
+        // Only ever a moment, while another process opens or closes the log.
+        connection.busy_timeout(Duration::from_secs(30)).map_err(failure)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        Ok(Self { connection })
+    }
+
+    pub fn batch(&self, sql: &str) -> Result<()> {
+        self.connection.execute_batch(sql).map_err(failure)
+    }
+
+    pub fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)).map(drop).map_err(failure)
+    }
+
+    pub fn one<T>(&self, sql: &str, params: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        statement.query_row(params, read).optional().map_err(failure)
+    }
+
+    pub fn all<T, C: FromIterator<T>>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<C> {
+        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        statement.query_map(params, read).and_then(Iterator::collect).map_err(failure)
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.connection.total_changes() > 0
+    }
+
+    pub fn meta<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
+        let json: Option<String> = self.one("SELECT value FROM _meta WHERE key = ?", [key], |row| row.get(0))?;
+        serde_json::from_str(&json.unwrap_or_default()).map_err(|_| Error::damaged(format!("its {key} are unreadable")))
+    }
+
+    pub fn set_meta(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value).map_err(|error| Error::failed(error.to_string()))?;
+        self.run("REPLACE INTO _meta VALUES (?, ?)", (key, json))
+    }
+}
+
+fn failure(error: rusqlite::Error) -> Error {
+    use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure};
+    match error.sqlite_error_code() {
+        Some(DiskFull) => Error::disk_full(),
+        Some(CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure | DatabaseBusy | OutOfMemory) => {
+            Error::failed(format!("cannot use the index: {error}"))
+                .hint("check that the disk has room, and the permissions of the index's folder")
+        }
+        // Our statements fit our schema, so a missing table or a value of the wrong type is damage too.
+        _ => Error::damaged(error),
+    }
+}

@@ -1,0 +1,220 @@
+//! What the store holds, as its readers see it.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::folder::Stamp;
+
+/// Internal ids differ from one build to the next. They never reach the user and never decide an order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ItemId(pub(crate) u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub(crate) i64);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PassageId(pub(crate) i64);
+
+impl ItemId {
+    /// The node that stands for the whole item.
+    pub fn node(self) -> NodeId {
+        NodeId(self.key(0))
+    }
+
+    pub(crate) fn key(self, position: usize) -> i64 {
+        i64::from(self.0) << 32 | position as i64
+    }
+
+    /// The first and last key that its nodes, passages and links can have.
+    pub(crate) fn keys(self) -> [i64; 2] {
+        [self.key(0), self.key(u32::MAX as usize)]
+    }
+}
+
+impl NodeId {
+    pub fn item(self) -> ItemId {
+        ItemId((self.0 >> 32) as u32)
+    }
+}
+
+impl PassageId {
+    pub fn item(self) -> ItemId {
+        NodeId(self.0).item()
+    }
+
+    /// How many passages of its item come before it.
+    pub fn position(self) -> u32 {
+        self.0 as u32
+    }
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// Something that a source listed: a file, or a folder that was left out whole.
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub id: ItemId,
+    pub source: String,
+    pub path: String,
+    pub status: Status,
+    /// Why it is not indexed or, if it is, what could not be read.
+    pub note: Option<String>,
+    pub format: Option<String>,
+    /// The day that the document gives itself.
+    pub date: Option<String>,
+    /// In seconds since 1970.
+    pub modified: i64,
+    /// Equal for items that have the same words in the same order.
+    pub fingerprint: i64,
+    pub(crate) stamp: Stamp,
+    pub(crate) hash: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Indexed,
+    Skipped,
+    Failed,
+    Ignored,
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub id: NodeId,
+    pub parent: Option<NodeId>,
+    /// Empty for a whole item.
+    pub anchor: String,
+    pub kind: String,
+    pub title: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub place: Option<String>,
+    /// Its own passages and those of the nodes within it.
+    pub passages: RangeInclusive<PassageId>,
+    pub fields: Map<String, Value>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Passage {
+    pub id: PassageId,
+    pub node: NodeId,
+    pub line: u32,
+    pub place: Option<String>,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub passage: PassageId,
+    pub line: u32,
+    pub kind: LinkKind,
+    /// As written.
+    pub target: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LinkKind {
+    Address,
+    Wiki,
+    Label,
+    Tag,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceState {
+    pub name: String,
+    pub status: SourceStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SourceStatus {
+    Complete,
+    Incomplete,
+    Failed,
+}
+
+/// Sums over the whole index, kept so that no reader has to count.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub items: u64,
+    /// What ranking treats as one document.
+    pub units: u64,
+    /// In terms.
+    pub length: u64,
+}
+
+impl Item {
+    pub(super) const COLUMNS: &str = "id, source, path, status, note, format, date, modified, fingerprint, stamp, hash";
+
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: ItemId(row.get(0)?),
+            source: row.get(1)?,
+            path: row.get(2)?,
+            status: Status::read(row, 3)?,
+            note: row.get(4)?,
+            format: row.get(5)?,
+            date: row.get(6)?,
+            modified: row.get(7)?,
+            fingerprint: row.get(8)?,
+            stamp: Stamp(row.get(9)?),
+            hash: row.get(10)?,
+        })
+    }
+}
+
+impl Status {
+    pub(super) fn read(row: &Row, column: usize) -> rusqlite::Result<Self> {
+        variant(row, column, &[Self::Indexed, Self::Skipped, Self::Failed, Self::Ignored])
+    }
+}
+
+impl Node {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+        let fields: Option<String> = row.get(10)?;
+        Ok(Self {
+            id: NodeId(row.get(0)?),
+            parent: row.get::<_, Option<_>>(1)?.map(NodeId),
+            anchor: row.get(2)?,
+            kind: row.get(3)?,
+            title: row.get(4)?,
+            line: row.get(5)?,
+            end_line: row.get(6)?,
+            place: row.get(7)?,
+            passages: PassageId(row.get(8)?)..=PassageId(row.get(9)?),
+            fields: fields.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+        })
+    }
+}
+
+impl Passage {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+        let (id, node) = (PassageId(row.get(0)?), NodeId(row.get(1)?));
+        Ok(Self { id, node, line: row.get(2)?, place: row.get(3)?, text: row.get(4)? })
+    }
+
+    /// The line that holds a byte of its text.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line + self.text[..offset].matches('\n').count() as u32
+    }
+}
+
+impl Link {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+        let kind = variant(row, 3, &[LinkKind::Address, LinkKind::Wiki, LinkKind::Label, LinkKind::Tag])?;
+        Ok(Self { passage: PassageId(row.get(1)?), line: row.get(2)?, kind, target: row.get(4)? })
+    }
+}
+
+fn variant<T: Copy>(row: &Row, column: usize, variants: &[T]) -> rusqlite::Result<T> {
+    let number: u8 = row.get(column)?;
+    variants.get(usize::from(number)).copied().ok_or(rusqlite::Error::IntegralValueOutOfRange(column, number.into()))
+}

@@ -1,0 +1,143 @@
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use brain_base::{Error, Result};
+
+use super::db::Db;
+use super::{Build, CHECKED_FILE};
+use crate::text::TextIndex;
+use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Totals};
+
+/// The index as it stood at one moment. It never waits for a sync and never sees part of one.
+pub struct Snapshot {
+    db: Db,
+    text: TextIndex,
+    totals: Totals,
+    build: Build,
+    checked_file: PathBuf,
+}
+
+impl Snapshot {
+    /// None if the brain has no index yet.
+    pub fn open(location: &Location) -> Result<Option<Self>> {
+        let open = || Build::current(location.state())?.map(|build| Self::of(build, location)).transpose();
+        // A sync that ends between our reading a file's name and opening it removes that file. Damage fails each time.
+        open().or_else(|_| open()).or_else(|_| open())
+    }
+
+    fn of(build: Build, location: &Location) -> Result<Self> {
+        let db = Db::open(&build.database(), false)?;
+        db.batch("PRAGMA query_only = ON; BEGIN")?;
+        let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
+        Ok(Self { totals: db.meta("totals")?, db, text, build, checked_file: location.state().join(CHECKED_FILE) })
+    }
+
+    pub fn text(&self) -> &TextIndex {
+        &self.text
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.totals
+    }
+
+    pub fn sources(&self) -> Result<Vec<SourceState>> {
+        self.db.meta("sources")
+    }
+
+    /// When a sync last finished, whether or not it found anything to do.
+    pub fn checked(&self) -> Option<SystemTime> {
+        self.checked_file.metadata().and_then(|metadata| metadata.modified()).ok()
+    }
+
+    pub fn bytes_on_disk(&self) -> u64 {
+        let files = [&self.build.folder, &self.build.text()].map(std::fs::read_dir).into_iter().flatten().flatten();
+        files.flatten().filter_map(|file| file.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
+    }
+
+    pub fn item(&self, id: ItemId) -> Result<Item> {
+        self.db.one(&select_items("id = ?"), [id.0], Item::read)?.ok_or_else(|| dangling("file"))
+    }
+
+    pub fn item_at(&self, path: &str) -> Result<Option<Item>> {
+        self.db.one(&select_items("path = ?"), [path], Item::read)
+    }
+
+    /// In order of path.
+    pub fn items(&self) -> Result<Vec<Item>> {
+        self.db.all(&select_items("1 ORDER BY path"), [], Item::read)
+    }
+
+    /// Whether any item lies within this folder.
+    pub fn has_folder(&self, path: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM _items WHERE path >= ?1 || '/' AND path < ?1 || '0'";
+        Ok(self.db.one(sql, [path], |_| Ok(()))?.is_some())
+    }
+
+    pub fn node(&self, id: NodeId) -> Result<Node> {
+        self.db.one("SELECT * FROM _nodes WHERE id = ?", [id.0], Node::read)?.ok_or_else(|| dangling("node"))
+    }
+
+    /// In the order in which they start.
+    pub fn nodes_of(&self, item: ItemId) -> Result<Vec<Node>> {
+        self.db.all("SELECT * FROM _nodes WHERE id BETWEEN ? AND ?", item.keys(), Node::read)
+    }
+
+    pub fn node_at(&self, item: ItemId, anchor: &str) -> Result<Option<Node>> {
+        let [first, last] = item.keys();
+        self.db.one("SELECT * FROM _nodes WHERE id BETWEEN ? AND ? AND anchor = ?", (first, last, anchor), Node::read)
+    }
+
+    pub fn children(&self, node: NodeId) -> Result<Vec<Node>> {
+        let [_, last] = node.item().keys();
+        self.db.all("SELECT * FROM _nodes WHERE id BETWEEN ?1 AND ?2 AND parent = ?1", [node.0, last], Node::read)
+    }
+
+    /// How many nodes there are of each kind, the commonest first.
+    pub fn node_counts(&self) -> Result<Vec<(String, u32)>> {
+        let sql = "SELECT kind, count(*) FROM _nodes GROUP BY kind ORDER BY 2 DESC, 1";
+        self.db.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub fn passage(&self, id: PassageId) -> Result<Passage> {
+        self.db.one("SELECT * FROM _passages WHERE id = ?", [id.0], Passage::read)?.ok_or_else(|| dangling("passage"))
+    }
+
+    pub fn passages(&self, range: &RangeInclusive<PassageId>) -> Result<Vec<Passage>> {
+        self.db.all("SELECT * FROM _passages WHERE id BETWEEN ? AND ?", [range.start().0, range.end().0], Passage::read)
+    }
+
+    /// The links in some passages of one item.
+    pub fn links_in(&self, range: &RangeInclusive<PassageId>) -> Result<Vec<Link>> {
+        let [first, last] = range.start().item().keys();
+        let sql = "SELECT * FROM _links WHERE id BETWEEN ? AND ? AND passage BETWEEN ? AND ?";
+        self.db.all(sql, [first, last, range.start().0, range.end().0], Link::read)
+    }
+
+    pub fn links_with_key(&self, key: &str) -> Result<Vec<Link>> {
+        self.db.all("SELECT * FROM _links WHERE key = ?", [key], Link::read)
+    }
+
+    /// Every link that does not plainly leave the brain.
+    pub fn inward_links(&self) -> Result<Vec<Link>> {
+        self.db.all("SELECT * FROM _links WHERE key IS NOT NULL", [], Link::read)
+    }
+
+    pub fn nodes_with_key(&self, key: &str) -> Result<Vec<NodeId>> {
+        self.db.all("SELECT DISTINCT node FROM _keys WHERE key = ?", [key], |row| row.get(0).map(NodeId))
+    }
+
+    /// The keys of an item and of the nodes in it.
+    pub fn keys_of(&self, item: ItemId) -> Result<Vec<(String, NodeId)>> {
+        let sql = "SELECT key, node FROM _keys WHERE id BETWEEN ? AND ?";
+        self.db.all(sql, item.keys(), |row| Ok((row.get(0)?, NodeId(row.get(1)?))))
+    }
+}
+
+fn select_items(condition: &str) -> String {
+    format!("SELECT {} FROM _items WHERE {condition}", Item::COLUMNS)
+}
+
+fn dangling(what: &str) -> Error {
+    Error::damaged(format!("it refers to a {what} that it does not hold"))
+}

@@ -1,0 +1,232 @@
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use brain_base::{Context, Error, Result};
+use brain_extract::Target;
+use rusqlite::params;
+use rustc_hash::FxHashMap;
+
+use super::db::Db;
+use super::{Build, CHECKED_FILE};
+use crate::folder::Stamp;
+use crate::sync::{Content, Outcome, Version};
+use crate::text::{Segments, TextWriter};
+use crate::{ItemId, LinkKind, SourceState, Status, Totals, keys};
+
+/// One transaction on the index. Nothing of it shows until [`Writer::commit`], and dropping it leaves no trace.
+pub(crate) struct Writer {
+    db: Db,
+    text: TextWriter,
+    totals: Totals,
+    next_item: u32,
+    state: PathBuf,
+    build: Build,
+    is_new_build: bool,
+}
+
+/// What the index holds of an item: enough to tell whether to read it again.
+pub(crate) struct Known {
+    pub id: ItemId,
+    pub stamp: Stamp,
+    pub hash: i64,
+    pub status: Status,
+    pub note: Option<String>,
+}
+
+impl Writer {
+    /// A transaction on the current index, if there is one.
+    pub fn open(state: &Path) -> Result<Option<Self>> {
+        let Some(build) = Build::current(state)? else { return Ok(None) };
+        let db = Db::open(&build.database(), false)?;
+        // A power cut may then lose the last sync, which the next one repeats, but it cannot break the file.
+        db.batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; BEGIN")?;
+        let text = TextWriter::open(&build.text(), db.meta("segments")?)?;
+        let last_item = db.one("SELECT max(id) FROM _items", [], |row| row.get::<_, Option<u32>>(0))?.flatten();
+        let (totals, next_item) = (db.meta("totals")?, last_item.unwrap_or(0) + 1);
+        Ok(Some(Self { db, text, totals, next_item, state: state.to_owned(), build, is_new_build: false }))
+    }
+
+    /// An empty index, which will replace the current one.
+    pub fn create(state: &Path) -> Result<Self> {
+        match Build::current(state) {
+            Err(error) if !error.is_damage() => return Err(error),
+            current => Build::sweep(state, current.ok().flatten().as_ref()),
+        }
+        let build = Build::create(state)?;
+        let db = Db::open(&build.database(), true)?;
+        // Nobody can see this file until it is whole, so it needs no journal.
+        db.batch("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+        db.batch("PRAGMA cache_size = -32000; BEGIN")?;
+        db.batch(include_str!("schema.sql"))?;
+        db.set_meta("sources", &[(); 0])?;
+        let text = TextWriter::create(&build.text())?;
+        Ok(Self { db, text, totals: Totals::default(), next_item: 1, state: state.to_owned(), build, is_new_build: true })
+    }
+
+    /// Reads every byte of the index, to find damage that no reader has met yet.
+    pub fn verify(&self) -> Result<()> {
+        match self.db.one("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?.as_deref() {
+            Some("ok") => self.text.verify(),
+            _ => Err(Error::damaged("its database fails its check")),
+        }
+    }
+
+    pub fn known(&mut self, source: &str) -> Result<FxHashMap<String, Known>> {
+        let sql = "SELECT path, id, stamp, hash, status, note FROM _items WHERE source = ?";
+        let rows: Vec<_> = self.db.all(sql, [source], |row| {
+            let (id, stamp) = (ItemId(row.get(1)?), Stamp(row.get(2)?));
+            Ok((row.get(0)?, Known { id, stamp, hash: row.get(3)?, status: Status::read(row, 4)?, note: row.get(5)? }))
+        })?;
+        Ok(rows.into_iter().collect())
+    }
+
+    /// Tells the text index how much is coming, so that a small sync starts no more than it needs.
+    pub fn expect_bytes(&mut self, bytes: u64) {
+        self.text.expect_bytes(bytes);
+    }
+
+    /// Records that an item's content is the same under a new stamp.
+    pub fn touch(&mut self, id: ItemId, version: Version) -> Result<()> {
+        self.db.run("UPDATE _items SET stamp = ?, modified = ? WHERE id = ?", (version.stamp.0, version.modified, id.0))
+    }
+
+    pub fn remove(&mut self, id: ItemId) -> Result<()> {
+        let sql = "DELETE FROM _items WHERE id = ? RETURNING length, units";
+        let (length, units): (u32, u32) = self.db.one(sql, [id.0], |row| row.try_into())?.unwrap_or_default();
+        self.totals.items -= 1;
+        self.totals.length -= u64::from(length);
+        self.totals.units -= u64::from(units);
+        for table in ["_nodes", "_passages", "_links", "_keys"] {
+            self.db.run(&format!("DELETE FROM {table} WHERE id BETWEEN ? AND ?"), id.keys())?;
+        }
+        if units > 0 { self.text.remove(id) } else { Ok(()) }
+    }
+
+    /// Adds an item, or replaces the one that it was before.
+    pub fn put(&mut self, source: &str, path: &str, before: Option<ItemId>, version: Version, outcome: Outcome) -> Result<()> {
+        let id = before.unwrap_or(ItemId(self.next_item));
+        match before {
+            Some(id) => self.remove(id)?,
+            None => self.next_item += 1,
+        }
+        let (status, note) = outcome.status();
+        let content = if let Outcome::Indexed(content) = outcome { Some(*content) } else { None };
+        let (length, units) = content.as_ref().map_or((0, 0), |content| (content.length(), 1_u32));
+        self.db.run(
+            "INSERT INTO _items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id.0,
+                source,
+                path,
+                version.stamp.0,
+                version.hash,
+                version.modified,
+                status as u8,
+                note,
+                content.as_ref().map(|content| content.format),
+                content.as_ref().and_then(|content| content.document.date.as_ref()),
+                content.as_ref().map_or(0, |content| content.fingerprint),
+                length,
+                units,
+            ],
+        )?;
+        self.totals.items += 1;
+        self.totals.length += u64::from(length);
+        self.totals.units += u64::from(units);
+        self.put_keys(id, path, content.as_ref())?;
+        let Some(content) = content else { return Ok(()) };
+        self.put_nodes(id, &content)?;
+        self.put_links(id, path, &content)?;
+        self.text.add(id, path, content.entries)
+    }
+
+    fn put_keys(&self, id: ItemId, path: &str, content: Option<&Content>) -> Result<()> {
+        let mut all = vec![(keys::file(path.trim_end_matches('/')), 0)];
+        if let Some(document) = content.map(|content| &content.document) {
+            let titles = std::iter::once(&document.parts[0].title).chain(&document.aliases);
+            all.extend(titles.map(|title| (keys::title(title), 0)));
+            all.extend(document.labels.iter().map(|(at, label)| (keys::label(label), document.part_at(*at))));
+        }
+        for (position, (key, part)) in all.into_iter().enumerate() {
+            self.db.run("INSERT INTO _keys VALUES (?, ?, ?)", (id.key(position), key, id.key(part)))?;
+        }
+        Ok(())
+    }
+
+    fn put_nodes(&self, id: ItemId, content: &Content) -> Result<()> {
+        let Content { document, lines, passages, .. } = content;
+        for (position, part) in document.parts.iter().enumerate() {
+            let last_byte = document.text[..part.range.end].trim_end().len().saturating_sub(1).max(part.head);
+            self.db.run(
+                "INSERT INTO _nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    id.key(position),
+                    part.parent.map(|parent| id.key(parent)),
+                    part.anchor,
+                    part.kind,
+                    part.title,
+                    lines.at(part.head),
+                    lines.at(last_byte),
+                    part.parent.and(document.place_at(part.head)),
+                    id.key(content.passage_at(part.range.start)),
+                    id.key(content.passage_at(last_byte)),
+                    serde_json::to_string(&part.fields).ok().filter(|_| !part.fields.is_empty()),
+                ],
+            )?;
+        }
+        for (position, passage) in passages.iter().enumerate() {
+            let (start, text) = (passage.range.start, &document.text[passage.range.clone()]);
+            let row = (id.key(position), id.key(passage.part), lines.at(start), document.place_at(start), text);
+            self.db.run("INSERT INTO _passages VALUES (?, ?, ?, ?, ?)", row)?;
+        }
+        Ok(())
+    }
+
+    fn put_links(&self, id: ItemId, path: &str, content: &Content) -> Result<()> {
+        for (position, link) in content.document.links.iter().enumerate() {
+            let (kind, target) = match &link.target {
+                Target::Address(target) => (LinkKind::Address, target),
+                Target::Wiki(target) => (LinkKind::Wiki, target),
+                Target::Label(target) => (LinkKind::Label, target),
+                Target::Tag(target) => (LinkKind::Tag, target),
+            };
+            let (passage, line) = (id.key(content.passage_at(link.offset)), content.lines.at(link.offset));
+            let row = (id.key(position), passage, line, kind as u8, target, keys::link(kind, target, path));
+            self.db.run("INSERT INTO _links VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        }
+        Ok(())
+    }
+
+    pub fn commit(mut self, sources: &[SourceState]) -> Result<()> {
+        let segments: Segments = self.text.finish()?;
+        // A sync that found nothing writes nothing.
+        if self.is_new_build || self.db.has_written() || self.db.meta::<Segments>("segments")? != segments {
+            self.db.set_meta("segments", &segments)?;
+            self.db.set_meta("totals", &self.totals)?;
+        }
+        if self.db.meta::<Vec<SourceState>>("sources")? != sources {
+            self.db.set_meta("sources", &sources)?;
+        }
+        self.db.batch("COMMIT")?;
+        if self.is_new_build {
+            self.db.batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
+            self.build.publish(&self.state)?;
+            self.is_new_build = false;
+        }
+        Build::sweep(&self.state, Some(&self.build));
+        segments.sweep(&self.build.text());
+        let checked = File::create(self.state.join(CHECKED_FILE)).and_then(|file| file.set_modified(SystemTime::now()));
+        checked.context(|| "cannot record the time of this sync".to_owned())
+    }
+}
+
+impl Drop for Writer {
+    // Above all when the disk filled up, the room must come back.
+    fn drop(&mut self) {
+        self.text.abandon();
+        if self.is_new_build {
+            let _ = std::fs::remove_dir_all(&self.build.folder);
+        }
+    }
+}

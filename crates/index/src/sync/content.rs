@@ -1,0 +1,103 @@
+//! A document, cut into passages and terms. All the work that needs no store is done here, on the reading threads.
+
+use std::fmt::Write;
+
+use brain_extract::{Document, Lines, Passage};
+use brain_words::{Phrase, for_each_term, name_key, name_prefixes, opening_subject, title_names};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::text::NewEntry;
+use crate::{Mark, keys};
+
+pub(crate) struct Content {
+    pub format: &'static str,
+    pub document: Document,
+    pub lines: Lines,
+    pub passages: Vec<Passage>,
+    /// One for each passage.
+    pub entries: Vec<NewEntry>,
+    pub fingerprint: i64,
+}
+
+impl Content {
+    pub fn new(path: &str, format: &'static str, mut document: Document) -> Self {
+        let names = document_names(path, &document);
+        let context = terms([keys::without_extension(path), &document.parts[0].title, &document.aliases.join(" ")]);
+        if document.parts[0].title.is_empty() {
+            document.parts[0].title = keys::file_name(path).to_owned();
+        }
+        let passages = document.passages();
+        let extension = keys::extension(path);
+        let mut fingerprint = Xxh3::new();
+        let mut entries = Vec::with_capacity(passages.len());
+        for (position, passage) in passages.iter().enumerate() {
+            let (part, text) = (&document.parts[passage.part], &document.text[passage.range.clone()]);
+            let mut entry = NewEntry::of(text);
+            fingerprint.update(entry.text.as_bytes());
+            let headings = document.lineage(passage.part).filter(|part| part.parent.is_some());
+            entry.context = terms(headings.map(|part| part.title.as_str())) + &context;
+            for kind in [format, &extension, part.kind] {
+                entry.mark(Mark::Kind(kind));
+            }
+            if position == 0 {
+                names.iter().for_each(|key| entry.mark_name(Mark::Name(key), key));
+            }
+            if part.parent.is_some() && passage.range.contains(&part.head) {
+                title_names(&part.title).iter().for_each(|key| entry.mark_name(Mark::Heading(key), key));
+            }
+            entries.push(entry);
+        }
+        let lines = Lines::new(&document.text);
+        Self { format, document, lines, passages, entries, fingerprint: fingerprint.digest() as i64 }
+    }
+
+    pub fn length(&self) -> u32 {
+        self.entries.iter().map(|entry| entry.length).sum()
+    }
+
+    pub fn passage_at(&self, offset: usize) -> usize {
+        self.passages.partition_point(|passage| passage.range.start <= offset).saturating_sub(1)
+    }
+}
+
+impl NewEntry {
+    fn of(text: &str) -> Self {
+        let mut entry = Self { text: String::with_capacity(text.len()), ..Self::default() };
+        for_each_term(text, |term| {
+            entry.text.push_str(term.text);
+            entry.text.push(' ');
+            entry.length += u32::from(term.role.has_weight());
+        });
+        for name in Phrase::new(text).proper_names() {
+            entry.mark(Mark::Uses(&name.key));
+        }
+        entry
+    }
+
+    fn mark(&mut self, mark: Mark) {
+        let _ = write!(self.marks, "{mark} ");
+    }
+
+    fn mark_name(&mut self, mark: Mark, key: &str) {
+        self.mark(mark);
+        self.mark(Mark::Uses(key));
+        name_prefixes(key).for_each(|prefix| self.mark(Mark::NameStart(prefix)));
+    }
+}
+
+/// Its title or else its opening subject, its aliases, and its file's name.
+fn document_names(path: &str, document: &Document) -> Vec<String> {
+    let title = &document.parts[0].title;
+    let mut names = if title.is_empty() { opening_subject(&document.text) } else { title_names(title) };
+    names.extend(document.aliases.iter().filter_map(|alias| name_key(alias)));
+    names.extend(Some(keys::stem(path)).filter(|stem| !keys::FOLDER_PAGES.contains(stem)).and_then(name_key));
+    names
+}
+
+fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut terms = String::new();
+    for text in texts {
+        for_each_term(text, |term| terms.extend([term.text, " "]));
+    }
+    terms
+}

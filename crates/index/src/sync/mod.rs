@@ -1,0 +1,190 @@
+//! Making the index equal to the folder: list it, read what changed on all cores, write it in one transaction.
+
+mod content;
+mod read;
+mod report;
+
+use std::sync::mpsc;
+
+use brain_base::files::Lock;
+use brain_base::{Error, LeftOut, Result};
+pub(crate) use content::Content;
+use rayon::prelude::*;
+pub(crate) use read::{Outcome, Version};
+pub use report::{Change, Event, Observer, Problem, SyncReport};
+use rustc_hash::FxHashMap;
+
+use crate::folder::{self, Found, Listed, Listing};
+use crate::store::{Known, Writer};
+use crate::{Location, Settings, SourceState, SourceStatus, Status};
+
+/// The source that the brain's own folder is.
+const OWN_FOLDER: &str = "folder";
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SyncOptions {
+    /// Reports what would change, and writes nothing.
+    pub dry_run: bool,
+    /// Compares every file's content, trusting no timestamp, and checks the index itself.
+    pub full: bool,
+    /// Derives the index again from nothing.
+    pub rebuild: bool,
+}
+
+/// Syncs, after waiting for any sync that is running.
+pub fn sync(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<SyncReport> {
+    if let Some(report) = try_sync(location, options, observer)? {
+        return Ok(report);
+    }
+    observer.notice(Event::Waiting);
+    let _lock = Lock::wait_for(&location.lock_file())?;
+    run(location, options, observer)
+}
+
+/// Syncs, unless another sync is running.
+pub fn try_sync(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<Option<SyncReport>> {
+    if options.dry_run {
+        return run(location, options, observer).map(Some);
+    }
+    location.prepare()?;
+    Lock::try_take(&location.lock_file())?.map(|_lock| run(location, options, observer)).transpose()
+}
+
+fn run(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<SyncReport> {
+    Settings::load(location.root())?;
+    let pass = Pass { location, options, observer };
+    match pass.run() {
+        Err(damage) if damage.is_damage() && !options.rebuild => {
+            observer.notice(Event::Rebuilding(&damage));
+            Pass { options: SyncOptions { rebuild: true, ..options }, ..pass }.run()
+        }
+        done => done,
+    }
+}
+
+struct Pass<'a> {
+    location: &'a Location,
+    options: SyncOptions,
+    observer: &'a dyn Observer,
+}
+
+/// An entry that has to be looked at, and what the index holds of it.
+type Job = (Listed, Option<Known>);
+
+impl Pass<'_> {
+    fn run(&self) -> Result<SyncReport> {
+        let (listing, opened) = rayon::join(|| folder::list(self.location), || self.open());
+        let (mut writer, mut known) = opened?;
+        let mut report = SyncReport::new(self.options.dry_run, source_state(&listing)?);
+        let Listing { entries, folders, unlisted } = listing;
+        report.folders = folders;
+
+        let mut jobs = Vec::new();
+        for listed in entries {
+            match known.remove(&listed.path) {
+                Some(known) if self.is_current(&listed.found, &known) => report.keep(listed.path, known),
+                known => jobs.push((listed, known)),
+            }
+        }
+        for (path, known) in known {
+            if unlisted.iter().any(|(folder, _)| path.starts_with(folder)) {
+                report.keep(path, known);
+                continue;
+            }
+            if let Some(writer) = &mut writer {
+                writer.remove(known.id)?;
+            }
+            report.record(path, Some(known.status), None);
+        }
+        for (path, cause) in unlisted {
+            report.failed.push(Problem { path, reason: format!("cannot be listed: {cause}") });
+        }
+
+        self.read_all(jobs, &mut writer, &mut report)?;
+        if let Some(writer) = writer {
+            writer.commit(&report.sources)?;
+        }
+        Ok(report.sorted())
+    }
+
+    /// The transaction, which a dry run does without, and what the index holds.
+    fn open(&self) -> Result<(Option<Writer>, FxHashMap<String, Known>)> {
+        let mut current = if self.options.rebuild { None } else { Writer::open(self.location.state())? };
+        if let Some(writer) = current.as_ref().filter(|_| self.options.full) {
+            writer.verify()?;
+        }
+        let known = current.as_mut().map(|writer| writer.known(OWN_FOLDER)).transpose()?.unwrap_or_default();
+        let writer = match current {
+            _ if self.options.dry_run => None,
+            None => Some(Writer::create(self.location.state())?),
+            current => current,
+        };
+        Ok((writer, known))
+    }
+
+    fn is_current(&self, found: &Found, known: &Known) -> bool {
+        let is_noted = |status, reason: &str| known.status == status && known.note.as_deref() == Some(reason);
+        match found {
+            Found::File { stamp, .. } => !self.options.full && stamp.vouches_for(known.stamp),
+            Found::Ignored(reason) => is_noted(Status::Ignored, reason),
+            Found::LeftOut(LeftOut::Skipped(reason)) => is_noted(Status::Skipped, reason),
+            Found::LeftOut(LeftOut::Failed(reason)) => is_noted(Status::Failed, reason),
+        }
+    }
+
+    fn read_all(&self, jobs: Vec<Job>, writer: &mut Option<Writer>, report: &mut SyncReport) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        self.observer.notice(Event::Reading(jobs.len()));
+        if let Some(writer) = writer {
+            let size = |found: &Found| if let Found::File { size, .. } = found { *size } else { 0 };
+            writer.expect_bytes(jobs.iter().map(|(listed, _)| size(&listed.found)).sum());
+        }
+        // The bound keeps memory flat when reading outruns writing.
+        let (sender, receiver) = mpsc::sync_channel(32);
+        let read = move |(listed, known): Job| {
+            // A file that failed gets another try under `--full`, though its content is the same.
+            let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));
+            let (version, outcome) = read::read(self.location.root(), &listed, settled.map(|known| known.hash));
+            sender.send((listed.path, known, version, outcome)).ok()
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| jobs.into_iter().par_bridge().try_for_each(read));
+            for (path, known, version, outcome) in receiver {
+                self.observer.notice(Event::Read(&path));
+                match (outcome, known) {
+                    (Some(outcome), known) => {
+                        let status = outcome.status();
+                        if let Some(writer) = writer {
+                            writer.put(OWN_FOLDER, &path, known.as_ref().map(|known| known.id), version, outcome)?;
+                        }
+                        report.record(path, known.map(|known| known.status), Some(status));
+                    }
+                    (None, Some(known)) => {
+                        if let Some(writer) = writer.as_mut().filter(|_| version.stamp != known.stamp) {
+                            writer.touch(known.id, version)?;
+                        }
+                        report.keep(path, known);
+                    }
+                    (None, None) => {}
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn source_state(listing: &Listing) -> Result<SourceState> {
+    let mut unlisted: Vec<_> = listing.unlisted.iter().collect();
+    unlisted.sort();
+    let reason = match unlisted.first() {
+        Some((path, cause)) if path.is_empty() => {
+            return Err(Error::failed(format!("cannot list the brain's folder: {cause}"))
+                .hint("check its permissions, and that its drive is mounted; the index is as it was"));
+        }
+        first => first.map(|(path, _)| format!("{path} cannot be listed, so what is known of it may be out of date")),
+    };
+    let status = if reason.is_some() { SourceStatus::Incomplete } else { SourceStatus::Complete };
+    Ok(SourceState { name: OWN_FOLDER.to_owned(), status, reason })
+}

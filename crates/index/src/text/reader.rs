@@ -1,0 +1,145 @@
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use brain_base::{Error, Result};
+use tantivy::columnar::ColumnValues;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{InvertedIndexReader, SegmentReader};
+
+use super::{COLUMNS, Field, Mark, Segments};
+use crate::PassageId;
+
+/// A passage's number in one [`TextIndex`]. The passages of a document have consecutive numbers.
+pub type Entry = u32;
+
+/// Raw postings and per-passage numbers; ranking is the caller's. Nothing here depends on how the entries fell into
+/// segments or on what was deleted, so an index that grew by many syncs answers as a fresh one does.
+pub struct TextIndex {
+    segments: Vec<Segment>,
+}
+
+struct Segment {
+    first: Entry,
+    reader: SegmentReader,
+    fields: Vec<Arc<InvertedIndexReader>>,
+    columns: Vec<Arc<dyn ColumnValues<u64>>>,
+}
+
+impl TextIndex {
+    pub(crate) fn open(folder: &Path, segments: &Segments) -> Result<Self> {
+        let index = segments.check(folder)?.open(folder)?;
+        let mut first = 0;
+        let open = |segment: &tantivy::Segment| {
+            let reader = SegmentReader::open(segment)?;
+            let fields = [Field::Text, Field::Context, Field::Marks].map(|field| reader.inverted_index(field.id()));
+            let columns = COLUMNS.map(|name| reader.fast_fields().u64(name).map(|column| column.values));
+            first += reader.max_doc();
+            Ok(Segment {
+                first: first - reader.max_doc(),
+                fields: fields.into_iter().collect::<tantivy::Result<_>>()?,
+                columns: columns.into_iter().collect::<tantivy::Result<_>>()?,
+                reader,
+            })
+        };
+        let segments = index.searchable_segments().and_then(|segments| segments.iter().map(open).collect());
+        Ok(Self { segments: segments.map_err(Error::damaged)? })
+    }
+
+    pub fn passage_count(&self) -> u32 {
+        self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
+    }
+
+    /// One more than the highest entry.
+    pub fn end(&self) -> Entry {
+        self.segments.last().map_or(0, |segment| segment.first + segment.reader.max_doc())
+    }
+
+    /// The entries that hold a term, in order, and how often each does.
+    pub fn postings(&self, field: Field, term: &str) -> Result<Vec<(Entry, u32)>> {
+        let mut postings = Vec::new();
+        self.visit(field, term, |entry, count| {
+            postings.push((entry, count));
+            ControlFlow::Continue(())
+        })?;
+        Ok(postings)
+    }
+
+    /// The entries with a mark, in order, cut off after `limit`.
+    pub fn marked(&self, mark: Mark, limit: usize) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        self.visit(Field::Marks, &mark.to_string(), |entry, _| {
+            entries.push(entry);
+            if entries.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        Ok(entries)
+    }
+
+    pub fn has_mark(&self, mark: Mark) -> Result<bool> {
+        Ok(!self.marked(mark, 1)?.is_empty())
+    }
+
+    /// The terms of the passages that start with `prefix` and go on with a letter. Some may be in no live passage.
+    pub fn terms_starting(&self, prefix: &str, mut take: impl FnMut(&str)) -> Result<()> {
+        for segment in &self.segments {
+            let range = segment.fields[Field::Text as usize].terms().range();
+            let range = range.ge(format!("{prefix}a")).lt(format!("{prefix}{}", char::MAX));
+            let mut terms = range.into_stream().map_err(Error::damaged)?;
+            while terms.advance() {
+                take(str::from_utf8(terms.key()).unwrap_or_default());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn passage(&self, entry: Entry) -> PassageId {
+        PassageId(self.number(0, entry) as i64)
+    }
+
+    pub fn entry(&self, passage: PassageId) -> Result<Option<Entry>> {
+        Ok(self.marked(Mark::Item(passage.item()), 1)?.first().map(|first| first + passage.position()))
+    }
+
+    /// In terms.
+    pub fn length(&self, entry: Entry) -> u32 {
+        self.number(1, entry) as u32
+    }
+
+    /// The first entry of the document that this one is in.
+    pub fn unit(&self, entry: Entry) -> Entry {
+        entry - self.passage(entry).position()
+    }
+
+    pub fn unit_length(&self, entry: Entry) -> u32 {
+        self.number(2, entry) as u32
+    }
+
+    /// Orders entries that rank equally, the same way in every build.
+    pub fn tiebreak(&self, entry: Entry) -> u64 {
+        self.number(3, entry) << 32 | u64::from(self.passage(entry).position())
+    }
+
+    fn number(&self, column: usize, entry: Entry) -> u64 {
+        let segment = &self.segments[self.segments.partition_point(|segment| segment.first <= entry) - 1];
+        segment.columns[column].get_val(entry - segment.first)
+    }
+
+    fn visit(&self, field: Field, term: &str, mut take: impl FnMut(Entry, u32) -> ControlFlow<()>) -> Result<()> {
+        let record = if matches!(field, Field::Marks) { IndexRecordOption::Basic } else { IndexRecordOption::WithFreqs };
+        for segment in &self.segments {
+            let index = &segment.fields[field as usize];
+            let Some(info) = index.terms().get(term).map_err(Error::damaged)? else { continue };
+            let mut block = index.read_block_postings_from_terminfo(&info, record).map_err(Error::damaged)?;
+            while !block.docs().is_empty() {
+                for (at, &doc) in block.docs().iter().enumerate().filter(|(_, doc)| !segment.reader.is_deleted(**doc)) {
+                    let count = if record.has_freq() { block.freq(at) } else { 1 };
+                    if take(segment.first + doc, count).is_break() {
+                        return Ok(());
+                    }
+                }
+                block.advance();
+            }
+        }
+        Ok(())
+    }
+}

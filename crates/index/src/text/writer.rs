@@ -1,0 +1,132 @@
+use std::path::{Path, PathBuf};
+
+use brain_base::{Error, Result};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
+use tantivy::{Index, IndexSettings, IndexWriter, TantivyDocument, Term};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::segments::ListedDirectory;
+use super::{Field, Mark, Segments, column_field, schema};
+use crate::ItemId;
+
+/// A passage as the text index takes it. Terms and marks are separated by spaces.
+#[derive(Default)]
+pub(crate) struct NewEntry {
+    pub text: String,
+    pub context: String,
+    pub marks: String,
+    pub length: u32,
+}
+
+pub(crate) struct TextWriter {
+    folder: PathBuf,
+    /// As last committed.
+    segments: Segments,
+    /// Started by the first change, because most syncs have none.
+    writer: Option<IndexWriter>,
+    threads: usize,
+}
+
+const MEMORY_PER_THREAD: usize = 48 << 20;
+const BYTES_PER_THREAD: u64 = 1 << 20;
+
+impl TextWriter {
+    pub fn create(folder: &Path) -> Result<Self> {
+        let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
+        let index = Index::create(ListedDirectory::new(folder)?, schema(), settings).map_err(Error::damaged)?;
+        Self::open(folder, Segments::of(&index, folder)?)
+    }
+
+    pub fn open(folder: &Path, segments: Segments) -> Result<Self> {
+        Ok(Self { folder: folder.to_owned(), segments: segments.check(folder)?, writer: None, threads: 1 })
+    }
+
+    pub fn verify(&self) -> Result<()> {
+        self.segments.verify(&self.folder)
+    }
+
+    pub fn expect_bytes(&mut self, bytes: u64) {
+        self.threads = ((bytes / BYTES_PER_THREAD) as usize).min(rayon::current_num_threads()).clamp(1, 4);
+    }
+
+    /// Adds an item's passages as one batch. They then stay side by side through every merge, which lets ranking find
+    /// a passage's neighbours and its document by arithmetic.
+    pub fn add(&mut self, item: ItemId, path: &str, entries: Vec<NewEntry>) -> Result<()> {
+        let unit_length: u64 = entries.iter().map(|entry| u64::from(entry.length)).sum();
+        let (item_mark, tiebreak) = (Mark::Item(item).to_string(), xxh3_64(path.as_bytes()) >> 32);
+        let operations = entries.into_iter().enumerate().map(|(position, entry)| {
+            let mut document = TantivyDocument::with_capacity(entry.text.len() + entry.context.len() + entry.marks.len() + 64);
+            document.add_text(Field::Text.id(), &entry.text);
+            document.add_text(Field::Context.id(), &entry.context);
+            document.add_text(Field::Marks.id(), &entry.marks);
+            document.add_text(Field::Marks.id(), &item_mark);
+            let numbers = [item.key(position) as u64, entry.length.into(), unit_length, tiebreak];
+            for (column, number) in numbers.into_iter().enumerate() {
+                document.add_u64(column_field(column), number);
+            }
+            UserOperation::Add(document)
+        });
+        let added = self.writer()?.run(operations);
+        added.map(drop).map_err(|error| self.failure(error))
+    }
+
+    pub fn remove(&mut self, item: ItemId) -> Result<()> {
+        self.writer()?.delete_term(Term::from_field_text(Field::Marks.id(), &Mark::Item(item).to_string()));
+        Ok(())
+    }
+
+    /// Writes the new segments. They count once the caller has committed what this returns.
+    pub fn finish(&mut self) -> Result<Segments> {
+        let Some(mut writer) = self.writer.take() else { return Ok(self.segments.clone()) };
+        let index = writer.index().clone();
+        if let Err(error) = writer.commit().and_then(|_| writer.wait_merging_threads()) {
+            let failure = self.failure(error);
+            self.segments.sweep(&self.folder);
+            return Err(failure);
+        }
+        Segments::of(&index, &self.folder)
+    }
+
+    /// Removes what was written, unless it was finished.
+    pub fn abandon(&mut self) {
+        if self.writer.take().is_some() {
+            self.segments.sweep(&self.folder);
+        }
+    }
+
+    fn writer(&mut self) -> Result<&IndexWriter> {
+        let writer = match self.writer.take() {
+            Some(writer) => writer,
+            None => self.start()?,
+        };
+        Ok(self.writer.insert(writer))
+    }
+
+    fn start(&self) -> Result<IndexWriter> {
+        // A killed sync may have left a file under a name that this one will want.
+        self.segments.sweep(&self.folder);
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(self.threads)
+            .memory_budget_per_thread(MEMORY_PER_THREAD)
+            .num_merge_threads(1)
+            .build();
+        let writer = self.segments.open(&self.folder)?.writer_with_options(options).map_err(Error::damaged)?;
+        // Small edits merge among themselves, so that none of them pays for rewriting the large segments.
+        let mut policy = LogMergePolicy::default();
+        policy.set_min_layer_size(200);
+        policy.set_min_num_segments(6);
+        policy.set_del_docs_ratio_before_merge(0.3);
+        writer.set_merge_policy(Box::new(policy));
+        Ok(writer)
+    }
+
+    /// tantivy's threads report a failed write only as their own death, so the disk is asked directly.
+    fn failure(&self, error: tantivy::TantivyError) -> Error {
+        use std::io::Write;
+        match tempfile::tempfile_in(&self.folder).and_then(|mut probe| probe.write_all(&[1; 1 << 16])) {
+            Err(cause) => cause.into(),
+            Ok(()) => Error::failed(format!("cannot write the text index: {error}"))
+                .hint("check that the disk has room; the last good state is kept"),
+        }
+    }
+}

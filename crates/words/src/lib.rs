@@ -1,0 +1,15 @@
+//! How text is cut into words, search terms and names. Indexing and asking must agree on this, so both come here.
+//!
+//! A change to anything in this crate changes what the index holds: raise the index's format number with it.
+
+mod fold;
+mod names;
+mod split;
+mod stop;
+mod terms;
+
+pub use fold::fold;
+pub use names::{Name, Phrase, name_key, name_prefixes, opening_subject, title_names};
+pub use split::{Word, words};
+pub use stop::is_stop_word;
+pub use terms::{Role, Term, for_each_term, stem};

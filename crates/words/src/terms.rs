@@ -1,0 +1,130 @@
+//! Words into the terms that the text index holds.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use frostem::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+
+use crate::{fold, is_stop_word, words};
+
+#[derive(Debug, Clone)]
+pub struct Term<'a> {
+    pub text: &'a str,
+    /// Where it stands in the text.
+    pub range: Range<usize>,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Word,
+    Stop,
+    /// A whole identifier, without its underscores. Its parts follow it.
+    Identifier,
+    /// One word of an identifier.
+    Part,
+    /// One character of an unspaced script.
+    Character,
+    /// Two such characters side by side, which stand in for the words that nobody marked.
+    Pair,
+}
+
+impl Role {
+    /// Whether it adds to the length of a text: stop words say nothing, and compounds would count twice.
+    pub fn has_weight(self) -> bool {
+        matches!(self, Self::Word | Self::Part | Self::Character)
+    }
+}
+
+/// Longer words are hashes and encoded data, which their start identifies well enough.
+const LONGEST_WORD: usize = 64;
+const CACHED_WORDS: usize = 50_000;
+
+struct Piece {
+    text: Box<str>,
+    range: Range<usize>,
+    role: Role,
+}
+
+thread_local! {
+    // Stemming costs several times more than the rest of indexing, and text repeats its words.
+    static CACHE: RefCell<FxHashMap<Box<str>, Box<[Piece]>>> = RefCell::default();
+}
+
+/// Calls `emit` with each term of `text`, in order. `emit` must not call back into this function.
+pub fn for_each_term(text: &str, mut emit: impl FnMut(Term)) {
+    CACHE.with_borrow_mut(|cache| {
+        let mut previous: Option<(String, Range<usize>)> = None;
+        for word in words(text) {
+            if word.unspaced {
+                let folded = fold(word.text);
+                if let Some((before, at)) = previous.take().filter(|(_, at)| at.end == word.start) {
+                    emit(Term { text: &(before + &folded), range: at.start..word.end(), role: Role::Pair });
+                }
+                emit(Term { text: &folded, range: word.range(), role: Role::Character });
+                previous = Some((folded, word.range()));
+                continue;
+            }
+            let spelling = &word.text[..word.text.floor_char_boundary(LONGEST_WORD)];
+            let mut emit_all = |pieces: &[Piece]| {
+                for piece in pieces {
+                    let range = word.start + piece.range.start..word.start + piece.range.end;
+                    emit(Term { text: &piece.text, range, role: piece.role });
+                }
+            };
+            if let Some(pieces) = cache.get(spelling) {
+                emit_all(pieces);
+            } else {
+                let pieces = pieces(spelling);
+                emit_all(&pieces);
+                if cache.len() == CACHED_WORDS {
+                    cache.clear();
+                }
+                cache.insert(spelling.into(), pieces);
+            }
+        }
+    });
+}
+
+/// A folded word without its English ending.
+pub fn stem(folded: &str) -> String {
+    if is_stop_word(folded) || !folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return folded.to_owned();
+    }
+    Stemmer::new(Algorithm::English).stem(folded).into_owned()
+}
+
+fn pieces(word: &str) -> Box<[Piece]> {
+    let piece = |range: Range<usize>, role| {
+        let mut folded = fold(&word[range.clone()]);
+        // A few compatibility characters expand to several words, and a term holds no space.
+        folded.retain(|c| c != '_' && c != ' ');
+        let role = if role != Role::Identifier && is_stop_word(&folded) { Role::Stop } else { role };
+        (!folded.is_empty()).then(|| Piece { text: stem(&folded).into(), range, role })
+    };
+    let parts = identifier_parts(word);
+    if parts.len() < 2 {
+        return piece(0..word.len(), Role::Word).into_iter().collect();
+    }
+    let whole = piece(0..word.len(), Role::Identifier);
+    whole.into_iter().chain(parts.into_iter().filter_map(|part| piece(part, Role::Part))).collect()
+}
+
+/// Cuts `parseHTTPResponse_v2` into `parse`, `HTTP`, `Response` and `v2`. A plural such as `URLs` stays whole.
+fn identifier_parts(word: &str) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    let (mut start, mut previous) = (0, '_');
+    for (at, c) in word.char_indices() {
+        let rest = &word[at + c.len_utf8()..];
+        let ends_acronym = previous.is_uppercase() && rest.starts_with(char::is_lowercase) && rest != "s";
+        let after_digit = previous.is_ascii_digit() && rest.starts_with(char::is_lowercase);
+        if c == '_' || (c.is_uppercase() && (previous.is_lowercase() || ends_acronym || after_digit)) {
+            parts.extend((start < at).then_some(start..at));
+            start = if c == '_' { at + 1 } else { at };
+        }
+        previous = c;
+    }
+    parts.extend((start < word.len()).then_some(start..word.len()));
+    parts
+}
