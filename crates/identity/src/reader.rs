@@ -1,0 +1,320 @@
+//! Decides whether a table's rows are about people or companies, and which column says what.
+
+use brain_tables::headers::{ID_WORDS, listed, names_a_birth, words};
+use brain_tables::references::Shape;
+use brain_tables::{Row, Table, Type, is_placeholder};
+
+use crate::{Field, Kind, Record, name, normalise};
+
+const PEOPLE: &str = "contact contacts person people employee employees staff member members patient patients user \
+    users student students lead leads candidate candidates attendee attendees guest guests subscriber subscribers team \
+    kontakt kontakte ansprechpartner mitarbeiter contacto contactos";
+const COMPANIES: &str = "company companies organisation organisations organization organizations org business \
+    businesses employer firm firma empresa societe entreprise unternehmen account accounts";
+const EITHER: &str = "customer customers client clients supplier suppliers vendor vendors buyer payer payee donor \
+    donors tenant tenants partner partners cust kunde kunden cliente clientes lieferant crm";
+/// Tables whose rows mention a party without being one.
+const THINGS: &str = "order orders deal deals opportunity opportunities invoice invoices product products project \
+    projects task tasks ticket tickets event events campaign campaigns payment payments charge charges item items \
+    transaction transactions pipeline";
+/// A column with one of these is about somebody else, or something else.
+const OTHERS: &str = "owner manager rep representative agent assignee assigned salesperson by emergency spouse parent \
+    guardian kin referrer referral from to cc bcc sender recipient ship shipping delivery ip mac status type count \
+    verified consent opt place fax";
+const NAME_FILLERS: &str = "name full display legal trading billing bill primary main nombre nom naam nome completo s";
+const OFFICIAL_IDS: [(&str, &str); 4] = [
+    ("ssn", "ssn socsec socialsecurity nino nationalinsurance nationalid dni cpf bsn"),
+    ("passport", "passport"),
+    ("tax", "vat taxid taxnumber taxno ein tin abn nif cif ustid ustidnr cnpj gstin"),
+    ("registry", "companynumber companyregistration crn duns siren kvk lei"),
+];
+
+/// Reads the rows of one table.
+#[derive(Debug, Clone)]
+pub struct Reader {
+    kind: Kind,
+    describes: bool,
+    /// The columns that make up the name, in order.
+    name: Vec<usize>,
+    traits: Vec<(usize, Meaning)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Meaning {
+    /// A whole name, of a party of this kind.
+    Name(Kind),
+    /// `Name`, which can as well be a product's.
+    BareName,
+    /// Given, middle or family: 0, 1 or 2.
+    NamePart(u8),
+    Plain(Field),
+    Id(Field, String),
+}
+
+impl Reader {
+    /// `None` when the rows are about neither people nor companies.
+    pub fn of(table: &Table) -> Option<Self> {
+        let mut traits: Vec<_> =
+            (0..table.columns.len()).filter_map(|index| Some((index, meaning(table, index)?))).collect();
+        let find = |wanted: Meaning| traits.iter().find(|entry| entry.1 == wanted).map(|entry| entry.0);
+        let has = |field| find(Meaning::Plain(field)).is_some();
+        // The last word that says anything decides: `customer_orders` lists orders.
+        let topic = words(&table.name)
+            .into_iter()
+            .rfind(|word| [PEOPLE, COMPANIES, EITHER, THINGS].iter().any(|list| listed(list, word)));
+        let about = |list| topic.as_ref().is_some_and(|word| listed(list, word));
+        let reachable = has(Field::Email)
+            || has(Field::Phone)
+            || has(Field::Birth)
+            || traits.iter().any(|entry| matches!(entry.1, Meaning::Id(Field::OfficialId, _)));
+        let company = find(Meaning::Name(Kind::Company));
+        let either = find(Meaning::Name(Kind::Unknown));
+        let bare = find(Meaning::BareName).filter(|_| {
+            if about(THINGS) {
+                has(Field::Email) && either.is_none() && !names_things(table)
+            } else {
+                reachable || topic.is_some() || has(Field::Street)
+            }
+        });
+        let parts: Vec<usize> = (0..3).filter_map(|part| find(Meaning::NamePart(part))).collect();
+        let contact = find(Meaning::Name(Kind::Person));
+        let is_unique = |column: usize| table.columns[column].summary.distinct * 10 >= table.len() as u64 * 9;
+        // A list of companies may have a contact for each; a list of people may have an employer for each.
+        let leads = |&column: &usize| {
+            let is_first = contact.iter().chain(&parts).chain(&bare).all(|&other| column < other);
+            is_first && (about(COMPANIES) || !about(PEOPLE) && parts.is_empty() && bare.is_none() && is_unique(column))
+        };
+        let (kind, name) = if let Some(column) = company.filter(|_| either.is_none()).filter(leads) {
+            (Kind::Company, vec![column])
+        } else if let (Some(given), None, Some(family)) = (find(Meaning::NamePart(0)), find(Meaning::NamePart(2)), bare)
+        {
+            (Kind::Person, vec![given, family])
+        } else if let (None, Some(family), Some(given)) = (find(Meaning::NamePart(0)), find(Meaning::NamePart(2)), bare)
+        {
+            (Kind::Person, vec![given, family])
+        } else if parts.len() > 1 || !parts.is_empty() && either.or(contact).is_none() {
+            (Kind::Person, parts)
+        } else if let Some(column) =
+            either.into_iter().chain(bare).min().filter(|&column| contact.is_none_or(|contact| column < contact))
+        {
+            let kind = if has(Field::Birth) || about(PEOPLE) || company.is_some() && !about(COMPANIES) {
+                Kind::Person
+            } else if about(COMPANIES) && !has(Field::Email) || has(Field::Domain) || contact.is_some() {
+                Kind::Company
+            } else {
+                Kind::Unknown
+            };
+            (kind, vec![column])
+        } else if let Some(column) = contact {
+            (Kind::Person, vec![column])
+        } else if let Some(column) = company.filter(|_| !has(Field::Email)) {
+            (Kind::Company, vec![column])
+        } else if has(Field::Email) || has(Field::Phone) {
+            (Kind::Unknown, Vec::new())
+        } else {
+            return None;
+        };
+        let describes = !about(THINGS)
+            && name
+                .iter()
+                .any(|&column| table.columns[column].summary.distinct * 2 > table.len() as u64 || name.len() > 1);
+        for (column, meaning) in &mut traits {
+            if Some(*column) == company && kind != Kind::Company {
+                *meaning = Meaning::Plain(Field::Employer);
+            }
+        }
+        // A company's website and tax number are not its employees'.
+        traits.retain(|(_, meaning)| match meaning {
+            Meaning::Plain(Field::Domain) => kind == Kind::Company,
+            Meaning::Id(Field::OfficialId, scheme) => {
+                kind != Kind::Person || company.is_none() || !listed("tax registry", scheme)
+            }
+            other => matches!(other, Meaning::Plain(_) | Meaning::Id(..)),
+        });
+        Some(Self { kind, describes, name, traits })
+    }
+
+    /// Whether each row is about its party, as in a contact list, and does not just name one, as an order does.
+    pub fn describes(&self) -> bool {
+        self.describes
+    }
+
+    /// The party's name as the row writes it.
+    pub fn name(&self, row: Row<'_>) -> String {
+        let parts = self.name.iter().map(|&column| row.text(column).trim()).filter(|part| !is_placeholder(part));
+        parts.collect::<Vec<_>>().join(" ")
+    }
+
+    /// `None` when the row says nothing that could identify anyone.
+    pub fn record(&self, row: Row<'_>) -> Option<Record> {
+        let mut traits = Vec::with_capacity(self.traits.len() + self.name.len());
+        let kind = self.read_name(row, &mut traits);
+        let (mut street, mut locality) = (String::new(), String::new());
+        for (column, meaning) in &self.traits {
+            let value = row.value(*column).into_text();
+            let text = if value.is_empty() { row.text(*column) } else { &value };
+            match meaning {
+                _ if is_placeholder(text) => {}
+                Meaning::Plain(Field::Email) => {
+                    traits.extend(normalise::emails(text).take(4).map(|email| (Field::Email, email)))
+                }
+                Meaning::Plain(Field::Phone) => {
+                    traits.extend(normalise::phones(text).take(4).map(|phone| (Field::Phone, phone)))
+                }
+                Meaning::Plain(Field::Domain) => {
+                    traits.extend(normalise::domain(text).map(|domain| (Field::Domain, domain)))
+                }
+                Meaning::Plain(Field::Birth) => {
+                    traits.extend(normalise::birth(text).map(|birth| (Field::Birth, birth)))
+                }
+                Meaning::Plain(Field::Employer) => {
+                    traits.extend(name::company(text).map(|(name, _)| (Field::Employer, name)))
+                }
+                Meaning::Plain(Field::Street) => street.extend([" ", text]),
+                Meaning::Plain(Field::Locality) => locality.extend([" ", text]),
+                Meaning::Id(field, scheme) => {
+                    traits.extend(normalise::id(text).map(|id| (*field, format!("{scheme}:{id}"))))
+                }
+                _ => {}
+            }
+        }
+        for (field, text) in [(Field::Street, street), (Field::Locality, locality)] {
+            if !text.is_empty() {
+                traits.push((field, normalise::address(&text)));
+            }
+        }
+        traits.retain(|(_, value)| !value.is_empty());
+        let identifies =
+            traits.iter().any(|(field, _)| !matches!(field, Field::Street | Field::Locality | Field::Employer));
+        identifies.then(|| Record::new(kind, traits))
+    }
+
+    fn read_name(&self, row: Row<'_>, traits: &mut Vec<(Field, String)>) -> Kind {
+        let written = self.name(row);
+        if written.is_empty() {
+            return self.kind;
+        }
+        traits.extend(normalise::emails(&written).map(|email| (Field::Email, email)));
+        if written.contains('@') && !written.contains('<') {
+            return Kind::Unknown;
+        }
+        let may_be_company =
+            self.name.len() == 1 && !self.traits.iter().any(|entry| entry.1 == Meaning::Plain(Field::Birth));
+        if self.kind != Kind::Company && !(may_be_company && name::looks_like_a_company(&written)) {
+            traits.extend(name::person(&written).map(|name| (Field::Name, name)));
+            return self.kind;
+        }
+        if let Some((name, form)) = name::company(&written) {
+            traits.push((Field::Name, name));
+            traits.extend(form.map(|form| (Field::LegalForm, form.to_owned())));
+        }
+        Kind::Company
+    }
+}
+
+/// In a table of orders `Name` is often the buyer's, and then the email beside it tends to contain it.
+fn names_things(table: &Table) -> bool {
+    let column =
+        |wanted: Meaning| (0..table.columns.len()).find(|&index| meaning(table, index).as_ref() == Some(&wanted));
+    let (Some(name), Some(email)) = (column(Meaning::BareName), column(Meaning::Plain(Field::Email))) else {
+        return true;
+    };
+    let echoes = |row: &Row| {
+        let mailbox = row.text(email).split('@').next().unwrap_or_default().to_lowercase();
+        normalise::words(row.text(name)).iter().any(|word| word.len() > 2 && mailbox.contains(word))
+    };
+    table.rows().filter(echoes).count() * 3 < table.len()
+}
+
+fn meaning(table: &Table, index: usize) -> Option<Meaning> {
+    let column = &table.columns[index];
+    let mut words = words(&column.header);
+    words.retain(|word| word.parse::<u8>().is_err());
+    let has = |list: &str| words.iter().any(|word| listed(list, word));
+    // A run of neighbouring words also counts, so that `first name` and `firstname` are alike.
+    let spells = |list: &str| (1..=3).any(|run| words.windows(run).any(|words| listed(list, &words.concat())));
+    let is_text = column.kind == Type::Text;
+    if has(OTHERS) || matches!(column.kind, Type::Real | Type::Boolean) || column.summary.filled == 0 {
+        return None;
+    }
+    let field = if column.summary.shape == Shape::Email
+        || is_text
+            && spells("email emails mail correo courriel")
+            && column.samples.iter().any(|sample| sample.contains('@'))
+    {
+        Field::Email
+    } else if names_a_birth(&column.header) {
+        Field::Birth
+    } else if matches!(column.kind, Type::Date | Type::DateTime) {
+        return None;
+    } else if spells(
+        "phone phonenumber telephone tel mobile cell cellphone telefon telefono handy movil whatsapp contactnumber contactno",
+    ) {
+        Field::Phone
+    } else if let Some((scheme, _)) = OFFICIAL_IDS.iter().find(|(_, list)| spells(list)) {
+        let is_amount = has("amount rate paid due total expiry country") || column.unit.is_some();
+        return (!is_amount).then(|| Meaning::Id(Field::OfficialId, (*scheme).to_owned()));
+    } else if spells("website web domain url homepage site") && is_text {
+        Field::Domain
+    } else if has("country") {
+        return None;
+    } else if spells(
+        "city town suburb state province county zip zipcode postcode postalcode plz ort stadt ciudad ville locality",
+    ) {
+        Field::Locality
+    } else if spells("address addr street strasse straße adresse anschrift direccion calle housenumber hausnummer") {
+        Field::Street
+    } else if spells("firstname givenname givennames forename fname vorname prenom")
+        || words == ["first"]
+        || words == ["given"]
+    {
+        return Some(Meaning::NamePart(0));
+    } else if spells("middlename middleinitial") {
+        return Some(Meaning::NamePart(1));
+    } else if spells("lastname surname familyname lname nachname apellido apellidos cognome")
+        || words == ["last"]
+        || words == ["family"]
+    {
+        return Some(Meaning::NamePart(2));
+    } else if words.last().is_some_and(|word| listed(ID_WORDS, word)) {
+        return id_scheme(table, index, &words).map(|scheme| Meaning::Id(Field::Id, scheme));
+    } else {
+        return name_meaning(&words).filter(|_| column.summary.shape == Shape::Words || is_text && has("name"));
+    };
+    Some(Meaning::Plain(field))
+}
+
+fn name_meaning(words: &[String]) -> Option<Meaning> {
+    let words = words
+        .iter()
+        .map(|word| word.strip_suffix("name").filter(|stem| !stem.is_empty() && *stem != "user").unwrap_or(word));
+    let subject: Vec<&str> = words.clone().filter(|word| !listed(NAME_FILLERS, word)).collect();
+    let is_party = |word: &&str| [PEOPLE, COMPANIES, EITHER].iter().any(|list| listed(list, word));
+    match subject.last() {
+        None => words.clone().any(|word| listed("name full nombre nom naam nome", word)).then_some(Meaning::BareName),
+        Some(_) if !subject.iter().all(is_party) => None,
+        // A ledger's `Account` is no company, and a `Team` or a project's `Lead` is not the row's person.
+        Some(&("team" | "lead" | "user")) | Some(&"account") if words.clone().count() == 1 => None,
+        Some(word) if listed(PEOPLE, word) => Some(Meaning::Name(Kind::Person)),
+        Some(word) if listed(COMPANIES, word) => Some(Meaning::Name(Kind::Company)),
+        Some(_) => Some(Meaning::Name(Kind::Unknown)),
+    }
+}
+
+/// The name under which ids are compared between tables; `None` for a table's own numbering.
+fn id_scheme(table: &Table, index: usize, words: &[String]) -> Option<String> {
+    let subject: Vec<&str> = words.iter().map(String::as_str).filter(|word| !listed(ID_WORDS, word)).collect();
+    let column = &table.columns[index];
+    let is_opaque = |id: &String| id.len() >= 12 && id.bytes().filter(u8::is_ascii_alphabetic).count() > 3;
+    let is_partys = subject.last().is_some_and(|word| {
+        [PEOPLE, EITHER].iter().any(|list| listed(list, word)) || listed("loyalty membership licence license", word)
+    });
+    if (is_partys || subject.is_empty()) && column.samples.iter().all(is_opaque) {
+        return Some(String::new());
+    }
+    let numbers = table
+        .rows()
+        .filter_map(|row| row.text(index).trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok());
+    let counts_rows = numbers.min().is_some_and(|lowest| lowest <= table.len() as u64);
+    (is_partys && !counts_rows).then(|| subject.concat())
+}

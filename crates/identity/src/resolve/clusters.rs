@@ -1,0 +1,147 @@
+//! Joins records, strongest evidence first, without letting a chain connect two parties that differ.
+
+use super::census::Census;
+use super::compare::{THRESHOLD, compare};
+use super::party::Party;
+use crate::Field;
+
+/// How many of a cluster's records are checked against a newcomer.
+const WITNESSES: usize = 12;
+/// Two matches whose scores are this close are equally good.
+const TIE: f32 = 2.5;
+
+pub(super) struct Clusters<'s, 'a> {
+    parties: &'s [Party<'a>],
+    census: &'s Census<'a>,
+    /// Each node's index into `groups`.
+    homes: Vec<usize>,
+    groups: Vec<Group>,
+}
+
+#[derive(Default)]
+pub(super) struct Group {
+    pub nodes: Vec<usize>,
+    pub links: Vec<Link>,
+    /// Nodes that differ from one another in what could contradict a newcomer.
+    witnesses: Vec<usize>,
+    /// Nodes that the user split from one of its own.
+    barred: Vec<usize>,
+}
+
+pub(super) struct Link {
+    pub a: usize,
+    pub b: usize,
+    pub ruled: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    a: usize,
+    b: usize,
+    score: f32,
+    anchored: bool,
+}
+
+impl<'s, 'a> Clusters<'s, 'a> {
+    pub fn new(parties: &'s [Party<'a>], census: &'s Census<'a>) -> Self {
+        let groups =
+            (0..parties.len()).map(|node| Group { nodes: vec![node], witnesses: vec![node], ..Group::default() });
+        Self { parties, census, homes: (0..parties.len()).collect(), groups: groups.collect() }
+    }
+
+    /// Applies a ruling, unless one applied before contradicts it.
+    pub fn rule(&mut self, a: usize, b: usize, together: bool) {
+        if !together {
+            self.groups[self.homes[a]].barred.push(b);
+            self.groups[self.homes[b]].barred.push(a);
+        } else if self.may_join(a, b) {
+            self.unite(Link { a, b, ruled: true });
+        }
+    }
+
+    pub fn join(&mut self, pairs: &[(u32, u32)]) {
+        let weighed = pairs.iter().filter_map(|&(a, b)| {
+            let (a, b) = (a as usize, b as usize);
+            let verdict = compare(&self.parties[a], &self.parties[b], self.census);
+            (verdict.score >= THRESHOLD).then_some(Edge { a, b, score: verdict.score, anchored: verdict.anchored })
+        });
+        let mut edges: Vec<Edge> = weighed.collect();
+        edges.sort_by(|x, y| y.score.total_cmp(&x.score));
+        // A record that fits two parties equally waits. If they stay two, it joins neither.
+        let rivals = self.rivals(&edges);
+        let (clear, doubtful): (Vec<Edge>, Vec<Edge>) =
+            edges.iter().partition(|edge| rivals[edge.a].is_none() && rivals[edge.b].is_none());
+        clear.into_iter().for_each(|edge| self.try_edge(edge));
+        for edge in doubtful {
+            let is_settled = |node: usize| rivals[node].is_none_or(|(x, y)| self.homes[x] == self.homes[y]);
+            if is_settled(edge.a) && is_settled(edge.b) {
+                self.try_edge(edge);
+            }
+        }
+    }
+
+    pub fn into_groups(self) -> impl Iterator<Item = Group> {
+        self.groups.into_iter().filter(|group| !group.nodes.is_empty())
+    }
+
+    /// For each node, two of its best matches that differ from each other. `edges` has the strongest first.
+    fn rivals(&self, edges: &[Edge]) -> Vec<Option<(usize, usize)>> {
+        let mut best: Vec<Option<(usize, Edge)>> = vec![None; self.parties.len()];
+        let mut rivals = vec![None; self.parties.len()];
+        for &edge in edges {
+            for (node, other) in [(edge.a, edge.b), (edge.b, edge.a)] {
+                let (favourite, strongest) = *best[node].get_or_insert((other, edge));
+                let is_tied = favourite != other && !strongest.anchored && strongest.score - edge.score < TIE;
+                if is_tied && rivals[node].is_none() && self.differ(favourite, other) {
+                    rivals[node] = Some((favourite, other));
+                }
+            }
+        }
+        rivals
+    }
+
+    fn try_edge(&mut self, Edge { a, b, anchored, .. }: Edge) {
+        if !self.may_join(a, b) {
+            return;
+        }
+        let witnesses = |node: usize| &self.groups[self.homes[node]].witnesses;
+        let contradicts = |x: usize, y: usize| {
+            let verdict = compare(&self.parties[x], &self.parties[y], self.census);
+            verdict.differ && (!anchored || verdict.score.is_infinite())
+        };
+        if !witnesses(a).iter().any(|&x| witnesses(b).iter().any(|&y| (x, y) != (a, b) && contradicts(x, y))) {
+            self.unite(Link { a, b, ruled: false });
+        }
+    }
+
+    fn differ(&self, a: usize, b: usize) -> bool {
+        compare(&self.parties[a], &self.parties[b], self.census).differ
+    }
+
+    fn may_join(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.homes[a], self.homes[b]);
+        a != b && self.groups[a].barred.iter().all(|&barred| self.homes[barred] != b)
+    }
+
+    fn unite(&mut self, link: Link) {
+        let (a, b) = (self.homes[link.a], self.homes[link.b]);
+        let (kept, gone) = if self.groups[a].nodes.len() >= self.groups[b].nodes.len() { (a, b) } else { (b, a) };
+        let gone = std::mem::take(&mut self.groups[gone]);
+        gone.nodes.iter().for_each(|&node| self.homes[node] = kept);
+        let group = &mut self.groups[kept];
+        group.nodes.extend(gone.nodes);
+        group.links.extend(gone.links.into_iter().chain([link]));
+        group.barred.extend(gone.barred);
+        for witness in gone.witnesses {
+            let is_new = |&known: &usize| !testify_alike(&self.parties[known], &self.parties[witness]);
+            if group.witnesses.len() < WITNESSES && group.witnesses.iter().all(is_new) {
+                group.witnesses.push(witness);
+            }
+        }
+    }
+}
+
+fn testify_alike(a: &Party, b: &Party) -> bool {
+    let fields = [Field::Name, Field::Email, Field::Birth, Field::OfficialId, Field::Domain];
+    a.kind == b.kind && fields.into_iter().all(|field| a.record.values(field).eq(b.record.values(field)))
+}

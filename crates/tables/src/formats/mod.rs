@@ -1,0 +1,63 @@
+//! Bytes into grids of text.
+
+mod delimited;
+pub(crate) mod json;
+mod workbook;
+
+use brain_base::LeftOut;
+use brain_base::text::decode;
+
+use crate::Note;
+use crate::grid::Grid;
+
+/// Excel's own limit.
+const MAX_SHEET_COLUMNS: usize = 16_384;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Format {
+    Delimited,
+    Workbook,
+    Json,
+    JsonLines,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    pub sheets: Vec<Sheet>,
+    pub notes: Vec<Note>,
+    pub warnings: Vec<String>,
+    /// Why numbers written as text probably have a decimal point.
+    pub suggests_point: Option<&'static str>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sheet {
+    pub name: Option<String>,
+    pub grid: Grid,
+    /// Known in advance for records, where every row is data.
+    pub headers: Option<Vec<String>>,
+}
+
+impl Format {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "csv" | "tsv" | "tab" | "psv" => Self::Delimited,
+            "xlsx" | "xlsm" | "xltx" | "xls" | "xlsb" | "ods" => Self::Workbook,
+            "json" => Self::Json,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            _ => return None,
+        })
+    }
+
+    pub fn read(self, bytes: &[u8]) -> Result<Option<Source>, LeftOut> {
+        match self {
+            Self::Json => json::document(&decode(bytes)),
+            _ if bytes.trim_ascii().is_empty() => Err(LeftOut::Skipped("the file is empty".into())),
+            Self::JsonLines => json::lines(decode(bytes).lines()).map(Some),
+            // Exports are often misnamed, so the content decides between a workbook and text.
+            _ if workbook::is_one(bytes) => workbook::read(bytes).map(Some),
+            Self::Workbook if bytes.trim_ascii_start().starts_with(b"<") => Ok(None),
+            Self::Workbook | Self::Delimited => delimited::read(&decode(bytes)).map(Some),
+        }
+    }
+}

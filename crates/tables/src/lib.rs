@@ -1,0 +1,50 @@
+//! Spreadsheets and record files as typed tables.
+//!
+//! A format turns bytes into grids of text, the layout finds the tables on a grid, and each column's values decide its
+//! type. Cells are stored once, as written; a typed value is parsed when it is asked for.
+
+mod build;
+mod formats;
+mod grid;
+pub mod headers;
+mod keys;
+mod layout;
+pub mod references;
+mod settings;
+mod table;
+mod values;
+
+use brain_base::LeftOut;
+
+pub use settings::{ColumnSettings, DateOrder, Decimal, FileSettings, ForcedType, Settings};
+pub use table::{Column, Contents, Note, NoteKind, Row, Table, Type, Value};
+pub use values::is_placeholder;
+
+/// Whether a file of this name may hold tables.
+pub fn reads(path: &str) -> bool {
+    formats::Format::of(path).is_some()
+}
+
+/// Reads the tables of a file. `path` is the one that `brain.toml` names it by.
+///
+/// `None` means that it is not a table, such as a JSON configuration file, and should be read as a document.
+pub fn read(path: &str, bytes: &[u8], settings: &Settings) -> Result<Option<Contents>, LeftOut> {
+    let Some(format) = formats::Format::of(path) else { return Ok(None) };
+    Ok(format.read(bytes)?.map(|source| build::contents(path, source, &settings.for_file(path))))
+}
+
+/// Builds one table from JSON objects, such as the records of an API. `key` names the fields that identify a record;
+/// when it is empty they are inferred.
+pub fn from_records<'a>(
+    name: &str,
+    records: impl IntoIterator<Item = &'a str>,
+    key: &[&str],
+    settings: &Settings,
+) -> Result<Contents, LeftOut> {
+    let mut settings = settings.for_file(name);
+    let file = settings.files.entry(name.to_owned()).or_default();
+    if file.key.is_empty() {
+        file.key = key.iter().map(|&field| field.to_owned()).collect();
+    }
+    Ok(build::contents(name, formats::json::lines(records)?, &settings))
+}
