@@ -29,11 +29,12 @@ pub(crate) fn company(text: &str) -> Option<(String, Option<&'static str>)> {
     Some((joined(&parts)?, form))
 }
 
-pub(crate) fn looks_like_a_company(text: &str) -> bool {
-    let parts = words(&text.replace('.', ""));
-    parts.len() > 1
-        && (parts.last().is_some_and(|last| LEGAL_FORMS.contains_key(last.as_str()))
-            || parts.iter().any(|word| BUSINESS_WORDS.contains(word.as_str())))
+pub(crate) fn has_legal_form(text: &str) -> bool {
+    company(text).is_some_and(|(_, form)| form.is_some())
+}
+
+pub(crate) fn names_a_trade(text: &str) -> bool {
+    words(text).iter().any(|word| BUSINESS_WORDS.contains(word.as_str()))
 }
 
 fn without_asides(text: &str) -> String {

@@ -99,7 +99,10 @@ impl Reader {
         {
             let kind = if has(Field::Birth) || about(PEOPLE) || company.is_some() && !about(COMPANIES) {
                 Kind::Person
-            } else if about(COMPANIES) && !has(Field::Email) || has(Field::Domain) || contact.is_some() {
+            } else if about(COMPANIES) && has(Field::Domain)
+                || (about(COMPANIES) || has(Field::Domain)) && !has(Field::Email)
+                || contact.is_some()
+            {
                 Kind::Company
             } else {
                 Kind::Unknown
@@ -125,7 +128,7 @@ impl Reader {
         }
         // A company's website and tax number are not its employees'.
         traits.retain(|(_, meaning)| match meaning {
-            Meaning::Plain(Field::Domain) => kind == Kind::Company,
+            Meaning::Plain(Field::Domain) => kind != Kind::Person,
             Meaning::Id(Field::OfficialId, scheme) => {
                 kind != Kind::Person || company.is_none() || !listed("tax registry", scheme)
             }
@@ -200,7 +203,9 @@ impl Reader {
         }
         let may_be_company =
             self.name.len() == 1 && !self.traits.iter().any(|entry| entry.1 == Meaning::Plain(Field::Birth));
-        if self.kind != Kind::Company && !(may_be_company && name::looks_like_a_company(&written)) {
+        let is_company =
+            || name::has_legal_form(&written) || self.kind == Kind::Unknown && name::names_a_trade(&written);
+        if self.kind != Kind::Company && !(may_be_company && is_company()) {
             traits.extend(name::person(&written).map(|name| (Field::Name, name)));
             return self.kind;
         }

@@ -1,6 +1,6 @@
 //! What a header says about its column.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -57,7 +57,7 @@ pub(crate) fn names_a_code(header: &str) -> bool {
 }
 
 pub(crate) fn names_a_date(header: &str) -> bool {
-    mentions(header, "date datum fecha dob birthday birthdate")
+    mentions(header, "date datum fecha dob birthday birthdate") && !mentions(header, "to amount total balance")
 }
 
 pub fn names_a_birth(header: &str) -> bool {
@@ -67,17 +67,20 @@ pub fn names_a_birth(header: &str) -> bool {
 /// Hands out SQL names that need no quotes, each once.
 #[derive(Debug, Default)]
 pub struct SqlNames {
-    taken: FxHashSet<String>,
+    /// Each name, and the number of its last copy.
+    taken: FxHashMap<String, u32>,
 }
 
 impl SqlNames {
     pub fn claim(&mut self, text: &str, fallback: &str) -> String {
         let base = sql_name(text).unwrap_or_else(|| fallback.to_owned());
-        let (mut name, mut copy) = (base.clone(), 1);
-        while !self.taken.insert(name.clone()) {
-            copy += 1;
+        let mut name = base.clone();
+        while self.taken.contains_key(&name) {
+            let copy = self.taken.entry(base.clone()).or_insert(1);
+            *copy += 1;
             name = format!("{}_{copy}", base.trim_end_matches('_'));
         }
+        self.taken.insert(name.clone(), 1);
         name
     }
 }

@@ -23,6 +23,7 @@ fn titles_and_remarks_become_notes() {
             ("Account,123\nPeriod,March\n\nA,B,C\nx,1,2", "<A|B|C> / x|1|2 / 1: Account | 123 / 2: Period | March"),
             ("Sales, by region\nA,B,C\nx,1,2", "<A|B|C> / x|1|2 / 1: Sales | by region"),
             ("A,B\nx,1\ny,2\n\nSource: our books", "<A|B> / x|1 / y|2 / 5: Source: our books"),
+            ("A,B\n---,-\nx,1", "<A|B> / x|1 / 2: --- | -"),
             ("A,B\nx,1\n\ny,2", "<A|B> / x|1 / y|2"),
             ("A,B\n\nx,1\n\ny,2\n\n", "<A|B> / x|1 / y|2"),
             ("A,B\r\r\nx,y\r\r\nz,w\r\r\nq,r\r\r\n", "<A|B> / x|y / z|w / q|r"),

@@ -45,6 +45,16 @@ fn a_column_can_hold_ids_names_or_emails() {
 }
 
 #[test]
+fn a_link_table_refers_to_both_its_sides() {
+    let found = references(&[
+        ("films.csv", "film_id,Title\n1,Up\n2,Jaws\n3,Heat"),
+        ("genres.csv", "genre_id,Name\n1,Crime\n2,Comedy\n3,Horror"),
+        ("film_genres.csv", "film_id,genre_id\n1,2\n2,3\n3,1"),
+    ]);
+    assert_eq!(found, ["film_genres.film_id films.film_id", "film_genres.genre_id genres.genre_id"]);
+}
+
+#[test]
 fn chance_overlaps_are_no_references() {
     let found = references(&[
         CUSTOMERS,

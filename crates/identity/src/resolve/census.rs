@@ -42,7 +42,7 @@ impl<'a> Census<'a> {
                     };
                     let is_id = matches!(handle, Handle::Value(Field::OfficialId, _));
                     // One person under two names, shown by something other than the value being counted.
-                    if agree(if is_id { Field::Birth } else { Field::OfficialId }) {
+                    if agree(Field::Birth) || !is_id && agree(Field::OfficialId) {
                         return false;
                     }
 

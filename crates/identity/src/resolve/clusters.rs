@@ -16,14 +16,18 @@ pub(super) struct Clusters<'s, 'a> {
     /// Each node's index into `groups`.
     homes: Vec<usize>,
     groups: Vec<Group>,
+    /// A forest of the nodes that evidence has joined. The user's merges are not in it, so the two sides of one do
+    /// not turn away each other's matches.
+    parents: Vec<usize>,
+    /// For each root of that forest: nodes that differ from one another in what could contradict a newcomer.
+    witnesses: Vec<Vec<usize>>,
 }
 
 #[derive(Default)]
 pub(super) struct Group {
     pub nodes: Vec<usize>,
     pub links: Vec<Link>,
-    /// Nodes that differ from one another in what could contradict a newcomer.
-    witnesses: Vec<usize>,
+
     /// Nodes that the user split from one of its own.
     barred: Vec<usize>,
 }
@@ -44,9 +48,10 @@ struct Edge {
 
 impl<'s, 'a> Clusters<'s, 'a> {
     pub fn new(parties: &'s [Party<'a>], census: &'s Census<'a>) -> Self {
-        let groups =
-            (0..parties.len()).map(|node| Group { nodes: vec![node], witnesses: vec![node], ..Group::default() });
-        Self { parties, census, homes: (0..parties.len()).collect(), groups: groups.collect() }
+        let groups = (0..parties.len()).map(|node| Group { nodes: vec![node], ..Group::default() });
+        let homes: Vec<usize> = (0..parties.len()).collect();
+        let witnesses = homes.iter().map(|&node| vec![node]).collect();
+        Self { parties, census, parents: homes.clone(), homes, groups: groups.collect(), witnesses }
     }
 
     /// Applies a ruling, unless one applied before contradicts it.
@@ -104,14 +109,33 @@ impl<'s, 'a> Clusters<'s, 'a> {
         if !self.may_join(a, b) {
             return;
         }
-        let witnesses = |node: usize| &self.groups[self.homes[node]].witnesses;
+        let (root_a, root_b) = (self.root(a), self.root(b));
         let contradicts = |x: usize, y: usize| {
             let verdict = compare(&self.parties[x], &self.parties[y], self.census);
             verdict.differ && (!anchored || verdict.score.is_infinite())
         };
-        if !witnesses(a).iter().any(|&x| witnesses(b).iter().any(|&y| (x, y) != (a, b) && contradicts(x, y))) {
-            self.unite(Link { a, b, ruled: false });
+        let (ours, theirs) = (&self.witnesses[root_a], &self.witnesses[root_b]);
+        if ours.iter().any(|&x| theirs.iter().any(|&y| (x, y) != (a, b) && contradicts(x, y))) {
+            return;
         }
+        self.unite(Link { a, b, ruled: false });
+        self.parents[root_b] = root_a;
+        for witness in std::mem::take(&mut self.witnesses[root_b]) {
+            let known = &mut self.witnesses[root_a];
+            if known.len() < WITNESSES
+                && !known.iter().any(|&other| testify_alike(&self.parties[other], &self.parties[witness]))
+            {
+                known.push(witness);
+            }
+        }
+    }
+
+    fn root(&mut self, mut node: usize) -> usize {
+        while self.parents[node] != node {
+            self.parents[node] = self.parents[self.parents[node]];
+            node = self.parents[node];
+        }
+        node
     }
 
     fn differ(&self, a: usize, b: usize) -> bool {
@@ -132,12 +156,6 @@ impl<'s, 'a> Clusters<'s, 'a> {
         group.nodes.extend(gone.nodes);
         group.links.extend(gone.links.into_iter().chain([link]));
         group.barred.extend(gone.barred);
-        for witness in gone.witnesses {
-            let is_new = |&known: &usize| !testify_alike(&self.parties[known], &self.parties[witness]);
-            if group.witnesses.len() < WITNESSES && group.witnesses.iter().all(is_new) {
-                group.witnesses.push(witness);
-            }
-        }
     }
 }
 

@@ -196,7 +196,7 @@ impl<'a> Scale<'_, 'a> {
             Field::OfficialId,
             outcome,
             values,
-            [if self.companies { 34.0 } else { 24.0 }, if is_neighbour { 4.0 } else { 13.0 }, -9.0],
+            [if self.companies { 38.0 } else { 24.0 }, if is_neighbour { 4.0 } else { 13.0 }, -9.0],
         );
         if is_neighbour { Match::Unknown } else { outcome }
     }

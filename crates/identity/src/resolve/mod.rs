@@ -22,6 +22,7 @@ use crate::{Field, Kind, Record};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Constraint {
     Merge(usize, usize),
+    /// Where both fit the rest of their entity equally, the second keeps it.
     Split(usize, usize),
 }
 
@@ -124,7 +125,7 @@ struct Node<'a> {
 /// In an order that depends only on content.
 fn collapse<'a>(records: impl IntoIterator<Item = &'a Record>, constraints: &[Constraint]) -> Vec<Node<'a>> {
     let mut rulings = FxHashMap::default();
-    let named = constraints.iter().flat_map(|&(Constraint::Merge(a, b) | Constraint::Split(a, b))| [a, b]);
+    let named = constraints.iter().flat_map(|&(Constraint::Merge(a, b) | Constraint::Split(a, b))| [b, a]);
     for (position, row) in named.enumerate() {
         rulings.entry(row).or_insert(position);
     }

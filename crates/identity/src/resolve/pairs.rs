@@ -33,6 +33,8 @@ pub(super) fn plausible(parties: &[Party]) -> Vec<(u32, u32)> {
 fn keys(party: &Party, mut emit: impl FnMut(u64)) {
     let hash = FxBuildHasher;
     party.handles().for_each(|handle| emit(hash.hash_one(handle)));
+    // The end of a number is the same with and without its country.
+    party.record.values(Field::OfficialId).for_each(|id| emit(hash.hash_one(&id[id.len().saturating_sub(7)..])));
     let birth = party.record.first(Field::Birth);
     birth.inspect(|birth| emit(hash.hash_one(birth)));
     let (Some(&first), Some(&last)) = (party.name.first(), party.name.last()) else { return };

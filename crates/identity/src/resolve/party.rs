@@ -38,7 +38,9 @@ impl<'a> Party<'a> {
                 && is_role(email)
                 && own_domain(email).is_some_and(|domain| domain_label(domain).replace('-', "") == name.concat())
         };
-        let is_company = record.kind() == Kind::Unknown && record.values(Field::Email).any(is_named_as_domain);
+        let is_a_site = || record.first(Field::Domain).is_some() && record.values(Field::Email).all(is_role);
+        let is_company =
+            record.kind() == Kind::Unknown && (is_a_site() || record.values(Field::Email).any(is_named_as_domain));
         let kind = if is_company { Kind::Company } else { record.kind() };
         let mut address: Vec<&str> = words(Field::Street).chain(words(Field::Locality)).collect();
         address.sort_unstable();

@@ -8,6 +8,8 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::{MAX_SHEET_COLUMNS, Sheet, Source};
 use crate::grid::{Cell, Grid};
+use crate::headers::words;
+use crate::values::number;
 
 /// The comma is first because the last of equals wins, and commas also occur in numbers and prose.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
@@ -20,7 +22,8 @@ pub(super) fn read(text: &str) -> Result<Source, LeftOut> {
     if sample.iter().filter(|&&byte| byte < 9).count() > 4 + sample.len() / 50 {
         return Err(LeftOut::Failed("it is damaged or not text; save it again as CSV UTF-8 or as a workbook".into()));
     }
-    let (separator, text) = declared(text).unwrap_or_else(|| (sniff(sample), text));
+    let (separator, text) =
+        declared(text).unwrap_or_else(|| (if is_one_column(text) { NO_SEPARATOR } else { sniff(sample) }, text));
     let text = without_padding(text, separator);
     let bytes = text.as_bytes();
     let mut reader = reader(bytes, separator);
@@ -71,6 +74,23 @@ fn declared(text: &str) -> Option<(u8, &str)> {
     let (prefix, value) = line.trim_matches('"').split_once('=')?;
     let separator = value.bytes().next().filter(u8::is_ascii)?;
     (prefix.eq_ignore_ascii_case("sep") && value.bytes().all(|byte| byte == separator)).then_some((separator, rest))
+}
+
+/// A list whose values hold commas: `Amount` above `1,5`, or `Name` above `Ruiz, Ana`.
+fn is_one_column(text: &str) -> bool {
+    let mut lines = text.lines().take(200);
+    let Some(header) =
+        lines.next().filter(|line| !line.is_empty() && !line.bytes().any(|byte| SEPARATORS.contains(&byte)))
+    else {
+        return false;
+    };
+    let lists_names = words(header).last().is_some_and(|word| word == "name");
+    let fits = |text: &str| {
+        let is_name =
+            lists_names && text.matches(',').count() == 1 && text.contains(", ") && !text.contains(['"', ';', '\t']);
+        is_name || number::parse(Cell { column: 0, text, native: false }).is_some()
+    };
+    lines.clone().next().is_some_and(fits) && lines.filter(|line| !line.is_empty()).all(fits)
 }
 
 /// The separator that splits the most lines into one same number of fields.

@@ -28,7 +28,12 @@ pub(super) fn document(text: &str) -> Result<Option<Source>, LeftOut> {
     };
     let members: Vec<_> = members.into_iter().map(|(key, value)| (key, value, records_in(value))).collect();
     let tabular: usize = members.iter().filter(|member| member.2.is_some()).map(|member| member.1.get().len()).sum();
-    let other: usize = members.iter().filter(|member| member.2.is_none()).map(|member| member.1.get().len()).sum();
+    let nests = |value: &RawValue| value.get().starts_with(['{', '[']) || value.get().len() > 80;
+    let other: usize = members
+        .iter()
+        .filter(|member| member.2.is_none() && (nests(member.1) || members.len() > 6))
+        .map(|member| member.1.get().len())
+        .sum();
     // A configuration file that happens to hold a list of objects is a document.
     if tabular <= 2 * other || members.len() > 12 {
         return Ok(None);

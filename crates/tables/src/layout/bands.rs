@@ -51,7 +51,9 @@ fn are_separate(grid: &Grid, left: &Band, right: &Band) -> bool {
     let shorter = if left.bottom < right.bottom { left } else { right };
     // Export details above one side, or a total below it, are no difference in shape.
     let starts_apart = left.top != right.top && left.bottom != right.bottom;
-    let ends_apart = left.bottom != right.bottom && is_dense(shorter) && !ends_in_total(grid, left, right);
+    let stops = |band: &Band| grid.cell(band.bottom + 1, band.left).is_none();
+    let ends_apart =
+        left.bottom != right.bottom && is_dense(shorter) && stops(shorter) && !ends_in_total(grid, left, right);
     starts_apart || ends_apart || corner(left).is_some() && corner(left) == corner(right)
 }
 

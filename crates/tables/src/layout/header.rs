@@ -108,6 +108,13 @@ fn is_preamble(grid: &Grid, row: usize, from: usize) -> bool {
     if first.starts_with("```") || first.starts_with("# ") && first.len() > 16 && !contrasts(grid, row) {
         return true;
     }
+    let is_labelled = first.ends_with(':');
+    if is_labelled
+        && filled == 2
+        && below(grid, row).any(|later| grid.after_gap(later) && contrasts(grid, later) && is_header(grid, later))
+    {
+        return true;
+    }
     if filled == 1 {
         let stands_apart = row == from && row + 3 < grid.len() && grid.after_gap(row + 1) && !grid.after_gap(row + 2);
         return stands_apart || below(grid, row).any(|later| grid.filled(later) > 1);
@@ -116,7 +123,6 @@ fn is_preamble(grid: &Grid, row: usize, from: usize) -> bool {
     if !is_header(grid, wider) || wider + 1 == grid.len() {
         return false;
     }
-    let is_labelled = first.ends_with(':');
     let is_own_table =
         wider - row > 2 && !is_labelled && (contrasts(grid, row) || has_usual_names(grid, row) || wider - row > 8);
     let stands_out = contrasts(grid, wider)

@@ -117,11 +117,8 @@ impl Body<'_> {
         let as_before = grid
             .cells(next.first_record)
             .all(|cell| grid.cell(last, cell.column).is_some_and(|above| class(above) == class(cell)));
-        // One word where a number belongs, above rows like the earlier ones, is a record with a stray cell.
-        let stray = words_under_values == 1 && as_before && !titled && !header::has_usual_names(grid, header);
         grid.filled(header) > 1
             && followed
-            && !stray
             && (words_under_values > 0
                 || overhangs
                 || header::contrasts(grid, header) && !as_before
@@ -132,7 +129,10 @@ impl Body<'_> {
     fn is_remark(&self, row: usize, apart: bool) -> bool {
         let grid = self.grid;
         if grid.filled(row) > 1 {
-            return false;
+            // A rule drawn with dashes.
+            return grid
+                .cells(row)
+                .all(|cell| cell.text.trim().chars().all(|letter| matches!(letter, '-' | '=' | '–' | '—')));
         }
         let Some(cell) = grid.cells(row).next() else { return false };
         let text = cell.text.trim();
@@ -147,10 +147,8 @@ impl Body<'_> {
         let words = |text: &str| text.split_whitespace().count();
         let is_prose = words(text) > 4 + beside.map_or(0, |cell| words(cell.text));
         let is_marked = text.starts_with("# ") || text.starts_with('*') || text.contains(": ") || text.ends_with(':');
-        apart && grid.filled(neighbour) > 1
-            || is_marked
-            || is_prose
-            || beside.is_some_and(|cell| class(cell).is_value())
+        let has_bare_records = || self.records.iter().take(100).any(|&record| grid.filled(record as usize) == 1);
+        apart && !has_bare_records() || is_marked || is_prose || beside.is_some_and(|cell| class(cell).is_value())
     }
 }
 

@@ -45,8 +45,18 @@ impl Totals {
         {
             return false;
         }
+        if after_total && adjusts_a_subtotal(grid, row, previous) {
+            return true;
+        }
         let others: Vec<_> =
             grid.cells(row).filter(|&cell| !matches!(class(cell), Class::Number | Class::Placeholder)).collect();
+        // A total's figures follow its label. In `3 | Total`, the number is an id.
+        if grid.cells(row).next().is_some_and(|cell| class(cell) == Class::Number)
+            && !others.is_empty()
+            && !grid.cells(row).any(|cell| cell.column > others[0].column && class(cell) == Class::Number)
+        {
+            return false;
+        }
         let label = match others[..] {
             [] => Label::None,
             [cell] => match label(cell.text) {
@@ -62,6 +72,7 @@ impl Totals {
         let leaves_text_out =
             grid.cells(previous).any(|cell| grid.cell(row, cell.column).is_none() && class(cell) != Class::Number);
         let is_sparser = grid.filled(row) < grid.filled(previous);
+
         let is_total = match label {
             Label::Total => is_last || after_total || is_sparser || leaves_text_out || self.adds_up(grid, row, records),
             Label::Mention => {
@@ -105,6 +116,14 @@ impl Totals {
                 .any(|(sum, value)| value != 0.0 && (sum - value).abs() <= 0.011 + value.abs() * 1e-9)
         })
     }
+}
+
+/// The tax or the discount between an invoice's subtotal and its total.
+fn adjusts_a_subtotal(grid: &Grid, row: usize, last_record: usize) -> bool {
+    let columns = |row| grid.cells(row).map(|cell| cell.column);
+    let is_total = |row| grid.cells(row).next().is_some_and(|cell| matches!(label(cell.text), Some(Label::Total)));
+    let mut aligned = (row..grid.len()).take(5).take_while(|&later| columns(later).eq(columns(row - 1)));
+    grid.filled(row) < grid.filled(last_record) && aligned.any(is_total)
 }
 
 /// A cheap test that turns most records away.

@@ -5,12 +5,16 @@ mod profile;
 
 use std::cmp::Reverse;
 
-use names::{Affinity, Name};
+use names::{Affinity, Clue, Name};
 pub use profile::{Profile, Shape, Summary};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// The most targets whose values are counted for one column.
 const MAX_TRIES: usize = 4;
+
+/// Of the targets that share one clue with a column, it considers this many: those listed nearest to it.
+const MAX_PER_CLUE: usize = 64;
 
 /// A column: an index into the profiles, and one into that table's columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,10 +42,10 @@ pub fn infer<E>(
 ) -> Result<Vec<Reference>, E> {
     let columns: Vec<Side> =
         profiles.iter().enumerate().flat_map(|(table, profile)| Side::all(table, profile)).collect();
-    let targets: Vec<&Side> = columns.iter().filter(|side| side.is_target).collect();
+    let targets = Targets::of(&columns);
     let mut references = Vec::new();
     for from in &columns {
-        let mut candidates: Vec<_> = targets.iter().filter_map(|to| Some((candidate(from, to)?, *to))).collect();
+        let mut candidates: Vec<_> = targets.near(from).filter_map(|to| Some((candidate(from, to)?, to))).collect();
         candidates
             .sort_by_key(|&((affinity, _), to)| Reverse((affinity, from.summary.sampled_in(to.summary).0, to.is_key)));
         let mut confirmed = Vec::new();
@@ -96,6 +100,33 @@ impl<'a> Side<'a> {
     }
 }
 
+/// The columns that can be referred to, by the clues that lead to them.
+struct Targets<'s, 'a>(FxHashMap<Clue, Vec<&'s Side<'a>>>);
+
+impl<'s, 'a> Targets<'s, 'a> {
+    fn of(columns: &'s [Side<'a>]) -> Self {
+        let mut targets: FxHashMap<Clue, Vec<&Side>> = FxHashMap::default();
+        for side in columns.iter().filter(|side| side.is_target) {
+            for clue in side.name.clues_to().into_iter().chain(Clue::of_values(side.summary)) {
+                targets.entry(clue).or_default().push(side);
+            }
+        }
+        Self(targets)
+    }
+
+    fn near(&self, from: &Side) -> impl Iterator<Item = &'s Side<'a>> {
+        let clues = from.name.clues_from().into_iter().chain(Clue::of_values(from.summary));
+        let mut found: Vec<&Side> = Vec::new();
+        for sides in clues.filter_map(|clue| self.0.get(&clue)) {
+            let start = sides.partition_point(|side| side.place < from.place).saturating_sub(MAX_PER_CLUE / 2);
+            found.extend(sides[start.min(sides.len().saturating_sub(MAX_PER_CLUE))..].iter().take(MAX_PER_CLUE));
+        }
+        found.sort_unstable_by_key(|side| side.place);
+        found.dedup_by_key(|side| side.place);
+        found.into_iter()
+    }
+}
+
 /// How well the names fit, and the share of values that must then be found.
 fn candidate(from: &Side, to: &Side) -> Option<(Affinity, f64)> {
     use Shape::{Code, Email, Integer, Words};
@@ -105,20 +136,26 @@ fn candidate(from: &Side, to: &Side) -> Option<(Affinity, f64)> {
         (Email, _) | (_, Email) | (Integer, Words) | (Words, Integer) => false,
         _ => true,
     };
-    if !comparable || from.place == to.place || values.distinct > 2 * to.summary.distinct {
+    if !comparable
+        || from.place == to.place
+        || values.shape == Integer && from.name.is_plural
+        || values.distinct > 2 * to.summary.distinct
+    {
         return None;
     }
     let affinity = from.name.affinity(&to.name, same_table, to.is_key);
     let repeats = values.distinct < values.filled;
+    // The `territory_id` of `employee_territories` only looks like its own.
+    let is_own = from.name.is_own() && (affinity != Affinity::Exact || from.name.spells_table(&from.name));
     // Two lists of the same things, such as two months of one export, do not refer to each other.
-    if from.is_target && (from.name.is_own() || from.is_key && affinity < Affinity::Named)
+    if from.is_target && (is_own || from.is_key && affinity < Affinity::Named)
         || same_table && affinity == Affinity::None
     {
         return None;
     }
     let is_digits = matches!(values.shape, Integer | Code('0'));
     let needed = match affinity {
-        Affinity::Named => {
+        Affinity::Exact | Affinity::Named => {
             if is_digits {
                 0.8
             } else {

@@ -43,7 +43,7 @@ pub struct Summary {
 }
 
 /// What most of a column's values look like.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Shape {
     /// Amounts, dates and flags, which refer to nothing.
     #[default]

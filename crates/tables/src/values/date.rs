@@ -59,8 +59,11 @@ impl Moment {
 }
 
 pub(crate) fn parse(text: &str, reading: Reading) -> Option<Moment> {
-    if !(5..=48).contains(&text.len()) {
+    if !(5..=48).contains(&text.len()) || !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
+    }
+    if let Some(day) = iso_day(text) {
+        return Some(Moment { day: Either::both(day), time: None, offset: None, form: Form::Plain });
     }
     if reading.numeric_dates
         && let Some(moment) = numeric(text)
@@ -79,6 +82,11 @@ pub(crate) fn parse(text: &str, reading: Reading) -> Option<Moment> {
     day.pick(true).map(|_| Moment { day, time, offset, form })
 }
 
+/// The usual spelling, which needs no rewriting.
+pub(crate) fn iso_day(text: &str) -> Option<Date> {
+    matches!(text.as_bytes(), [b'1'..=b'9', _, _, _, b'-', _, _, b'-', _, _]).then(|| text.parse().ok())?
+}
+
 fn day(text: &str, first_year: i16) -> Option<(Either<Date>, Form)> {
     let (mut numbers, mut count, mut named_month) = ([(0i16, 0usize); 3], 0, None);
     for token in tokens(text) {
@@ -86,10 +94,6 @@ fn day(text: &str, first_year: i16) -> Option<(Either<Date>, Form)> {
             *numbers.get_mut(count)? = (token.parse().ok()?, token.len());
             count += 1;
         } else {
-            // Most text is turned away here, before any look-up.
-            if !text.contains(|letter: char| letter.is_ascii_digit()) || token.len() > 10 {
-                return None;
-            }
             let word = token.to_lowercase();
             if !crate::headers::listed(FILLERS, &word) && named_month.replace(month(&word)?).is_some() {
                 return None;

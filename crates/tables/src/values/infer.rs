@@ -126,7 +126,7 @@ impl Survey {
         for (row, cell) in cells {
             survey.add(row, cell);
             let untyped = survey.filled.saturating_sub(survey.numbers.count + survey.dates.count + survey.booleans);
-            if settings.forced.is_none() && untyped > rows / 2 + 1 {
+            if settings.forced.is_none() && untyped > rows / 10 + 8 && untyped * 10 > survey.filled * 9 {
                 return Self { header: survey.header, ..Self::default() };
             }
         }
@@ -173,7 +173,7 @@ impl Survey {
         let fits = |count: usize| {
             let strays = self.filled - count;
             count > 0
-                && (strays == 0 || !names_an_id(&self.header) && count >= 2 && strays <= (self.filled / 10).max(1))
+                && (strays == 0 || !names_an_id(&self.header) && count >= 3 && strays <= (self.filled / 10).max(1))
         };
         let all_numbers = self.numbers.count == self.filled;
         match self.settings.forced {

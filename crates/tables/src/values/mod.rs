@@ -38,6 +38,7 @@ impl Reading {
             Type::Integer => number().map(|value| Value::Integer(value as i64)),
             Type::Real => number().map(Value::Real),
             Type::Boolean => boolean(text).map(|value| Value::Integer(value.into())),
+            Type::Date if date::iso_day(text).is_some() => Some(Value::Text(text.into())),
             Type::Date | Type::DateTime => date::parse(text, self)
                 .and_then(|date| date.iso(self.order, kind == Type::DateTime))
                 .map(|iso| Value::Text(iso.into())),
