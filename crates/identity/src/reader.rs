@@ -21,7 +21,8 @@ const THINGS: &str = "order orders deal deals opportunity opportunities invoice 
 const OTHERS: &str = "owner manager rep representative agent assignee assigned salesperson by emergency spouse parent \
     guardian kin referrer referral from to cc bcc sender recipient ship shipping delivery ip mac status type count \
     verified consent opt place fax";
-const NAME_FILLERS: &str = "name full display legal trading billing bill primary main nombre nom naam nome completo s";
+const NAME_FILLERS: &str = "name full display legal trading billing bill sold to primary main nombre nom naam nome completo s \
+    properties fields attributes details";
 const OFFICIAL_IDS: [(&str, &str); 4] = [
     ("ssn", "ssn socsec socialsecurity nino nationalinsurance nationalid dni cpf bsn"),
     ("passport", "passport"),
@@ -239,7 +240,8 @@ fn meaning(table: &Table, index: usize) -> Option<Meaning> {
     // A run of neighbouring words also counts, so that `first name` and `firstname` are alike.
     let spells = |list: &str| (1..=3).any(|run| words.windows(run).any(|words| listed(list, &words.concat())));
     let is_text = column.kind == Type::Text;
-    if has(OTHERS) || matches!(column.kind, Type::Real | Type::Boolean) || column.summary.filled == 0 {
+    let is_anothers = has(OTHERS) && !spells("billto soldto");
+    if is_anothers || matches!(column.kind, Type::Real | Type::Boolean) || column.summary.filled == 0 {
         return None;
     }
     let field = if column.summary.shape == Shape::Email
@@ -257,7 +259,8 @@ fn meaning(table: &Table, index: usize) -> Option<Meaning> {
     ) {
         Field::Phone
     } else if let Some((scheme, _)) = OFFICIAL_IDS.iter().find(|(_, list)| spells(list)) {
-        let is_amount = has("amount rate paid due total expiry country") || column.unit.is_some();
+        let is_short = column.kind == Type::Integer && column.samples.iter().all(|sample| sample.len() < 7);
+        let is_amount = has("amount rate paid due total expiry country") || column.unit.is_some() || is_short;
         return (!is_amount).then(|| Meaning::Id(Field::OfficialId, (*scheme).to_owned()));
     } else if spells("website web domain url homepage site") && is_text {
         Field::Domain

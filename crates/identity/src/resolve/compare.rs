@@ -166,7 +166,8 @@ impl<'a> Scale<'_, 'a> {
             self.own -= 8.0;
             Match::Different
         } else {
-            self.own -= 2.0;
+            // One address at work and one at home is more usual than two workplaces.
+            self.own -= if self.a.domains.is_empty() || self.b.domains.is_empty() { 2.0 } else { 4.0 };
             Match::Unknown
         }
     }

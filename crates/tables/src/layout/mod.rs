@@ -106,23 +106,30 @@ impl Body<'_> {
             return titled;
         }
         let last = self.records.last().map_or(row, |&last| last as usize);
-        let words_under_values = grid.cells(header).filter(|&cell| {
-            class(cell) == Class::Word && grid.cell(last, cell.column).is_some_and(|above| class(above).is_value())
-        });
-        let words_under_values = words_under_values.count();
-        let overhangs = grid
-            .cells(header)
-            .any(|cell| !self.head.headers.contains_key(&cell.column) && grid.cell(last, cell.column).is_none());
-        let followed = !grid.after_gap(next.first_record);
-        let as_before = grid
-            .cells(next.first_record)
-            .all(|cell| grid.cell(last, cell.column).is_some_and(|above| class(above) == class(cell)));
         grid.filled(header) > 1
-            && followed
-            && (words_under_values > 0
-                || overhangs
-                || header::contrasts(grid, header) && !as_before
-                || header::has_usual_names(grid, header))
+            && !grid.after_gap(next.first_record)
+            && self.heads_other_columns(header, next.first_record, last)
+    }
+
+    /// Whether a row of words is a new header, and not one more record like `last`.
+    fn heads_other_columns(&self, header: usize, first_record: usize, last: usize) -> bool {
+        let grid = self.grid;
+        let above = |cell: Cell| grid.cell(last, cell.column).map(class);
+        let overhangs =
+            grid.cells(header).any(|cell| !self.head.headers.contains_key(&cell.column) && above(cell).is_none());
+        if overhangs || header::has_usual_names(grid, header) {
+            return true;
+        }
+        let mut misfits =
+            grid.cells(header).filter(|&cell| class(cell) == Class::Word && above(cell).is_some_and(Class::is_value));
+        if !grid.cells(first_record).all(|cell| above(cell) == Some(class(cell))) {
+            return misfits.next().is_some() || header::contrasts(grid, header);
+        }
+        // Above rows like the earlier ones, a lone `pending` is a stray cell, if the headers so far start with capitals.
+        let is_capitalised = |text: &str| text.trim().starts_with(char::is_uppercase);
+        misfits.any(|cell| {
+            self.head.headers.get(&cell.column).is_none_or(|own| is_capitalised(own) == is_capitalised(cell.text))
+        })
     }
 
     /// A heading or a footnote among the records, as opposed to a record with one filled cell.
@@ -146,9 +153,18 @@ impl Body<'_> {
         let beside = grid.cell(neighbour, cell.column);
         let words = |text: &str| text.split_whitespace().count();
         let is_prose = words(text) > 4 + beside.map_or(0, |cell| words(cell.text));
-        let is_marked = text.starts_with("# ") || text.starts_with('*') || text.contains(": ") || text.ends_with(':');
+        let is_marked = text.starts_with('*') || text.contains(": ") || text.ends_with(':');
+        let is_footer = || {
+            (row + 1..grid.len())
+                .take(8)
+                .take_while(|&later| !grid.after_gap(later))
+                .all(|later| grid.filled(later) == 1)
+        };
         let has_bare_records = || self.records.iter().take(100).any(|&record| grid.filled(record as usize) == 1);
-        apart && !has_bare_records() || is_marked || is_prose || beside.is_some_and(|cell| class(cell).is_value())
+        text.starts_with("# ")
+            || beside.is_some_and(|cell| class(cell).is_value())
+            || (apart || (is_marked || is_prose) && is_footer()) && !has_bare_records()
+            || apart && is_footer()
     }
 }
 

@@ -76,7 +76,10 @@ impl Totals {
         let is_total = match label {
             Label::Total => is_last || after_total || is_sparser || leaves_text_out || self.adds_up(grid, row, records),
             Label::Mention => {
-                after_total && leaves_text_out
+                let replaces_a_value =
+                    grid.cell(previous, others[0].column).is_some_and(|above| class(above).is_value());
+                replaces_a_value
+                    || (after_total || is_last) && leaves_text_out
                     || (is_sparser || records.len() > self.section_start + 1) && self.adds_up(grid, row, records)
             }
             Label::Statistic => {

@@ -203,7 +203,7 @@ impl Survey {
             {
                 let others = self.filled - self.numbers.count;
                 Err(format!(
-                    "{others} of its cells are not numbers. To read those as null, put {}",
+                    "it has other things than numbers in {others} of its cells. To read those as null, put {}",
                     advise("type = \"number\"")
                 ))
             }
