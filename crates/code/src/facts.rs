@@ -1,0 +1,247 @@
+//! What resolution needs to know of a file, in flat tables that are quick to decode.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+
+/// Opaque. Keep it with [`Facts::to_bytes`], and index the file under each of [`Facts::declared_keys`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    pub(crate) names: Names,
+    /// One for each symbol of the outline, in the same order.
+    pub(crate) defs: Vec<Def>,
+    /// An expression's operands come before it.
+    pub(crate) terms: Terms,
+    /// Sorted by key, then by preference.
+    pub(crate) bindings: Vec<Binding>,
+    pub(crate) references: Vec<Reference>,
+}
+
+impl Facts {
+    /// Raised whenever the same text would give other facts or another outline. Stored ones must then be made again.
+    pub const VERSION: u32 = 1;
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("plain tables always serialize")
+    }
+
+    /// Takes what [`Facts::to_bytes`] gave under the same [`Facts::VERSION`].
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+
+    /// The keys for which [`crate::Project::declaring`] must list this file. Sorted and distinct.
+    pub fn declared_keys(&self) -> Vec<u64> {
+        let mut keys: Vec<u64> = self.bindings.iter().filter(|it| it.shared).map(|it| it.key).collect();
+        keys.dedup();
+        keys
+    }
+
+    pub(crate) fn bound(&self, key: u64) -> &[Binding] {
+        let rest = &self.bindings[self.bindings.partition_point(|it| it.key < key)..];
+        &rest[..rest.iter().take_while(|it| it.key == key).count()]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Relation {
+    Calls,
+    Imports,
+    Inherits,
+    Implements,
+    Overrides,
+    /// Any other mention, as a type or as a value.
+    Uses,
+}
+
+impl Relation {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Calls => "calls",
+            Self::Imports => "imports",
+            Self::Inherits => "inherits",
+            Self::Implements => "implements",
+            Self::Overrides => "overrides",
+            Self::Uses => "uses",
+        }
+    }
+}
+
+/// A symbol's index in its file.
+pub(crate) type SymbolId = u32;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Def {
+    pub kind: Kind,
+    pub name: Name,
+    pub qualified: Name,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Binding {
+    #[serde(with = "postcard::fixint::le")]
+    pub key: u64,
+    pub name: Name,
+    pub value: Expr,
+    /// Found by its key alone, without knowing the file.
+    pub shared: bool,
+    /// Hidden from wildcard imports.
+    pub private: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reference {
+    pub from: Option<SymbolId>,
+    pub relation: Relation,
+    pub target: Expr,
+    /// What was called, as written.
+    pub name: Name,
+    pub line: u32,
+}
+
+/// Equal names in different spaces do not meet. The spaces after `Macro` describe a scope itself, under no name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Space {
+    Value,
+    Type,
+    /// For languages in which a field and a method can share a name.
+    Field,
+    Macro,
+    /// What a variable may hold, a function may return, or an alias stands for.
+    Holds,
+    Parameters,
+    Generics,
+    Bases,
+    Wildcards,
+    Setting,
+}
+
+/// What an expression does with its name and operands. A type evaluates to a value *of* that type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Op {
+    Unknown,
+    /// No value at all, such as `None`: it adds nothing to an `Either`.
+    Null,
+    /// Something that the language itself provides, such as a number.
+    External,
+    Text,
+    Def(SymbolId),
+    /// This file as a module.
+    File,
+    /// The module that `Language::locate` finds for the name.
+    Module,
+    Package,
+    /// A name whose scope is not known until the whole file is read. It never reaches `Facts`.
+    Pending(Space, u32),
+    /// A name at the top of the file, or of the module that is the operand.
+    Name(Space),
+    /// A name in the language's prelude, whatever the file binds.
+    Prelude(Space),
+    /// `[object]`
+    Member(Space),
+    /// `[callee, arguments..]`: the result.
+    Call,
+    /// `[callee, arguments..]`: the overload that takes them.
+    Overload,
+    /// `[type, type arguments..]`
+    Instance,
+    /// `[instance]`: its class.
+    ClassOf,
+    /// `[instance]`: itself, with its own class skipped.
+    Super,
+    /// `[bound]`: a type parameter. With no name, the type of the receiver.
+    Generic,
+    /// `[result, parameters..]`
+    Function,
+    /// `[function]`: the type of this parameter.
+    Parameter(u8),
+    /// `[type]`: a parameter that may be left out.
+    Optional,
+    /// `[type]`: a parameter that takes all remaining arguments.
+    Rest,
+    Tuple,
+    /// `[Entry..]`: an object literal or its type.
+    Record,
+    /// `[value]`
+    Entry,
+    /// Any of the operands.
+    Either,
+    /// The first operand that exists.
+    First,
+    /// `[module]`: a wildcard import that sees private names too.
+    Inside,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Expr(pub u32);
+
+impl Expr {
+    pub const UNKNOWN: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const EXTERNAL: Self = Self(2);
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    /// Each with the end of its operands.
+    heads: Vec<(Op, Name, u32)>,
+    operands: Vec<Expr>,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let heads = [Op::Unknown, Op::Null, Op::External].map(|op| (op, Name::NONE, 0)).to_vec();
+        Self { heads, operands: Vec::new() }
+    }
+}
+
+impl Terms {
+    pub fn push(&mut self, op: Op, name: Name, operands: &[Expr]) -> Expr {
+        self.operands.extend_from_slice(operands);
+        self.heads.push((op, name, self.operands.len() as u32));
+        Expr(self.heads.len() as u32 - 1)
+    }
+
+    pub fn get(&self, expr: Expr) -> (Op, Name, &[Expr]) {
+        let index = expr.0 as usize;
+        let (op, name, end) = self.heads[index];
+        let start = index.checked_sub(1).map_or(0, |before| self.heads[before].2);
+        (op, name, &self.operands[start as usize..end as usize])
+    }
+
+    pub fn len(&self) -> usize {
+        self.heads.len()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Name(pub u32);
+
+impl Name {
+    /// The empty string.
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Names {
+    text: String,
+    ends: Vec<u32>,
+}
+
+impl Names {
+    pub fn push(&mut self, name: &str) -> Name {
+        self.text.push_str(name);
+        self.ends.push(self.text.len() as u32);
+        Name(self.ends.len() as u32)
+    }
+
+    pub fn get(&self, name: Name) -> &str {
+        let end = |count: u32| count.checked_sub(1).map_or(0, |last| self.ends[last as usize] as usize);
+        &self.text[end(name.0.saturating_sub(1))..end(name.0)]
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len() + 1
+    }
+}

@@ -1,0 +1,92 @@
+//! Source in; symbols and the references between them out. This crate knows nothing of the store.
+//!
+//! 1. [`parse`] reads one file alone. It gives the [`Outline`] to show and the [`Facts`] to keep.
+//! 2. A [`Resolver`] follows one file's references through the facts of a [`Project`]. It gives edges, the calls
+//!    that it could not resolve, and every key that it consulted, found or not.
+//! 3. After an edit, [`changed_keys`] says which keys now answer differently. Resolving the edited files and those
+//!    that consulted such a key gives the same graph as resolving everything.
+//!
+//! # How it works
+//!
+//! A language's reader walks the syntax tree once and lowers it to a small language of expressions (`facts::Op`):
+//! "the member `save` of the result of calling the name `load`". Local variables are substituted as it goes. What
+//! other files can see becomes a table of *bindings*, each from a scope, a name and a space to an expression. A
+//! function's result, a class's bases and a manifest's settings are bindings too, so one kind of key tracks every
+//! dependency. The resolver evaluates expressions on demand. A name is only ever looked up in a scope that the code
+//! leads to: what cannot be followed stays unresolved.
+//!
+//! # Adding a language
+//!
+//! Add a module under `languages/` with one `Language` value, and list it in `languages::ALL`. Python is the model.
+//!
+//! - `read` is a `match` on node kinds that calls the `Reader`: `define` and `within` for symbols, `declare` for
+//!   local variables, `name`, `member` and `call` for uses, `import` and `wildcard` for imports, `inherit` for bases.
+//!   Nodes that it does not list only need their children read.
+//! - `locate` turns the text of an import into a file or a package, and `global` answers for names that no scope
+//!   binds. Both must reach the project only through the `Session`, which records what they consult.
+//! - `prelude` declares, in the language itself, the library types that values flow through, such as lists.
+//!
+//! | The language has | Use |
+//! |---|---|
+//! | a scope that spans files | `Reader::join_package`, and `Value::Package` from `locate` |
+//! | an implicit `this` | `ClassScope::Implicit` |
+//! | overloads | `Language::overloads`, `Reader::parameters`, and `Declaration::tag` to name them apart |
+//! | methods outside their type | `Language::extensions`, and `Reader::extend` or `Reader::extend_with` |
+//! | manifests | `Language::manifest`, `Reader::setting` and `Reader::announce` |
+
+mod facts;
+mod keys;
+mod languages;
+mod outline;
+mod paths;
+mod reader;
+mod resolve;
+mod syntax;
+
+pub use facts::{Facts, Relation};
+pub use keys::changed_keys;
+pub use outline::{Kind, Limit, Outline, Role, Symbol};
+pub use resolve::{Edge, Project, Resolution, Resolver, Unresolved};
+
+use reader::Reader;
+
+/// Larger files are not parsed. Hand-written source stays far below this.
+pub const MAX_BYTES: usize = 4 << 20;
+
+/// What one file says by itself.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parsed {
+    pub outline: Outline,
+    pub facts: Facts,
+}
+
+/// Reads the file at `path`, which is relative to the project and separated by `/`.
+///
+/// Returns `None` exactly when [`classify`] does. Text with syntax errors gives what can be parsed.
+pub fn parse(path: &str, text: &str) -> Option<Parsed> {
+    let (language, class) = languages::of(path)?;
+    let mut reader = Reader::new(language, path, text);
+    if text.len() > MAX_BYTES {
+        reader.outline.limit = Some(Limit::Size);
+    } else if class == FileClass::Manifest {
+        (language.manifest)(&mut reader);
+    } else if reader.outline.role == Role::Minified {
+        reader.outline.limit = Some(Limit::Minified);
+    } else {
+        reader.read_source();
+    }
+    Some(reader.finish())
+}
+
+/// Why [`parse`] wants a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileClass {
+    Source,
+    /// It has no symbols, but its facts steer the resolution of imports.
+    Manifest,
+}
+
+/// Whether `path` is source, a manifest or neither, judged by its name alone.
+pub fn classify(path: &str) -> Option<FileClass> {
+    languages::of(path).map(|(_, class)| class)
+}

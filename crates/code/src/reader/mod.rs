@@ -1,0 +1,182 @@
+//! The vocabulary in which a language describes a file. This part builds expressions and references.
+
+mod finish;
+mod scopes;
+mod symbols;
+
+use rustc_hash::FxHashMap;
+
+pub use scopes::Rank;
+use scopes::{Draft, Scopes};
+pub use symbols::Declaration;
+
+use crate::facts::{Expr, Name, Names, Op, Reference, Relation, Space, SymbolId, Terms};
+use crate::keys::{self, Table};
+use crate::languages::Language;
+use crate::syntax::{Node, Tree};
+use crate::{Limit, Outline, Role};
+
+pub struct Reader<'s> {
+    pub language: &'static Language,
+    pub path: &'s str,
+    pub text: &'s str,
+    pub outline: Outline,
+    /// Given to the bindings made from now on.
+    pub rank: Rank,
+    /// Whether the bindings made from now on are hidden from wildcard imports.
+    pub private: bool,
+    names: Names,
+    interned: FxHashMap<u64, Name>,
+    terms: Terms,
+    scopes: Scopes,
+    bindings: Vec<Draft>,
+    references: Vec<Reference>,
+    symbols: symbols::State,
+}
+
+impl<'s> Reader<'s> {
+    pub fn new(language: &'static Language, path: &'s str, text: &'s str) -> Self {
+        let role = Role::of(path, text);
+        Self {
+            language,
+            path,
+            text,
+            outline: Outline {
+                language: language.name,
+                role,
+                symbols: Vec::new(),
+                has_syntax_errors: false,
+                limit: None,
+            },
+            rank: Rank::Normal,
+            private: false,
+            names: Names::default(),
+            interned: FxHashMap::default(),
+            terms: Terms::default(),
+            scopes: Scopes::default(),
+            bindings: Vec::new(),
+            references: Vec::new(),
+            symbols: symbols::State::default(),
+        }
+    }
+
+    pub fn read_source(&mut self) {
+        let Some(grammar) = self.language.grammar(self.path) else { return };
+        let Some(tree) = Tree::parse(grammar, self.text, 0..self.text.len(), 1, "") else {
+            self.outline.limit = Some(Limit::Effort);
+            return;
+        };
+        self.outline.has_syntax_errors = tree.has_errors;
+        self.outline.limit = tree.too_deep.then_some(Limit::Nesting);
+        (self.language.read)(self, tree.root());
+    }
+
+    fn intern(&mut self, text: &str) -> Name {
+        if text.is_empty() {
+            return Name::NONE;
+        }
+        *self.interned.entry(keys::text(0, text)).or_insert_with(|| self.names.push(text))
+    }
+
+    pub fn named(&mut self, op: Op, name: &str, operands: &[Expr]) -> Expr {
+        let name = self.intern(name);
+        self.terms.push(op, name, operands)
+    }
+
+    pub fn expr(&mut self, op: Op, operands: &[Expr]) -> Expr {
+        self.terms.push(op, Name::NONE, operands)
+    }
+
+    /// An expression whose operands are `first` and then `rest`.
+    pub fn apply(&mut self, op: Op, first: Expr, rest: &[Expr]) -> Expr {
+        self.expr(op, &[&[first], rest].concat())
+    }
+
+    /// A member that the source does not spell out. See [`Self::member`] for one that it does.
+    pub fn select(&mut self, object: Expr, name: &str, space: Space) -> Expr {
+        if object == Expr::UNKNOWN { object } else { self.named(Op::Member(space), name, &[object]) }
+    }
+
+    /// The result of a method call that the source does not spell out, such as the one behind a loop.
+    pub fn invoke(&mut self, object: Expr, method: &str) -> Expr {
+        let method = self.select(object, method, Space::Value);
+        self.expr(Op::Call, &[method])
+    }
+
+    /// A value of a type from the prelude.
+    pub fn builtin(&mut self, name: &str, arguments: &[Expr]) -> Expr {
+        let space = (self.language.spaces)(crate::Kind::Struct)[0];
+        let class = self.named(Op::Prelude(space), name, &[]);
+        self.apply(Op::Instance, class, arguments)
+    }
+
+    /// A use of the name that `node` spells.
+    pub fn name(&mut self, node: Node, space: Space) -> Expr {
+        let expr = self.lookup(node.text(), space);
+        self.refer(Relation::Uses, expr, node);
+        expr
+    }
+
+    /// A use of the member that `name` spells.
+    pub fn member(&mut self, object: Expr, name: Node, space: Space) -> Expr {
+        let expr = self.select(object, name.text(), space);
+        self.refer(Relation::Uses, expr, name);
+        expr
+    }
+
+    /// Records a call and gives its result. `name` is the last name in the callee.
+    pub fn call(&mut self, callee: Expr, name: Node, arguments: &[Expr]) -> Expr {
+        let callee = if self.language.overloads { self.apply(Op::Overload, callee, arguments) } else { callee };
+        self.refer(Relation::Calls, callee, name);
+        self.apply(Op::Call, callee, arguments)
+    }
+
+    /// The type that `function` takes at `position`. Applied twice, it types the parameter of a closure argument.
+    pub fn expected_parameter(&mut self, function: Expr, position: usize) -> Expr {
+        match u8::try_from(position) {
+            Ok(at) if function != Expr::UNKNOWN => self.expr(Op::Parameter(at), &[function]),
+            _ => Expr::UNKNOWN,
+        }
+    }
+
+    pub fn module(&mut self, specifier: &str) -> Expr {
+        self.named(Op::Module, specifier, &[])
+    }
+
+    /// Records an import of `target`, written at `node`, and names it in the current scope.
+    pub fn import(&mut self, name: &str, space: Space, target: Expr, node: Node) {
+        self.refer(Relation::Imports, target, node);
+        self.bind(name, space, target);
+    }
+
+    /// Records that the current symbol, or else the file, refers to `target`.
+    pub fn refer(&mut self, relation: Relation, target: Expr, node: Node) {
+        self.refer_from(self.symbols.owner, relation, target, node);
+    }
+
+    pub fn refer_from(&mut self, from: Option<SymbolId>, relation: Relation, mut target: Expr, node: Node) {
+        let mut name = Name::NONE;
+        match (relation, self.terms.get(target)) {
+            (Relation::Calls, _) if node.first().is_none() => name = self.intern(node.text()),
+            (Relation::Inherits | Relation::Implements, (Op::Instance, _, &[class, ..])) => target = class,
+            (Relation::Uses, (op, ..)) if !may_name_symbol(op) => return,
+            _ => {}
+        }
+        self.references.push(Reference { from, relation, target, name, line: node.line() });
+    }
+
+    /// A manifest's setting, which may be given several values. `Session::settings` reads them.
+    pub fn setting(&mut self, name: &str, value: &str) {
+        let value = self.named(Op::Text, value, &[]);
+        self.bind_in(Table::TOP, name, Space::Setting, value);
+    }
+
+    /// Makes `value` known to every file under a topic and a name. `Session::announced` finds it.
+    pub fn announce(&mut self, topic: &str, name: &str, value: Expr) {
+        self.share(Table::shared(self.language.name, topic), name, Space::Setting, value);
+    }
+}
+
+fn may_name_symbol(op: Op) -> bool {
+    matches!(op, Op::Pending(..) | Op::Name(_) | Op::Member(_) | Op::Def(_) | Op::First)
+}

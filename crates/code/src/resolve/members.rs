@@ -1,0 +1,228 @@
+//! Finds a member of a value: in its own type, in extensions, in its bases and behind smart pointers.
+
+use std::rc::Rc;
+
+use super::value::{Def, Env, List, RECEIVER};
+use super::{Session, Value};
+use crate::Kind;
+use crate::facts::{Op, Space};
+use crate::keys::Table;
+
+/// The most classes in which one member is looked for.
+const MAX_LINEAGE: usize = 64;
+/// The most pointers through which one member is looked for.
+const MAX_DEREFS: usize = 6;
+
+impl<'r> Session<'r> {
+    pub fn member(&mut self, object: Value<'r>, name: &str, space: Space) -> Value<'r> {
+        let mut object = self.settle(object);
+        for _ in 0..MAX_DEREFS {
+            let found = self.own_member(&object, &object, name, space);
+            let Value::Instance(class, _) = object.bound() else { return found };
+            let class = *class;
+            if !matches!(found, Value::Missing | Value::External) {
+                return found;
+            }
+            let target = class.file.language.deref.map(|target| self.own_member(&object, &object, target, Space::Type));
+            match target {
+                Some(target @ Value::Def(..)) => object = self.instance(target, Rc::default()),
+                // The prelude lists only the members that values flow through.
+                _ if class.file.is_prelude && space != Space::Type => return Value::External,
+                _ => return found,
+            }
+        }
+        Value::Unknown
+    }
+
+    fn own_member(&mut self, object: &Value<'r>, receiver: &Value<'r>, name: &str, space: Space) -> Value<'r> {
+        if let Some((file, table)) = object.as_table() {
+            return match (self.in_module(file, table, name, space), object) {
+                (Value::Missing, Value::Module(_)) => (file.language.submodule)(self, file, name),
+                (found, _) => found,
+            };
+        }
+        match object {
+            Value::Missing | Value::External => object.clone(),
+            Value::Package(package) => self.in_package(package, name, space),
+            Value::Def(def, env) if def.kind() == Kind::Variant => {
+                env.fill(&self.in_table(def.file, def.table(), name, space))
+            }
+            Value::Def(def, _) if def.kind().is_function() => self.in_table(def.file, def.table(), name, space),
+            Value::Def(..) => self.deeper(|session| match session.instance(object.clone(), Rc::default()) {
+                Value::Def(..) => Value::Unknown,
+                instance => session.own_member(&instance, &instance, name, space),
+            }),
+            Value::Instance(class, arguments) => self.inherited(*class, arguments, receiver, 0, name, space),
+            Value::Super(this) => match this.bound() {
+                Value::Instance(class, arguments) => self.inherited(*class, arguments, this, 1, name, space),
+                _ => Value::Unknown,
+            },
+            Value::Generic(..) => self.own_member(object.bound(), receiver, name, space),
+            Value::Tuple(items) => {
+                name.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Value::Unknown)
+            }
+            Value::Record(file, record, env) => {
+                let entries = file.facts.terms.get(*record).2.iter().rev();
+                let mut entries = entries.map(|&entry| file.facts.terms.get(entry));
+                match entries.find(|&(op, key, _)| op == Op::Entry && file.facts.names.get(key) == name) {
+                    Some((_, _, &[value])) => env.fill(&self.eval(file, value)),
+                    _ => Value::Missing,
+                }
+            }
+            Value::Either(options) => self.deeper(|session| {
+                Value::either(options.iter().map(|option| session.member(option.clone(), name, space)))
+            }),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn in_package(&mut self, package: &str, name: &str, space: Space) -> Value<'r> {
+        let found = self.shared(Table::of_package(self.language, package), name, space);
+        self.choose(found.into_iter())
+    }
+
+    /// Looks along the lineage of `class`, without its first `skip` classes.
+    fn inherited(
+        &mut self,
+        class: Def<'r>,
+        arguments: &[Value<'r>],
+        receiver: &Value<'r>,
+        skip: usize,
+        name: &str,
+        space: Space,
+    ) -> Value<'r> {
+        let own = self.applied(class, arguments, Env::default());
+        let mut otherwise = Value::Missing;
+        let mut overloads = Vec::new();
+        // Most members are found in the class itself, without depending on its bases.
+        let mut lineage: List = Rc::new([Value::Instance(class, arguments.into())]);
+        for index in skip.. {
+            if index == 1 {
+                lineage = self.lineage(class);
+            }
+            let Some(ancestor) = lineage.get(index) else { break };
+            let ancestor = if index == 0 { ancestor.clone() } else { own.fill(ancestor) };
+            let Value::Instance(ancestor, arguments) = &ancestor else {
+                // A base that cannot be seen probably has a constructor, and might have anything else.
+                if name == class.file.language.constructor {
+                    return ancestor;
+                }
+                otherwise = Value::either([otherwise, ancestor]);
+                continue;
+            };
+            match self.declared_member(*ancestor, arguments, receiver, name, space) {
+                Value::Missing if ancestor.file.is_prelude && index > 0 && space != Space::Type => {
+                    otherwise = Value::either([otherwise, Value::External]);
+                }
+                Value::Missing => {}
+                Value::Overloads(more) => overloads.extend(more.iter().cloned()),
+                Value::Def(def, env) if def.file.language.overloads && def.kind().is_function() => {
+                    overloads.push(Value::Def(def, env));
+                }
+                found if overloads.is_empty() => return found,
+                _ => {}
+            }
+        }
+        if overloads.is_empty() { otherwise } else { Value::overloads(overloads) }
+    }
+
+    /// A member that is declared for exactly this class, inside it or not.
+    fn declared_member(
+        &mut self,
+        class: Def<'r>,
+        arguments: &[Value<'r>],
+        receiver: &Value<'r>,
+        name: &str,
+        space: Space,
+    ) -> Value<'r> {
+        let mut env = Env::default();
+        let mut found = self.in_table(class.file, class.table(), name, space);
+        if found.is_missing() {
+            let mut extensions = self.extensions(class, arguments, name, space);
+            if !class.file.language.overloads {
+                extensions.truncate(1);
+            }
+            found = Value::overloads(extensions);
+        } else {
+            env = self.applied(class, arguments, env);
+        }
+        if found.is_missing() {
+            return found;
+        }
+        env.set(RECEIVER, receiver.clone());
+        env.fill(&found)
+    }
+
+    /// What `Reader::extend_with` added to `class`. Those in the class's own file come first.
+    fn extensions(&mut self, class: Def<'r>, arguments: &[Value<'r>], name: &str, space: Space) -> Vec<Value<'r>> {
+        let language = class.file.language;
+        if !language.extensions {
+            return Vec::new();
+        }
+        let table = Table::of_extensions(language.name, class.name());
+        let mut candidates = self.shared(table, name, space);
+        if class.file.is_prelude {
+            candidates.extend(class.file.facts.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
+        }
+        candidates.sort_by_key(|(file, _)| *file != class.file);
+        let actual = Value::Instance(class, arguments.into());
+        let mut found = Vec::new();
+        for (file, binding) in candidates {
+            let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
+            let target = self.eval(file, target);
+            if applies(&target, &actual) {
+                let mut env = Env::default();
+                env.unify(&target, &actual);
+                found.push(env.fill(&self.eval(file, member)));
+            }
+        }
+        found
+    }
+
+    /// `class` and then its ancestors, each after all that derive from it.
+    pub(super) fn lineage(&mut self, class: Def<'r>) -> List<'r> {
+        let key = (class.file.key, class.symbol);
+        if let Some(known) = self.lineages.get(&key) {
+            return known.clone();
+        }
+        let mut all = vec![Value::Instance(class, Rc::default())];
+        self.lineages.insert(key, all.as_slice().into());
+        let mut bases = self.part(class, Space::Bases);
+        // A library's interface adds no member that could be a target, and would hide a miss.
+        let added = self.extensions(class, &[], "", Space::Bases);
+        bases.extend(added.into_iter().filter(Value::is_informative));
+        for base in bases {
+            let above = self.deeper(|session| match &base {
+                Value::Instance(base, arguments) => {
+                    let env = session.applied(*base, arguments, Env::default());
+                    let rest = session.lineage(*base);
+                    let first = Value::Instance(*base, arguments.clone());
+                    Value::Tuple([first].into_iter().chain(rest[1..].iter().map(|it| env.fill(it))).collect())
+                }
+                Value::External => Value::External,
+                _ => Value::Unknown,
+            });
+            let above = if let Value::Tuple(list) = &above { list } else { std::slice::from_ref(&above) };
+            for ancestor in above.iter().filter(|it| !matches!(it, Value::Instance(def, _) if *def == class)) {
+                all.retain(|earlier| !earlier.resembles(ancestor));
+                all.push(ancestor.clone());
+            }
+            all.truncate(MAX_LINEAGE);
+        }
+        let all: List = all.into();
+        self.lineages.insert(key, all.clone());
+        all
+    }
+}
+
+/// Whether an extension of `target` can be one of `actual`.
+fn applies(target: &Value, actual: &Value) -> bool {
+    let (Value::Instance(a, patterns), Value::Instance(b, arguments)) = (target, actual) else { return false };
+    let agrees = |pair| match pair {
+        (Value::Instance(a, _), Value::Instance(b, _)) => a == b,
+        // A project's extension of `Box<Thing>` must not catch every box of unknown content.
+        (Value::Instance(..), _) => !a.file.is_prelude,
+        _ => true,
+    };
+    a == b && patterns.iter().cloned().zip(arguments.iter().cloned()).all(agrees)
+}

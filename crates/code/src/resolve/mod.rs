@@ -1,0 +1,142 @@
+//! Follows one file's references through the project.
+
+mod calls;
+mod eval;
+mod members;
+mod session;
+mod value;
+
+use std::sync::Arc;
+
+use elsa::sync::FrozenMap;
+use rustc_hash::FxHashSet;
+
+pub(crate) use session::{File, Session};
+pub(crate) use value::Value;
+
+use crate::Kind;
+use crate::facts::{Facts, Reference, Relation};
+
+/// The files among which references are resolved. It must not change while a [`Resolver`] uses it.
+pub trait Project: Sync {
+    fn facts(&self, path: &str) -> Option<Arc<Facts>>;
+
+    /// The paths, in any order, of the files whose [`Facts::declared_keys`] hold `key`.
+    fn declaring(&self, key: u64) -> Vec<String>;
+}
+
+/// Resolves files from any number of threads, and remembers what the project answered.
+///
+/// Only those answers are shared. Each file's evaluation starts afresh, so its result and its dependencies never
+/// depend on which files came before it.
+pub struct Resolver<'p> {
+    project: &'p dyn Project,
+    files: FrozenMap<u64, Box<Option<File>>>,
+    declarers: FrozenMap<u64, Vec<String>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Resolution {
+    /// Sorted by line. A call has an edge for each line; any other relation has one, at its first line.
+    pub edges: Vec<Edge>,
+    pub unresolved: Vec<Unresolved>,
+    /// Sorted and distinct. The result holds until this file changes or [`crate::changed_keys`] gives one of these.
+    pub dependencies: Vec<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub line: u32,
+    /// A qualified name, or `None` for the file itself. What a nested function does counts for the outermost one.
+    pub from: Option<String>,
+    pub relation: Relation,
+    pub to_path: String,
+    /// A qualified name, or `None` for that file itself.
+    pub to: Option<String>,
+}
+
+/// A call whose callee is not known to be a symbol of the project.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unresolved {
+    pub line: u32,
+    pub from: Option<String>,
+    pub name: String,
+    /// Whether the callee is known to lie outside the project, so that the call hides no edge.
+    pub external: bool,
+}
+
+impl<'p> Resolver<'p> {
+    pub fn new(project: &'p dyn Project) -> Self {
+        Self { project, files: FrozenMap::new(), declarers: FrozenMap::new() }
+    }
+
+    /// A path that the project lacks gives no edges.
+    pub fn resolve(&self, path: &str) -> Resolution {
+        let mut session = Session::new(self, path);
+        let mut resolution = Resolution::default();
+        if let Some(file) = session.file(path) {
+            let mut linked = FxHashSet::default();
+            for reference in &file.facts.references {
+                let from = reference.from.map(|symbol| file.def(symbol).qualified());
+                match target(&mut session, file, reference) {
+                    Ok((to_file, to)) => {
+                        // Uses come last, so that one is dropped where a stronger relation says more.
+                        let is_new = linked.insert((from, to_file.key, to, reference.relation));
+                        linked.insert((from, to_file.key, to, Relation::Uses));
+                        let is_loop = to_file == file && to == from;
+                        if reference.relation == Relation::Calls || is_new && !is_loop {
+                            resolution.edges.push(Edge {
+                                line: reference.line,
+                                from: from.map(str::to_owned),
+                                relation: reference.relation,
+                                to_path: to_file.path.clone(),
+                                to: to.map(str::to_owned),
+                            });
+                        }
+                    }
+                    Err(miss) if reference.relation == Relation::Calls => {
+                        let name = file.facts.names.get(reference.name).to_owned();
+                        if !name.is_empty() {
+                            let (from, external) = (from.map(str::to_owned), miss == Miss::External);
+                            resolution.unresolved.push(Unresolved { line: reference.line, from, name, external });
+                        }
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        resolution.edges.sort_unstable();
+        resolution.edges.dedup();
+        resolution.unresolved.sort_unstable();
+        resolution.unresolved.dedup();
+        resolution.dependencies = session.into_dependencies();
+        resolution
+    }
+}
+
+#[derive(PartialEq)]
+enum Miss {
+    External,
+    Unknown,
+}
+
+fn target<'r>(
+    session: &mut Session<'r>,
+    file: &'r File,
+    reference: &Reference,
+) -> Result<(&'r File, Option<&'r str>), Miss> {
+    let mut value = session.eval(file, reference.target);
+    if reference.relation == Relation::Calls {
+        value = session.callee(value);
+    }
+    match value {
+        Value::External => Err(Miss::External),
+        Value::Def(def, _) if def.file.is_prelude => Err(Miss::External),
+        Value::Def(def, _) if reference.relation == Relation::Overrides && def.kind() != Kind::Method => {
+            Err(Miss::Unknown)
+        }
+        Value::Def(def, _) => Ok((def.file, Some(def.qualified()))),
+        Value::Module(module) if reference.relation == Relation::Imports => Ok((module, None)),
+        _ => Err(Miss::Unknown),
+    }
+}

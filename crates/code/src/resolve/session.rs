@@ -1,0 +1,120 @@
+//! The only door to the project. Every question that passes through it is recorded as a dependency.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Resolver;
+use super::value::{Def, List, Value};
+use crate::facts::{Binding, Expr, Facts, Space, SymbolId};
+use crate::keys::{self, Table};
+use crate::languages::{self, Language};
+
+pub struct File {
+    pub path: String,
+    pub language: &'static Language,
+    pub(super) facts: Arc<Facts>,
+    pub(super) key: u64,
+    pub(super) is_prelude: bool,
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl File {
+    fn new(path: &str, facts: Arc<Facts>) -> Option<Self> {
+        let (language, _) = languages::of(path)?;
+        Some(Self { path: path.to_owned(), language, facts, key: keys::file(path), is_prelude: false })
+    }
+
+    pub fn prelude(name: &str, facts: Facts) -> Option<Self> {
+        Some(Self { key: !keys::file(name), is_prelude: true, ..Self::new(name, Arc::new(facts))? })
+    }
+
+    pub(super) fn def(&self, symbol: SymbolId) -> Def<'_> {
+        Def { file: self, symbol }
+    }
+}
+
+/// The state of resolving one file.
+pub struct Session<'r> {
+    resolver: &'r Resolver<'r>,
+    dependencies: FxHashSet<u64>,
+    /// The language of the file being resolved. References do not cross languages.
+    pub(super) language: &'static str,
+    pub(super) values: FxHashMap<(u64, Expr), Value<'r>>,
+    pub(super) lineages: FxHashMap<(u64, SymbolId), List<'r>>,
+    pub(super) depth: usize,
+}
+
+impl<'r> Session<'r> {
+    pub(super) fn new(resolver: &'r Resolver<'r>, path: &str) -> Self {
+        Self {
+            resolver,
+            language: languages::of(path).map_or("", |(language, _)| language.name),
+            dependencies: FxHashSet::default(),
+            values: FxHashMap::default(),
+            lineages: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+
+    pub(super) fn into_dependencies(self) -> Vec<u64> {
+        let mut keys = Vec::from_iter(self.dependencies);
+        keys.sort_unstable();
+        keys
+    }
+
+    pub(super) fn depend(&mut self, key: u64) {
+        self.dependencies.insert(key);
+    }
+
+    pub fn file(&mut self, path: &str) -> Option<&'r File> {
+        self.depend(keys::file(path));
+        self.load(path)
+    }
+
+    fn load(&self, path: &str) -> Option<&'r File> {
+        let Resolver { project, files, .. } = self.resolver;
+        let key = keys::file(path);
+        let fetch = || Box::new(project.facts(path).and_then(|facts| File::new(path, facts)));
+        files.get(&key).unwrap_or_else(|| files.insert(key, fetch())).as_ref()
+    }
+
+    pub(super) fn bindings(&mut self, file: &'r File, table: Table, name: &str, space: Space) -> &'r [Binding] {
+        let key = table.key(name, space);
+        if !file.is_prelude {
+            self.depend(keys::in_file(file.key, key));
+        }
+        file.facts.bound(key)
+    }
+
+    /// What any file binds in a shared table, ordered by path.
+    pub(super) fn shared(&mut self, table: Table, name: &str, space: Space) -> Vec<(&'r File, &'r Binding)> {
+        let Resolver { project, declarers, .. } = self.resolver;
+        let key = table.key(name, space);
+        self.depend(key);
+        let paths = declarers.get(&key).unwrap_or_else(|| {
+            let mut paths = project.declaring(key);
+            paths.sort_unstable();
+            declarers.insert(key, paths)
+        });
+        let files = paths.iter().filter_map(|path| self.load(path));
+        files.flat_map(|file| file.facts.bound(key).iter().map(move |binding| (file, binding))).collect()
+    }
+
+    /// The values that `Reader::setting` gave to `name` in a manifest.
+    pub fn settings(&mut self, manifest: &'r File, name: &str) -> Vec<&'r str> {
+        let text = |binding: &Binding| manifest.facts.names.get(manifest.facts.terms.get(binding.value).1);
+        self.bindings(manifest, Table::TOP, name, Space::Setting).iter().map(text).collect()
+    }
+
+    /// What files gave to `Reader::announce`, ordered by path.
+    pub fn announced(&mut self, topic: &str, name: &str) -> Vec<(&'r File, Value<'r>)> {
+        let found = self.shared(Table::shared(self.language, topic), name, Space::Setting);
+        found.into_iter().map(|(file, binding)| (file, self.eval(file, binding.value))).collect()
+    }
+}

@@ -1,0 +1,269 @@
+//! A flat copy of a tree-sitter tree, made in one cursor walk. Moving about in it costs an array lookup, where
+//! tree-sitter would search, and its depth is bounded, so readers can recurse.
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Point};
+
+/// Nodes below this depth are left out.
+pub const MAX_DEPTH: usize = 250;
+
+/// A tree-sitter grammar, loaded on first use.
+pub struct Grammar {
+    load: fn() -> tree_sitter::Language,
+    tables: OnceLock<Tables>,
+}
+
+struct Tables {
+    language: tree_sitter::Language,
+    kinds: Vec<(String, Class)>,
+    fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Named,
+    Comment,
+    Keyword,
+    Punctuation,
+}
+
+impl Grammar {
+    pub const fn new(load: fn() -> tree_sitter::Language) -> Self {
+        Self { load, tables: OnceLock::new() }
+    }
+
+    fn tables(&self) -> &Tables {
+        self.tables.get_or_init(|| {
+            let language = (self.load)();
+            let describe = |id: u16| {
+                let kind = language.node_kind_for_id(id).unwrap_or_default();
+                let class = match language.node_kind_is_named(id) {
+                    true if kind.ends_with("comment") => Class::Comment,
+                    true => Class::Named,
+                    false if kind.starts_with(char::is_alphabetic) => Class::Keyword,
+                    false => Class::Punctuation,
+                };
+                (kind.to_owned(), class)
+            };
+            let mut kinds: Vec<_> = (0..language.node_kind_count() as u16).map(describe).collect();
+            kinds.push(("ERROR".to_owned(), Class::Named));
+            let field = |id| language.field_name_for_id(id).unwrap_or_default().to_owned();
+            let fields = (0..=language.field_count() as u16).map(field).collect();
+            Tables { language, kinds, fields }
+        })
+    }
+}
+
+pub struct Tree<'s> {
+    tables: &'static Tables,
+    text: &'s str,
+    /// In document order, so a node's descendants follow it.
+    slots: Vec<Slot>,
+    pub has_errors: bool,
+    pub too_deep: bool,
+}
+
+struct Slot {
+    kind: u16,
+    field: u16,
+    class: Class,
+    start: u32,
+    end: u32,
+    line: u32,
+    parent: u32,
+    /// The sibling before, or 0.
+    previous: u32,
+    /// The index just past the last descendant.
+    after: u32,
+}
+
+thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+
+impl<'s> Tree<'s> {
+    /// Parses `range` of `text`, which starts on `line`, as if `suffix` followed it. `None` if the parser gave up.
+    pub fn parse(
+        grammar: &'static Grammar,
+        text: &'s str,
+        range: Range<usize>,
+        line: u32,
+        suffix: &str,
+    ) -> Option<Self> {
+        let tables = grammar.tables();
+        let source = &text.as_bytes()[range.clone()];
+        let mut input = |at: usize, _: Point| match at.checked_sub(source.len()) {
+            None => &source[at..],
+            Some(past) => suffix.as_bytes().get(past..).unwrap_or_default(),
+        };
+        // The parser reports every hundred steps. Counting those, not time, keeps the result the same everywhere.
+        let mut reports_left = 1000 + source.len() / 8;
+        let mut progress = |_: &ParseState| {
+            reports_left = reports_left.saturating_sub(1);
+            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let parsed = PARSER.with_borrow_mut(|parser| {
+            parser.reset();
+            parser.set_language(&tables.language).ok()?;
+            parser.parse_with_options(&mut input, None, Some(ParseOptions::new().progress_callback(&mut progress)))
+        })?;
+        let root = parsed.root_node();
+        let slots = Vec::with_capacity(root.descendant_count());
+        let mut tree = Self { tables, text, slots, has_errors: root.has_error(), too_deep: false };
+        tree.copy(root, &range, line);
+        Some(tree)
+    }
+
+    fn copy(&mut self, root: tree_sitter::Node, range: &Range<usize>, first_line: u32) {
+        let offset = |byte: usize| (range.start + byte).min(range.end) as u32;
+        let mut cursor = root.walk();
+        let mut open: Vec<u32> = Vec::new();
+        let mut previous = 0;
+        loop {
+            let node = cursor.node();
+            let kind = node.kind_id().min(self.tables.kinds.len() as u16 - 1);
+            let class = self.tables.kinds[kind as usize].1;
+            if class != Class::Punctuation {
+                let index = self.slots.len() as u32;
+                self.slots.push(Slot {
+                    kind,
+                    field: cursor.field_id().map_or(0, u16::from),
+                    class,
+                    start: offset(node.start_byte()),
+                    end: offset(node.end_byte()),
+                    line: first_line + node.start_position().row as u32,
+                    parent: open.last().copied().unwrap_or(0),
+                    previous,
+                    after: index + 1,
+                });
+                previous = index;
+                if class == Class::Named && node.child_count() > 0 {
+                    if open.len() >= MAX_DEPTH {
+                        self.too_deep = true;
+                    } else if cursor.goto_first_child() {
+                        open.push(index);
+                        previous = 0;
+                        continue;
+                    }
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else { return };
+                cursor.goto_parent();
+                self.slots[parent as usize].after = self.slots.len() as u32;
+                previous = parent;
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+}
+
+/// A named node, a comment or a keyword. Punctuation is not kept: see [`Node::text_between`].
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    index: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'t> Node<'t> {
+    fn slot(self) -> &'t Slot {
+        &self.tree.slots[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Self {
+        Self { tree: self.tree, index }
+    }
+
+    pub fn kind(self) -> &'static str {
+        &self.tree.tables.kinds[self.slot().kind as usize].0
+    }
+
+    /// The field of its parent that this node fills, or the empty string.
+    pub fn field_name(self) -> &'static str {
+        &self.tree.tables.fields[self.slot().field as usize]
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.slot().start as usize..self.slot().end as usize
+    }
+
+    pub fn text(self) -> &'t str {
+        self.tree.text.get(self.range()).unwrap_or_default()
+    }
+
+    /// What separates this node from a `later` one, such as an operator.
+    pub fn text_between(self, later: Self) -> &'t str {
+        self.tree.text.get(self.range().end..later.range().start).unwrap_or_default().trim()
+    }
+
+    pub fn line(self) -> u32 {
+        self.slot().line
+    }
+
+    pub fn is_comment(self) -> bool {
+        self.slot().class == Class::Comment
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| self.at(self.slot().parent))
+    }
+
+    /// The siblings before this node, nearest first, comments and keywords included.
+    pub fn preceding(self) -> impl Iterator<Item = Self> {
+        let before = |node: &Self| (node.slot().previous > 0).then(|| node.at(node.slot().previous));
+        std::iter::successors(before(&self), before)
+    }
+
+    fn all_children(self) -> impl Iterator<Item = Self> {
+        let (mut next, end) = (self.index + 1, self.slot().after);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.at(next))?;
+            next = child.slot().after;
+            Some(child)
+        })
+    }
+
+    /// Named children, without comments.
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.all_children().filter(|child| child.slot().class == Class::Named)
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.slot().after).map(move |index| self.at(index))
+    }
+
+    pub fn first(self) -> Option<Self> {
+        self.children().next()
+    }
+
+    pub fn is_last_child(self) -> bool {
+        self.parent().is_none_or(|parent| parent.slot().after == self.slot().after)
+    }
+
+    pub fn fields(self, name: &str) -> impl Iterator<Item = Self> {
+        self.all_children().filter(move |child| child.field_name() == name)
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.fields(name).next()
+    }
+
+    /// The first child or keyword of this kind.
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.all_children().find(|child| child.kind() == kind)
+    }
+
+    pub fn has(self, kind: &str) -> bool {
+        self.child(kind).is_some()
+    }
+}
