@@ -142,6 +142,10 @@ pub(crate) enum Op {
     Member(Space),
     /// `[callee, arguments..]`: the result.
     Call,
+    /// `[callee, arguments..]`: like `Call`, but a plain function also gives an instance of itself.
+    New,
+    /// `[callee, type arguments..]`
+    Given,
     /// `[callee, arguments..]`: the overload that takes them.
     Overload,
     /// `[type, type arguments..]`

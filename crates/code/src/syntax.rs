@@ -224,8 +224,21 @@ impl<'t> Node<'t> {
         std::iter::successors(before(&self), before)
     }
 
+    /// The named siblings after this node.
+    pub fn following(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().map_or(0, |parent| parent.slot().after);
+        self.siblings(self.slot().after, end).filter(|sibling| sibling.slot().class == Class::Named)
+    }
+
+    pub fn depth(self) -> usize {
+        std::iter::successors(self.parent(), |node| node.parent()).count()
+    }
+
     fn all_children(self) -> impl Iterator<Item = Self> {
-        let (mut next, end) = (self.index + 1, self.slot().after);
+        self.siblings(self.index + 1, self.slot().after)
+    }
+
+    fn siblings(self, mut next: u32, end: u32) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let child = (next < end).then(|| self.at(next))?;
             next = child.slot().after;
@@ -236,6 +249,16 @@ impl<'t> Node<'t> {
     /// Named children, without comments.
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.all_children().filter(|child| child.slot().class == Class::Named)
+    }
+
+    /// The children from byte `start` on, each with its position in a list whose holes, such as `_`, are no nodes.
+    pub fn numbered(self, start: usize) -> impl Iterator<Item = (usize, Self)> {
+        let (mut position, mut at) = (0, start);
+        self.children().filter(move |child| child.range().start >= start).map(move |child| {
+            position += self.tree.text.get(at..child.range().start).unwrap_or_default().matches(',').count();
+            at = child.range().end;
+            (position, child)
+        })
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {

@@ -1,6 +1,8 @@
 //! Everything that differs between languages.
 
 mod python;
+mod rust;
+mod typescript;
 
 use std::sync::OnceLock;
 
@@ -10,7 +12,7 @@ use crate::resolve::{File, Session, Value};
 use crate::syntax::{Grammar, Node};
 use crate::{FileClass, Kind, paths};
 
-static ALL: &[&Language] = &[&python::PYTHON];
+static ALL: &[&Language] = &[&python::PYTHON, &rust::RUST, &typescript::TYPESCRIPT];
 
 pub struct Language {
     pub name: &'static str,
@@ -34,8 +36,10 @@ pub struct Language {
     pub late_binding: bool,
     /// Whether a nested module cannot see the names around it.
     pub sealed_modules: bool,
-    /// Whether importers see only what `Reader::export` names.
+    /// Whether importers see only what is bound in `Table::EXPORTS`.
     pub explicit_exports: bool,
+    /// Whether members can be added to a variable, and are then in its own table.
+    pub open_objects: bool,
     /// Whether functions of one name are told apart by their arguments.
     pub overloads: bool,
     /// Whether members can be declared outside their type.
@@ -71,6 +75,7 @@ impl Language {
         late_binding: false,
         sealed_modules: false,
         explicit_exports: false,
+        open_objects: false,
         overloads: false,
         extensions: false,
         constructor: "",

@@ -168,7 +168,7 @@ impl Copier<'_, '_> {
             (Op::Null, _) => return Expr::NULL,
             (Op::External, _) => return Expr::EXTERNAL,
             (Op::Either, &[only]) => return only,
-            (Op::Member(_) | Op::Call | Op::Instance | Op::Parameter(_), [Expr::UNKNOWN, ..]) => {
+            (Op::Member(_) | Op::Call | Op::New | Op::Given | Op::Instance | Op::Parameter(_), [Expr::UNKNOWN, ..]) => {
                 return Expr::UNKNOWN;
             }
             _ => {}

@@ -124,6 +124,21 @@ impl Reader<'_> {
         self.scoped(ScopeKind::Function, read)
     }
 
+    /// Acts in the outermost block of the current function.
+    pub fn in_function_scope(&mut self, act: impl FnOnce(&mut Self)) {
+        let current = self.scopes.current;
+        for (id, kind) in self.scopes.chain(current).collect::<Vec<_>>() {
+            if matches!(kind, ScopeKind::Block | ScopeKind::Function) {
+                self.scopes.current = id;
+            }
+            if kind != ScopeKind::Block {
+                break;
+            }
+        }
+        act(self);
+        self.scopes.current = current;
+    }
+
     /// Whether names bound here are local variables rather than entries in a table.
     pub fn is_local(&self) -> bool {
         matches!(self.scopes.kind(), ScopeKind::Function | ScopeKind::Block)
@@ -219,7 +234,6 @@ impl Reader<'_> {
     }
 
     /// Reads declarations that add members to `target`, an instance of a type called `type_name`.
-    #[allow(dead_code, reason = "for languages with extensions")]
     pub fn extend<T>(&mut self, type_name: &str, target: Expr, read: impl FnOnce(&mut Self) -> T) -> T {
         let type_name = self.intern(type_name);
         self.scoped(ScopeKind::Extension(type_name, target), read)

@@ -229,6 +229,11 @@ impl Reader<'_> {
         kind.is_some_and(|kind| kind.is_function() || kind == Kind::Property)
     }
 
+    /// The innermost symbol being read.
+    pub fn parent(&self) -> Option<SymbolId> {
+        self.symbols.parent
+    }
+
     pub fn symbol(&self, symbol: SymbolId) -> &Symbol {
         &self.outline.symbols[symbol as usize]
     }

@@ -132,6 +132,7 @@ impl<'r> Session<'r> {
             (Value::Instance(wanted, _), Value::Instance(given, _)) if !wanted.file.is_prelude => {
                 self.lineage(*given).iter().any(|it| it.resembles(expected) || matches!(it, Value::Unknown))
             }
+            (Value::External, Value::Instance(given, _)) => function.file.language.overloads || given.file.is_prelude,
             _ => true,
         })
     }
@@ -139,7 +140,7 @@ impl<'r> Session<'r> {
     /// Whether two functions of one name, in different types, have parameters that cannot be told apart.
     fn overrides(&mut self, nearer: Def<'r>, farther: Def<'r>) -> bool {
         let owner = |def: Def<'r>| def.qualified().split('#').next().unwrap_or_default();
-        if nearer.file == farther.file && owner(nearer) == owner(farther) {
+        if !nearer.file.language.overloads || nearer.file == farther.file && owner(nearer) == owner(farther) {
             return false;
         }
         let (ours, theirs) = (self.declared_parameters(nearer), self.declared_parameters(farther));

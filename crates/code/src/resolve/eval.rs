@@ -45,8 +45,7 @@ impl<'r> Session<'r> {
         match op {
             Op::Unknown | Op::Pending(..) => Value::Unknown,
             Op::Null => Value::Null,
-            Op::External => Value::External,
-            Op::Text => Value::Text(name),
+            Op::External | Op::Text => Value::External,
             Op::Def(symbol) => Value::Def(file.def(symbol), Env::default()),
             Op::File => Value::Module(file),
             Op::Module => (file.language.locate)(self, file, name),
@@ -77,6 +76,19 @@ impl<'r> Session<'r> {
             },
             Op::Member(space) => self.member(first, name, space),
             Op::Call => self.call(first, file, rest),
+            Op::New => match self.settle(first) {
+                Value::Def(def, _) if def.kind().is_function() => Value::Instance(def, Rc::default()),
+                Value::External => Value::External,
+                class => self.call(class, file, rest),
+            },
+            Op::Given => match self.settle(first) {
+                Value::Def(def, env) => {
+                    let mut arguments = self.settled(file, rest).to_vec();
+                    arguments.truncate(arguments.iter().take_while(|it| !matches!(it, Value::Unknown)).count());
+                    Value::Def(def, self.applied(def, &arguments, env))
+                }
+                other => other,
+            },
             Op::Overload => self.overload(first, file, rest),
             Op::Instance => {
                 let arguments = self.settled(file, rest);
@@ -165,8 +177,9 @@ impl<'r> Session<'r> {
 
     pub(super) fn instance(&mut self, class: Value<'r>, arguments: List<'r>) -> Value<'r> {
         match self.settle(class) {
-            Value::Def(def, env) if def.kind() == Kind::Alias => {
-                self.applied(def, &arguments, env).fill(&self.held(def))
+            Value::Def(def, env) if matches!(def.kind(), Kind::Alias | Kind::Variant) => {
+                let meaning = self.held(def);
+                self.applied(def, &arguments, env).fill(&self.settle(meaning))
             }
             Value::Def(def, _) => Value::Instance(def, arguments),
             Value::Missing | Value::Module(_) | Value::Package(_) => Value::Unknown,

@@ -15,6 +15,13 @@ const MAX_DEREFS: usize = 6;
 
 impl<'r> Session<'r> {
     pub fn member(&mut self, object: Value<'r>, name: &str, space: Space) -> Value<'r> {
+        if let Value::Def(def, _) = &object
+            && def.file.language.open_objects
+            && matches!(def.kind(), Kind::Variable | Kind::Constant)
+            && let added @ Value::Def(..) = self.in_table(def.file, def.table(), name, space)
+        {
+            return added;
+        }
         let mut object = self.settle(object);
         for _ in 0..MAX_DEREFS {
             let found = self.own_member(&object, &object, name, space);
@@ -44,7 +51,7 @@ impl<'r> Session<'r> {
         match object {
             Value::Missing | Value::External => object.clone(),
             Value::Package(package) => self.in_package(package, name, space),
-            Value::Def(def, env) if def.kind() == Kind::Variant => {
+            Value::Def(def, env) if def.kind() == Kind::Variant && space == Space::Field => {
                 env.fill(&self.in_table(def.file, def.table(), name, space))
             }
             Value::Def(def, _) if def.kind().is_function() => self.in_table(def.file, def.table(), name, space),
@@ -70,10 +77,24 @@ impl<'r> Session<'r> {
                 }
             }
             Value::Either(options) => self.deeper(|session| {
-                Value::either(options.iter().map(|option| session.member(option.clone(), name, space)))
+                let found = session.most_general(options).into_iter().map(|it| session.member(it, name, space));
+                Value::either(found.collect::<Vec<_>>())
             }),
+            Value::Function(_) => Value::Missing,
             _ => Value::Unknown,
         }
+    }
+
+    /// `options` without the classes that derive from another of them: a call on either is a call on the base.
+    fn most_general(&mut self, options: &[Value<'r>]) -> Vec<Value<'r>> {
+        let mut kept = options.to_vec();
+        for option in options {
+            let Value::Instance(class, _) = option else { continue };
+            if self.lineage(*class)[1..].iter().any(|base| kept.iter().any(|other| other.resembles(base))) {
+                kept.retain(|other| !other.resembles(option));
+            }
+        }
+        kept
     }
 
     fn in_package(&mut self, package: &str, name: &str, space: Space) -> Value<'r> {
@@ -140,7 +161,7 @@ impl<'r> Session<'r> {
         if found.is_missing() {
             let mut extensions = self.extensions(class, arguments, name, space);
             if !class.file.language.overloads {
-                extensions.truncate(1);
+                extensions = rivals(extensions);
             }
             found = Value::overloads(extensions);
         } else {
@@ -164,13 +185,20 @@ impl<'r> Session<'r> {
         if class.file.is_prelude {
             candidates.extend(class.file.facts.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
         }
+        let language_deref = language.deref.map(|name| table.key(name, Space::Type));
+        let is_pointer =
+            class.file.is_prelude && language_deref.is_some_and(|it| !class.file.facts.bound(it).is_empty());
         candidates.sort_by_key(|(file, _)| *file != class.file);
         let actual = Value::Instance(class, arguments.into());
         let mut found = Vec::new();
         for (file, binding) in candidates {
             let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
             let target = self.eval(file, target);
-            if applies(&target, &actual) {
+            // What a project adds to every pointer only forwards to what it points at, which is the better answer.
+            let forwards = is_pointer
+                && !file.is_prelude
+                && matches!(&target, Value::Instance(_, all) if all.iter().all(|it| matches!(it, Value::Generic(..))));
+            if !forwards && applies(&target, &actual) {
                 let mut env = Env::default();
                 env.unify(&target, &actual);
                 found.push(env.fill(&self.eval(file, member)));
@@ -213,6 +241,22 @@ impl<'r> Session<'r> {
         self.lineages.insert(key, all.clone());
         all
     }
+}
+
+/// Of one type's extensions of one name, those that only a call's arguments can tell apart.
+///
+/// A member of the type's own beats those from traits, which are tagged. Equal tags are alternatives for different
+/// platforms, and the first stands for all.
+fn rivals(mut members: Vec<Value>) -> Vec<Value> {
+    fn tag<'r>(member: &Value<'r>) -> Option<&'r str> {
+        let Value::Def(def, _) = member else { return None };
+        def.qualified().split('#').nth(1).filter(|tag| tag.parse::<u32>().is_err())
+    }
+    if let Some(own) = members.iter().position(|member| tag(member).is_none()) {
+        return vec![members.swap_remove(own)];
+    }
+    members.dedup_by(|a, b| tag(a) == tag(b));
+    members
 }
 
 /// Whether an extension of `target` can be one of `actual`.

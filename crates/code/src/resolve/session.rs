@@ -42,6 +42,8 @@ impl File {
 /// The state of resolving one file.
 pub struct Session<'r> {
     resolver: &'r Resolver<'r>,
+    /// The file being resolved needs no keys into itself, as any edit to it resolves it again.
+    own_file: u64,
     dependencies: FxHashSet<u64>,
     /// The language of the file being resolved. References do not cross languages.
     pub(super) language: &'static str,
@@ -54,6 +56,7 @@ impl<'r> Session<'r> {
     pub(super) fn new(resolver: &'r Resolver<'r>, path: &str) -> Self {
         Self {
             resolver,
+            own_file: keys::file(path),
             language: languages::of(path).map_or("", |(language, _)| language.name),
             dependencies: FxHashSet::default(),
             values: FxHashMap::default(),
@@ -86,7 +89,7 @@ impl<'r> Session<'r> {
 
     pub(super) fn bindings(&mut self, file: &'r File, table: Table, name: &str, space: Space) -> &'r [Binding] {
         let key = table.key(name, space);
-        if !file.is_prelude {
+        if !file.is_prelude && file.key != self.own_file {
             self.depend(keys::in_file(file.key, key));
         }
         file.facts.bound(key)

@@ -25,7 +25,6 @@ pub enum Value<'r> {
     Null,
     /// Something outside the project.
     External,
-    Text(&'r str),
     Module(&'r File),
     /// A scope that spans files, by the name that they gave to `Reader::join_package`.
     Package(Rc<str>),

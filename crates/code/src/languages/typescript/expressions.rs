@@ -1,0 +1,246 @@
+//! Expressions and statements.
+
+use super::functions::{Binder, is_function};
+use super::{Script, unquoted};
+use crate::facts::{Expr, Op, Relation, Space};
+use crate::reader::Declaration;
+use crate::syntax::Node;
+use crate::{Kind, Role};
+
+/// How many items of an array literal are looked at to learn what it holds.
+const SAMPLED_ITEMS: usize = 8;
+
+impl Script<'_, '_> {
+    pub fn read(&mut self, node: Node) -> Expr {
+        self.read_as(node, Expr::UNKNOWN)
+    }
+
+    /// Reads `node` in a place that calls for the type `expected`.
+    pub fn read_as(&mut self, node: Node, expected: Expr) -> Expr {
+        self.expression(node, expected).unwrap_or(Expr::UNKNOWN)
+    }
+
+    pub fn read_field(&mut self, node: Node, field: &str) -> Option<Expr> {
+        Some(self.read(node.field(field)?))
+    }
+
+    pub fn read_all(&mut self, node: Node) {
+        for child in node.children() {
+            self.read(child);
+        }
+    }
+
+    fn expression(&mut self, node: Node, expected: Expr) -> Option<Expr> {
+        Some(match node.kind() {
+            "identifier" | "shorthand_property_identifier" => self.r.name(node, Space::Value),
+            "this" => self.r.lookup("this", Space::Value),
+            "super" => {
+                let this = self.r.lookup("this", Space::Value);
+                self.r.expr(Op::Super, &[this])
+            }
+            "member_expression" => {
+                let (object, name) = (self.read_field(node, "object")?, node.field("property")?);
+                match name.text() {
+                    "prototype" => self.r.expr(Op::Instance, &[object]),
+                    "constructor" => self.r.expr(Op::ClassOf, &[object]),
+                    _ => self.r.member(object, name, Space::Value),
+                }
+            }
+            "subscript_expression" => {
+                let (object, index) = (self.read_field(node, "object")?, node.field("index")?);
+                self.read(index);
+                let is_literal = matches!(index.kind(), "number" | "string");
+                self.indexed(object, if is_literal { unquoted(index.text()) } else { "Index" })
+            }
+            "call_expression" => self.call(node)?,
+            "new_expression" => self.construction(node)?,
+            "assignment_expression" => self.assignment(node)?,
+            "arrow_function" | "function_expression" | "generator_function" => {
+                self.anonymous_function(node, expected, None)
+            }
+            "class" => {
+                let plain = Declaration::new(Kind::Class, node.field("name").unwrap_or(node), node);
+                let name = node.field("name").map_or("class", Node::text);
+                let symbol = self.holder(Declaration { name, ..plain }, Some(node), None, false);
+                self.r.def(symbol)
+            }
+            "null" | "undefined" => Expr::NULL,
+            "string" | "number" | "regex" | "true" | "false" => Expr::EXTERNAL,
+            "parenthesized_expression" | "non_null_expression" => self.read_as(node.first()?, expected),
+            "as_expression" | "satisfies_expression" => {
+                let declared = node.children().nth(1).map(|it| self.annotation(it));
+                let value = self.read_as(node.first()?, declared.unwrap_or(expected));
+                declared.filter(|_| node.kind() == "as_expression").unwrap_or(value)
+            }
+            "type_assertion" => {
+                self.read(node.children().nth(1)?);
+                self.annotation(node.first()?.first()?)
+            }
+            "await_expression" => {
+                let value = self.read(node.first()?);
+                let awaited = self.r.select(value, "Awaited", Space::Value);
+                self.r.expr(Op::First, &[awaited, value])
+            }
+            "ternary_expression" | "binary_expression" | "augmented_assignment_expression" => {
+                self.operator(node, expected)?
+            }
+            "array" => {
+                let items: Vec<Expr> = node.children().map(|item| self.read(item)).collect();
+                let item = self.r.expr(Op::Either, &items[..items.len().min(SAMPLED_ITEMS)]);
+                self.r.builtin("Array", &[item])
+            }
+            "object" => {
+                let entries: Vec<Expr> = node.children().filter_map(|it| self.property(it, expected)).collect();
+                self.r.expr(Op::Record, &entries)
+            }
+            _ => {
+                self.statement(node);
+                return None;
+            }
+        })
+    }
+
+    fn statement(&mut self, node: Node) -> Option<()> {
+        match node.kind() {
+            "variable_declarator" => _ = self.variable(node),
+            "import_statement" => self.import_statement(node)?,
+            "export_statement" => self.export_statement(node)?,
+            "statement_block" | "for_statement" | "switch_body" => self.block(|inner| inner.read_all(node)),
+            "return_statement" => {
+                let value = self.read_as(node.first()?, self.frame.expected_result.unwrap_or(Expr::UNKNOWN));
+                self.frame.returned =
+                    Some(self.r.expr(Op::Either, &[self.frame.returned.unwrap_or(Expr::NULL), value]));
+            }
+            "if_statement" => {
+                self.read_field(node, "condition");
+                let frame = &mut self.frame;
+                self.r.alternatives(node.children().skip(1), |r, arm| {
+                    let mut inner = Script::nested(r, *frame);
+                    inner.read(arm);
+                    *frame = inner.frame;
+                });
+            }
+            "for_in_statement" | "catch_clause" => {
+                let items = self.read_field(node, "right").filter(|_| node.has("of"));
+                let item = self.r.select(items.unwrap_or(Expr::UNKNOWN), "Item", Space::Value);
+                self.block(|inner| {
+                    if let Some(pattern) = node.field("left").or_else(|| node.field("parameter")) {
+                        inner.pattern(pattern, item, Binder::Let);
+                    }
+                    inner.read_field(node, "body");
+                });
+            }
+            "jsx_opening_element" | "jsx_self_closing_element" => {
+                let name = node.field("name")?;
+                if name.kind() == "member_expression" || !name.text().starts_with(char::is_lowercase) {
+                    let component = self.read(name);
+                    self.r.refer(Relation::Calls, component, name.field("property").unwrap_or(name));
+                }
+                node.fields("attribute").for_each(|attribute| self.read_all(attribute));
+            }
+            "jsx_closing_element" => {}
+            "type_arguments" | "type_annotation" => _ = self.annotation(node),
+            kind if is_declaration(kind) => _ = self.declaration(node),
+            _ => self.read_all(node),
+        }
+        None
+    }
+
+    /// The member `key` of a tuple or an object, or else any item.
+    pub fn indexed(&mut self, object: Expr, key: &str) -> Expr {
+        let options = [key, "Index"].map(|name| self.r.select(object, name, Space::Value));
+        self.r.expr(Op::First, &options)
+    }
+
+    fn operator(&mut self, node: Node, expected: Expr) -> Option<Expr> {
+        let values: Vec<Expr> = node.children().map(|it| self.read_as(it, expected)).collect();
+        match node.first()?.text_between(node.children().nth(1)?) {
+            _ if node.kind() == "ternary_expression" => Some(self.r.expr(Op::Either, &values[1..])),
+            "||" | "??" | "||=" | "??=" => Some(self.r.expr(Op::Either, &values)),
+            "&&" => values.last().copied(),
+            _ => None,
+        }
+    }
+
+    /// One entry of an object literal. Outside functions, its methods are symbols.
+    fn property(&mut self, node: Node, expected: Expr) -> Option<Expr> {
+        let key = node.field("key").or_else(|| node.field("name")).unwrap_or(node);
+        let value = node.field("value").unwrap_or(node);
+        let name = unquoted(key.text());
+        let is_callable = is_function(value) || value.kind() == "method_definition";
+        if key.kind() == "computed_property_name" {
+            self.read(key);
+        }
+        let value = if is_callable && !self.r.in_function() && !node.has("get") && !node.has("set") {
+            let holder = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value());
+            let is_held = node.parent()?.parent()?.kind() == "variable_declarator";
+            let this = holder.filter(|_| is_held).map_or(Expr::UNKNOWN, |holder| self.r.def(holder));
+            let declaration =
+                Declaration { name, body: value.field("body"), ..Declaration::new(Kind::Method, key, node) };
+            let symbol = self.r.define_unbound(&declaration);
+            let expected = self.r.select(expected, name, Space::Value);
+            self.named_function(symbol, value, expected, Some(this));
+            self.r.def(symbol)
+        } else {
+            let expected = self.r.select(expected, name, Space::Value);
+            if is_callable { self.anonymous_function(value, expected, None) } else { self.read_as(value, expected) }
+        };
+        (node.kind() != "spread_element").then(|| self.r.named(Op::Entry, name, &[value]))
+    }
+
+    fn arguments(&mut self, node: Node, callee: Expr) -> Vec<Expr> {
+        let mut values = Vec::new();
+        for argument in node.field("arguments").iter().flat_map(|list| list.children()) {
+            let expected = self.r.expected_parameter(callee, values.len());
+            values.push(self.read_as(argument, expected));
+        }
+        values
+    }
+
+    fn call(&mut self, node: Node) -> Option<Expr> {
+        let function = node.field("function")?;
+        if matches!(function.text(), "require" | "import")
+            && let Some(string) = node.field("arguments")?.first().filter(|it| it.kind() == "string")
+        {
+            let module = self.required(string);
+            return Some(if function.kind() == "import" { self.r.builtin("Promise", &[module]) } else { module });
+        }
+        if self.r.outline.role == Role::Test && self.test_case(node).is_some() {
+            return None;
+        }
+        let name = function.field("property").unwrap_or(function);
+        let callee = match (function.field("object"), name.text()) {
+            (None, "super") => self.frame.base.unwrap_or(Expr::UNKNOWN),
+            (Some(object), "call" | "apply" | "bind") => {
+                let object = self.read(object);
+                let own = self.r.select(object, name.text(), Space::Value);
+                let otherwise = if name.text() == "bind" { self.r.expr(Op::Function, &[object]) } else { object };
+                self.r.expr(Op::First, &[own, otherwise])
+            }
+            _ => self.read(function),
+        };
+        let given = self.type_arguments(node);
+        let callee_given = if given.is_empty() { callee } else { self.r.apply(Op::Given, callee, &given) };
+        let is_shifted = matches!(name.text(), "call" | "apply");
+        let arguments = self.arguments(node, if is_shifted { Expr::UNKNOWN } else { callee_given });
+        self.r.refer(Relation::Calls, callee, name);
+        Some(self.r.apply(Op::Call, callee_given, &arguments))
+    }
+
+    fn construction(&mut self, node: Node) -> Option<Expr> {
+        let constructor = node.field("constructor")?;
+        let class = self.read(constructor);
+        let given = self.type_arguments(node);
+        let arguments = self.arguments(node, class);
+        self.r.refer(Relation::Calls, class, constructor.field("property").unwrap_or(constructor));
+        let class = if given.is_empty() { class } else { self.r.apply(Op::Given, class, &given) };
+        Some(self.r.apply(Op::New, class, &arguments))
+    }
+}
+
+fn is_declaration(kind: &str) -> bool {
+    let holds_others =
+        matches!(kind, "lexical_declaration" | "variable_declaration" | "ambient_declaration" | "using_declaration");
+    kind.ends_with("_declaration") && !holds_others
+        || matches!(kind, "function_signature" | "internal_module" | "module")
+}

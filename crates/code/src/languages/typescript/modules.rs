@@ -1,0 +1,203 @@
+//! Imports and exports, of ES modules and of CommonJS.
+
+use super::functions::{Binder, is_function};
+use super::{Script, unquoted};
+use crate::Kind;
+use crate::facts::{Expr, Op, Relation, Space, SymbolId};
+use crate::keys::Table;
+use crate::reader::Declaration;
+use crate::syntax::Node;
+
+const SPACES: [Space; 2] = [Space::Value, Space::Type];
+/// The export that `module.exports = ` or `export = ` makes.
+const WHOLE: &str = "=";
+
+/// Whether `node` is `require("module")`, or a member of it.
+pub fn is_import(node: Node) -> bool {
+    let call = node.field("object").unwrap_or(node);
+    call.kind() == "call_expression" && call.field("function").is_some_and(|it| it.text() == "require")
+}
+
+impl Script<'_, '_> {
+    fn source(&mut self, string: Node) -> Expr {
+        let module = self.r.module(unquoted(string.text()));
+        self.r.refer(Relation::Imports, module, string);
+        module
+    }
+
+    /// What `require` gives for the module that `string` names.
+    pub fn required(&mut self, string: Node) -> Expr {
+        let module = self.source(string);
+        let whole = self.r.select(module, WHOLE, Space::Value);
+        self.r.expr(Op::First, &[whole, module])
+    }
+
+    fn imported(&mut self, module: Expr, name: &str, at: Node) -> [Expr; 2] {
+        let values = SPACES.map(|space| {
+            let member = self.r.select(module, name, space);
+            if name != "default" {
+                return member;
+            }
+            let whole = self.r.select(module, WHOLE, space);
+            self.r.expr(Op::First, &[member, whole, module])
+        });
+        let any = self.r.expr(Op::First, &values);
+        self.r.refer(Relation::Imports, any, at);
+        values
+    }
+
+    fn bind_both(&mut self, name: Node, values: [Expr; 2]) {
+        for (space, value) in SPACES.into_iter().zip(values) {
+            self.r.bind(name.text(), space, value);
+        }
+    }
+
+    fn export_both(&mut self, name: &str, values: [Expr; 2]) {
+        for (space, value) in SPACES.into_iter().zip(values) {
+            self.export(name, space, value);
+        }
+    }
+
+    fn export(&mut self, name: &str, space: Space, value: Expr) {
+        if !self.frame.in_namespace {
+            self.r.bind_in(Table::EXPORTS, name, space, value);
+        }
+    }
+
+    fn export_symbol(&mut self, name: Option<&str>, symbol: SymbolId) {
+        let (kind, def) = (self.r.symbol(symbol).kind, self.r.def(symbol));
+        let name = name.unwrap_or(&self.r.symbol(symbol).name).to_owned();
+        for &space in (self.r.language.spaces)(kind) {
+            self.export(&name, space, def);
+        }
+    }
+
+    pub fn import_statement(&mut self, node: Node) -> Option<()> {
+        if let Some(clause) = node.child("import_require_clause") {
+            let required = self.required(clause.field("source")?);
+            self.bind_both(clause.first()?, [required; 2]);
+        }
+        let module = self.source(node.field("source")?);
+        for part in node.child("import_clause")?.children() {
+            match part.kind() {
+                "namespace_import" => self.bind_both(part.first()?, [module; 2]),
+                "named_imports" => {
+                    for item in part.children() {
+                        let name = item.field("name")?;
+                        let values = self.imported(module, unquoted(name.text()), name);
+                        self.bind_both(item.field("alias").unwrap_or(name), values);
+                    }
+                }
+                _ => {
+                    let values = self.imported(module, "default", part);
+                    self.bind_both(part, values);
+                }
+            }
+        }
+        None
+    }
+
+    pub fn export_statement(&mut self, node: Node) -> Option<()> {
+        let module = node.field("source").map(|string| self.source(string));
+        if let Some(declaration) = node.field("declaration") {
+            self.export_declaration(declaration, node.has("default").then_some("default"));
+        } else if let Some(value) = node.field("value") {
+            self.export_value("default", value, node);
+        } else if let Some(clause) = node.child("export_clause") {
+            for item in clause.children() {
+                let name = item.field("name")?;
+                let values = match module {
+                    Some(module) => self.imported(module, unquoted(name.text()), name),
+                    None => SPACES.map(|space| self.r.lookup(name.text(), space)),
+                };
+                self.export_both(unquoted(item.field("alias").unwrap_or(name).text()), values);
+            }
+        } else if let Some(namespace) = node.child("namespace_export") {
+            self.export_both(namespace.first().map_or("default", Node::text), [module?; 2]);
+        } else if let Some(module) = module {
+            self.export("", Space::Wildcards, module);
+        } else if !node.has("namespace") {
+            self.export_value(WHOLE, node.first()?, node);
+        }
+        None
+    }
+
+    fn export_declaration(&mut self, node: Node, name: Option<&str>) {
+        match node.kind() {
+            "ambient_declaration" => node.children().for_each(|inner| self.export_declaration(inner, name)),
+            "lexical_declaration" | "variable_declaration" => {
+                for variable in node.children() {
+                    match self.variable(variable) {
+                        Some(symbol) => self.export_symbol(None, symbol),
+                        None => self.export_pattern(variable.field("name").unwrap_or(variable)),
+                    }
+                }
+            }
+            _ => self.declaration(node).into_iter().for_each(|symbol| self.export_symbol(name, symbol)),
+        }
+    }
+
+    fn export_pattern(&mut self, pattern: Node) {
+        let is_name = |it: &Node| matches!(it.kind(), "identifier" | "shorthand_property_identifier_pattern");
+        for name in [pattern].into_iter().chain(pattern.descendants()).filter(is_name) {
+            let value = self.r.lookup(name.text(), Space::Value);
+            self.export(name.text(), Space::Value, value);
+        }
+    }
+
+    /// Exports `value`, which becomes a symbol if it is a function or a class.
+    fn export_value(&mut self, name: &str, value: Node, statement: Node) -> Expr {
+        let exported = if is_function(value) || value.kind() == "class" {
+            let is_unnamed = matches!(name, WHOLE | "default");
+            let own_name = value.field("name").filter(|_| is_unnamed);
+            let plain = Declaration::new(Kind::Constant, own_name.unwrap_or(statement), statement);
+            let name = own_name.map_or(if is_unnamed { "default" } else { name }, Node::text);
+            let symbol = self.holder(Declaration { name, ..plain }, Some(value), None, own_name.is_some());
+            [self.r.def(symbol); 2]
+        } else if value.kind() == "identifier" {
+            SPACES.map(|space| self.r.lookup(value.text(), space))
+        } else {
+            [self.read(value); 2]
+        };
+        self.export_both(name, exported);
+        if name == WHOLE {
+            self.export("", Space::Wildcards, exported[0]);
+        }
+        exported[0]
+    }
+
+    pub fn assignment(&mut self, node: Node) -> Option<Expr> {
+        let (target, value) = (node.field("left")?, node.field("right")?);
+        let (object, property) = (target.field("object").map_or("", Node::text), target.field("property"));
+        if target.text() == "module.exports" {
+            let exported = self.export_value(WHOLE, value, node);
+            // In `var app = module.exports = {}`, methods are later added to `app`.
+            if let Some(holder) = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value()) {
+                let def = self.r.def(holder);
+                self.export("", Space::Wildcards, def);
+            }
+            return Some(exported);
+        }
+        if let ("exports" | "module.exports", Some(name)) = (object, property) {
+            // Compilers first set every export to `void 0`.
+            let is_placeholder = value.text().ends_with("void 0");
+            return (!is_placeholder).then(|| self.export_value(name.text(), value, node));
+        }
+        if let Some(method) = self.added_method(node, target, value) {
+            return Some(method);
+        }
+        let Some(name) = property else {
+            let value = self.read(value);
+            self.pattern(target, value, Binder::Assign);
+            return Some(value);
+        };
+        let expected = self.read(target);
+        let value = self.read_as(value, expected);
+        // In typed code a field that the class does not declare belongs to a base, which knows its type.
+        let is_own = |class| !self.is_typed() || self.r.declared(Some(class), name.text()).is_some();
+        if let Some(class) = self.frame.class.filter(|&class| object == "this" && is_own(class)) {
+            self.r.attribute(class, name.text(), value);
+        }
+        Some(value)
+    }
+}
