@@ -84,6 +84,8 @@ pub(crate) struct Binding {
     pub key: u64,
     pub name: Name,
     pub value: Expr,
+    /// See `Reader::guard`.
+    pub guard: Expr,
     /// Found by its key alone, without knowing the file.
     pub shared: bool,
     /// Hidden from wildcard imports.

@@ -26,7 +26,8 @@ fn answers(file: u64, facts: Option<&Facts>) -> FxHashMap<u64, u64> {
     for binding in &facts.bindings {
         let key = if binding.shared { binding.key } else { in_file(file, binding.key) };
         let answer = answers.entry(key).or_default();
-        *answer = mix(mix(*answer, prints[binding.value.0 as usize]), binding.private.into());
+        let parts = [prints[binding.value.0 as usize], prints[binding.guard.0 as usize], binding.private.into()];
+        *answer = parts.into_iter().fold(*answer, mix);
         let name = facts.names.get(binding.name);
         if !name.is_empty() {
             let holders = answers.entry(anywhere(name)).or_default();

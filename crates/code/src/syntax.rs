@@ -43,7 +43,7 @@ impl Grammar {
                 let class = match language.node_kind_is_named(id) {
                     true if kind.ends_with("comment") => Class::Comment,
                     true => Class::Named,
-                    false if kind.starts_with(char::is_alphabetic) => Class::Keyword,
+                    false if kind.starts_with(char::is_alphabetic) || kind == "_" => Class::Keyword,
                     false => Class::Punctuation,
                 };
                 (kind.to_owned(), class)
@@ -251,7 +251,7 @@ impl<'t> Node<'t> {
         self.all_children().filter(|child| child.slot().class == Class::Named)
     }
 
-    /// The children from byte `start` on, each with its position in a list whose holes, such as `_`, are no nodes.
+    /// The children from byte `start` on, each with its position in a list whose holes, such as `_`, are not children.
     pub fn numbered(self, start: usize) -> impl Iterator<Item = (usize, Self)> {
         let (mut position, mut at) = (0, start);
         self.children().filter(move |child| child.range().start >= start).map(move |child| {

@@ -16,8 +16,7 @@ impl Reader<'_> {
         self.bind_attributes();
         let mut drafts = std::mem::take(&mut self.bindings);
         let is_import = |value| !matches!(self.terms.get(value).0, Op::Def(_));
-        drafts
-            .sort_by_key(|it| (it.binding.key, it.rank, it.binding.name != Name::NONE && is_import(it.binding.value)));
+        drafts.sort_by_key(|it| (it.key, it.name != Name::NONE && is_import(it.value)));
         let references = std::mem::take(&mut self.references);
 
         let mut copier = Copier {
@@ -28,9 +27,10 @@ impl Reader<'_> {
             facts: Facts::default(),
             reader: &mut self,
         };
-        for mut binding in drafts.into_iter().map(|draft| draft.binding) {
+        for mut binding in drafts {
             binding.name = copier.name(binding.name);
             binding.value = copier.expr(binding.value, 0);
+            binding.guard = copier.expr(binding.guard, 0);
             copier.facts.bindings.push(binding);
         }
         let (uses, others): (Vec<_>, Vec<_>) = references.into_iter().partition(|it| it.relation == Relation::Uses);
@@ -148,9 +148,13 @@ impl Copier<'_, '_> {
             let start = self.operands.len();
             for position in 0..count {
                 let operand = self.expr(self.reader.terms.get(expr).2[position], depth + 1);
-                let adds_nothing =
-                    matches!(operand, Expr::UNKNOWN | Expr::NULL) || self.operands[start..].last() == Some(&operand);
-                if op != Op::Either || !adds_nothing {
+                let adds_nothing = match op {
+                    Op::Either => matches!(operand, Expr::UNKNOWN | Expr::NULL),
+                    // Such as a wildcard import, asked for a name in its own path.
+                    Op::First => operand == Expr::UNKNOWN,
+                    _ => false,
+                };
+                if !adds_nothing {
                     self.operands.push(operand);
                 }
             }
@@ -164,7 +168,7 @@ impl Copier<'_, '_> {
 
     fn simplest(&mut self, op: Op, name: Name, start: usize) -> Expr {
         match (op, &self.operands[start..]) {
-            (Op::Unknown | Op::Either, []) => return Expr::UNKNOWN,
+            (Op::Unknown | Op::Either | Op::First, []) => return Expr::UNKNOWN,
             (Op::Null, _) => return Expr::NULL,
             (Op::External, _) => return Expr::EXTERNAL,
             (Op::Either, &[only]) => return only,

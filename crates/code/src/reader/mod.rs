@@ -6,11 +6,10 @@ mod symbols;
 
 use rustc_hash::FxHashMap;
 
-pub use scopes::Rank;
-use scopes::{Draft, Scopes};
+use scopes::Scopes;
 pub use symbols::Declaration;
 
-use crate::facts::{Expr, Name, Names, Op, Reference, Relation, Space, SymbolId, Terms};
+use crate::facts::{Binding, Expr, Name, Names, Op, Reference, Relation, Space, SymbolId, Terms};
 use crate::keys::{self, Table};
 use crate::languages::Language;
 use crate::syntax::{Node, Tree};
@@ -21,15 +20,17 @@ pub struct Reader<'s> {
     pub path: &'s str,
     pub text: &'s str,
     pub outline: Outline,
-    /// Given to the bindings made from now on.
-    pub rank: Rank,
+    /// The condition of the bindings made from now on. They yield to others of their name, as code for another
+    /// platform does, if this is `Expr::NULL`, a symbol that holds that, or a tuple with either. Among equals a
+    /// definition beats an import, and then the earliest wins.
+    pub guard: Expr,
     /// Whether the bindings made from now on are hidden from wildcard imports.
     pub private: bool,
     names: Names,
     interned: FxHashMap<u64, Name>,
     terms: Terms,
     scopes: Scopes,
-    bindings: Vec<Draft>,
+    bindings: Vec<Binding>,
     references: Vec<Reference>,
     symbols: symbols::State,
 }
@@ -48,7 +49,7 @@ impl<'s> Reader<'s> {
                 has_syntax_errors: false,
                 limit: None,
             },
-            rank: Rank::Normal,
+            guard: Expr::UNKNOWN,
             private: false,
             names: Names::default(),
             interned: FxHashMap::default(),

@@ -9,18 +9,8 @@ use crate::keys::Table;
 use crate::languages::ClassScope;
 use crate::syntax::Node;
 
-/// Of several bindings for one name the best rank wins, then a definition over an import, then the earliest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
-    Normal,
-    /// Such as code for another platform.
-    Fallback,
-}
-
-pub struct Draft {
-    pub binding: Binding,
-    pub rank: Rank,
-}
+/// How many of a variable's values a closure considers.
+const MAX_VALUES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScopeKind {
@@ -156,6 +146,12 @@ impl Reader<'_> {
             .find_map(|(_, kind)| if let ScopeKind::Class(class) = kind { Some(class) } else { None })
     }
 
+    /// Whether a local variable of this name is visible.
+    pub fn is_variable(&mut self, name: &str) -> bool {
+        let name = self.intern(name);
+        self.scopes.find(self.scopes.current, name, Space::Value, true).is_some()
+    }
+
     /// What a name means here. Unlike [`Self::name`], this records no use.
     pub fn lookup(&mut self, name: &str, space: Space) -> Expr {
         let name = self.intern(name);
@@ -202,8 +198,7 @@ impl Reader<'_> {
 
     fn push_binding(&mut self, key: u64, name: &str, value: Expr, shared: bool) {
         let name = if shared { Name::NONE } else { self.intern(name) };
-        let binding = Binding { key, name, value, shared, private: self.private };
-        self.bindings.push(Draft { binding, rank: self.rank });
+        self.bindings.push(Binding { key, name, value, guard: self.guard, shared, private: self.private });
     }
 
     /// Adds to one of the nameless spaces of `symbol`.
@@ -285,8 +280,27 @@ impl Reader<'_> {
         if let Some(local) = self.scopes.locals.get_mut(&slot).filter(|local| !local.fixed) {
             self.scopes.undo.push((slot, local.current));
             local.current = value;
-            local.values.push(value);
+            if local.values.len() < MAX_VALUES {
+                local.values.push(value);
+            }
         }
+    }
+
+    /// Reads code in which a type test has shown that a local variable holds `value`.
+    pub fn narrowed<T>(&mut self, test: Option<(&str, Expr)>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let swapped = test.and_then(|(name, value)| {
+            let name = self.intern(name);
+            let (slot, _) = self.scopes.find(self.scopes.current, name, Space::Value, true)?;
+            let before = std::mem::replace(&mut self.scopes.locals.get_mut(&slot)?.current, value);
+            Some((slot, before, value, self.scopes.undo.len()))
+        });
+        let result = read(self);
+        if let Some((slot, before, value, mark)) = swapped {
+            let saved = self.scopes.undo[mark..].iter_mut().filter(|entry| entry.0 == slot).map(|entry| &mut entry.1);
+            let current = self.scopes.locals.get_mut(&slot).map(|local| &mut local.current);
+            saved.chain(current).filter(|held| **held == value).for_each(|held| *held = before);
+        }
+        result
     }
 
     /// Reads arms of which at most one runs. Afterwards a variable holds what any of them left in it.

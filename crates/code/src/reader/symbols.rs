@@ -32,6 +32,11 @@ impl<'a> Declaration<'a> {
     pub fn new(kind: Kind, name: Node<'a>, node: Node<'a>) -> Self {
         Self { kind, name: name.text(), node, line: name.line(), body: None, receiver: "", tag: "", first: None }
     }
+
+    /// A syntax error can leave the name out.
+    fn shown_name(&self) -> &str {
+        if self.name.is_empty() { "_" } else { self.name }
+    }
 }
 
 #[derive(Default)]
@@ -86,7 +91,7 @@ impl Reader<'_> {
         let qualified = self.qualify(declaration, id);
         self.outline.symbols.push(Symbol {
             kind: declaration.kind,
-            name: declaration.name.to_owned(),
+            name: declaration.shown_name().to_owned(),
             qualified,
             parent: parent.map(|parent| parent as usize),
             signature: self.signature(declaration),
@@ -106,7 +111,7 @@ impl Reader<'_> {
         for part in [outer, declaration.receiver].into_iter().filter(|part| !part.is_empty()) {
             qualified.extend([part, "."]);
         }
-        qualified.push_str(declaration.name);
+        qualified.push_str(declaration.shown_name());
         if !declaration.tag.is_empty() {
             qualified.extend(["#", declaration.tag]);
         }
@@ -173,7 +178,7 @@ impl Reader<'_> {
         let node = declaration.node;
         let leading = node.children().take_while(|child| self.language.attributes.contains(&child.kind())).last();
         let start = leading.map_or(node.range().start, |attribute| attribute.range().end);
-        let end = match declaration.body.or_else(|| node.field("body")) {
+        let end = match declaration.body.or_else(|| node.field("body").filter(|body| !body.text().starts_with('('))) {
             Some(body) => body.preceding().take_while(|it| it.is_comment()).last().unwrap_or(body).range().start,
             None => node.range().end,
         };
@@ -287,6 +292,11 @@ impl Reader<'_> {
         self.describe(symbol, Space::Generics, generic);
         self.declare_hoisted(name, (self.language.spaces)(Kind::Alias)[0], generic);
         generic
+    }
+
+    /// Makes a type parameter that was declared elsewhere the next one of `symbol`.
+    pub fn adopt_generic(&mut self, symbol: SymbolId, generic: Expr) {
+        self.describe(symbol, Space::Generics, generic);
     }
 
     /// Adds a base, which is an instance of the type written at `node`. Call it before reading the members.

@@ -84,8 +84,8 @@ impl<'r> Session<'r> {
         };
         Value::either(options.iter().map(|option| {
             let function = match option {
-                Value::Def(def, _) if def.kind().is_type() && !def.file.language.constructor.is_empty() => {
-                    self.member(option.clone(), def.file.language.constructor, Space::Value)
+                Value::Def(def, env) if def.kind().is_type() && !def.file.language.constructor.is_empty() => {
+                    env.fill(&self.member(option.clone(), def.file.language.constructor, Space::Value))
                 }
                 Value::Instance(..) => self.call_operator(option),
                 _ => option.bound().clone(),
@@ -139,7 +139,7 @@ impl<'r> Session<'r> {
 
     /// Whether two functions of one name, in different types, have parameters that cannot be told apart.
     fn overrides(&mut self, nearer: Def<'r>, farther: Def<'r>) -> bool {
-        let owner = |def: Def<'r>| def.qualified().split('#').next().unwrap_or_default();
+        let owner = |def: Def<'r>| def.owner_and_tag().0;
         if !nearer.file.language.overloads || nearer.file == farther.file && owner(nearer) == owner(farther) {
             return false;
         }

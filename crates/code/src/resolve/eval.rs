@@ -23,7 +23,7 @@ impl<'r> Session<'r> {
         self.deeper(|session| {
             // An expression that leads back to itself finds this, and so tries its other options.
             session.values.insert((file.key, expr), Value::Missing);
-            let value = session.compute(file, expr);
+            let value = Some(session.compute(file, expr)).filter(Value::is_small).unwrap_or(Value::Unknown);
             session.values.insert((file.key, expr), value.clone());
             value
         })
@@ -217,7 +217,7 @@ impl<'r> Session<'r> {
     /// The first of `bindings` that exists or, in a language with overloads, all the functions among them.
     pub(super) fn choose(&mut self, bindings: impl Iterator<Item = (&'r File, &'r Binding)>) -> Value<'r> {
         let mut overloads = Vec::new();
-        for (file, binding) in bindings {
+        for (file, binding) in self.preferred(bindings.collect()) {
             match self.eval(file, binding.value) {
                 Value::Missing => {}
                 Value::Def(def, env) if file.language.overloads && def.kind().is_function() => {
@@ -228,6 +228,25 @@ impl<'r> Session<'r> {
             }
         }
         Value::overloads(overloads)
+    }
+
+    /// Moves the bindings whose conditions do not hold to the end.
+    pub(super) fn preferred(&mut self, mut bindings: Vec<(&'r File, &'r Binding)>) -> Vec<(&'r File, &'r Binding)> {
+        if bindings.len() > 1 && bindings.iter().any(|(_, binding)| binding.guard != Expr::UNKNOWN) {
+            bindings.sort_by_cached_key(|&(file, binding)| {
+                let guard = self.eval(file, binding.guard);
+                self.fails(&guard)
+            });
+        }
+        bindings
+    }
+
+    fn fails(&mut self, guard: &Value<'r>) -> bool {
+        match guard {
+            Value::Tuple(all) => all.iter().any(|guard| self.fails(guard)),
+            Value::Def(def, _) => matches!(self.held(*def), Value::Null),
+            _ => matches!(guard, Value::Null),
+        }
     }
 
     /// A name in a module's own table, or else in the modules that it imports whole.
@@ -244,7 +263,8 @@ impl<'r> Session<'r> {
         let mut next = Some((file, table, true));
         let mut otherwise = Value::Missing;
         while let Some((file, table, is_inside)) = next {
-            for wildcard in self.bindings(file, table, "", Space::Wildcards) {
+            let wildcards = self.bindings(file, table, "", Space::Wildcards);
+            for (_, wildcard) in self.preferred(wildcards.iter().map(|it| (file, it)).collect()) {
                 if wildcard.private && !is_inside {
                     continue;
                 }

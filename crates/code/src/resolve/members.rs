@@ -25,7 +25,11 @@ impl<'r> Session<'r> {
         let mut object = self.settle(object);
         for _ in 0..MAX_DEREFS {
             let found = self.own_member(&object, &object, name, space);
-            let Value::Instance(class, _) = object.bound() else { return found };
+            let class = match object.bound() {
+                Value::Instance(class, _) => class,
+                Value::Def(def, _) if def.file.is_prelude && found.is_missing() => return Value::External,
+                _ => return found,
+            };
             let class = *class;
             if !matches!(found, Value::Missing | Value::External) {
                 return found;
@@ -191,7 +195,7 @@ impl<'r> Session<'r> {
         candidates.sort_by_key(|(file, _)| *file != class.file);
         let actual = Value::Instance(class, arguments.into());
         let mut found = Vec::new();
-        for (file, binding) in candidates {
+        for (file, binding) in self.preferred(candidates) {
             let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
             let target = self.eval(file, target);
             // What a project adds to every pointer only forwards to what it points at, which is the better answer.
@@ -250,7 +254,7 @@ impl<'r> Session<'r> {
 fn rivals(mut members: Vec<Value>) -> Vec<Value> {
     fn tag<'r>(member: &Value<'r>) -> Option<&'r str> {
         let Value::Def(def, _) = member else { return None };
-        def.qualified().split('#').nth(1).filter(|tag| tag.parse::<u32>().is_err())
+        def.owner_and_tag().1
     }
     if let Some(own) = members.iter().position(|member| tag(member).is_none()) {
         return vec![members.swap_remove(own)];

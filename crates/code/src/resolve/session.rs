@@ -115,9 +115,9 @@ impl<'r> Session<'r> {
         self.bindings(manifest, Table::TOP, name, Space::Setting).iter().map(text).collect()
     }
 
-    /// What files gave to `Reader::announce`, ordered by path.
+    /// What files gave to `Reader::announce`.
     pub fn announced(&mut self, topic: &str, name: &str) -> Vec<(&'r File, Value<'r>)> {
         let found = self.shared(Table::shared(self.language, topic), name, Space::Setting);
-        found.into_iter().map(|(file, binding)| (file, self.eval(file, binding.value))).collect()
+        self.preferred(found).into_iter().map(|(file, binding)| (file, self.eval(file, binding.value))).collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::keys::Table;
 /// The most alternatives that one value keeps.
 const MAX_ALTERNATIVES: usize = 12;
 /// The most parts of a type that one operation visits.
-const MAX_PARTS: u32 = 200;
+const MAX_PARTS: u32 = 500;
 /// The type parameter that stands for a method's receiver.
 pub const RECEIVER: u64 = 0;
 
@@ -65,6 +65,15 @@ impl<'r> Def<'r> {
 
     pub fn qualified(self) -> &'r str {
         self.file.facts.names.get(self.facts().qualified)
+    }
+
+    /// The qualified name up to its own name, and the tag after that. An ordinal is no tag.
+    pub fn owner_and_tag(self) -> (&'r str, Option<&'r str>) {
+        let qualified = self.qualified();
+        match qualified.rsplit_once(&format!("{}#", self.name())) {
+            Some((owner, rest)) => (owner, rest.split('#').next().filter(|tag| tag.parse::<u32>().is_err())),
+            None => (qualified.strip_suffix(self.name()).unwrap_or(qualified), None),
+        }
     }
 
     pub fn table(self) -> Table {
@@ -134,6 +143,26 @@ impl<'r> Value<'r> {
             value = bound;
         }
         value
+    }
+
+    /// Whether it is small enough to keep. Values that wrap each other would otherwise grow without end.
+    pub fn is_small(&self) -> bool {
+        self.fits(&mut { MAX_PARTS })
+    }
+
+    fn fits(&self, budget: &mut u32) -> bool {
+        let Some(left) = budget.checked_sub(1) else { return false };
+        *budget = left;
+        match self {
+            Self::Instance(_, parts)
+            | Self::Function(parts)
+            | Self::Tuple(parts)
+            | Self::Either(parts)
+            | Self::Overloads(parts) => parts.iter().all(|part| part.fits(budget)),
+            Self::Super(inner) | Self::Generic(_, inner) => inner.fits(budget),
+            Self::Def(_, env) | Self::Record(_, _, env) => env.entries().all(|entry| entry.1.fits(budget)),
+            _ => true,
+        }
     }
 
     /// Whether a call's arguments could tell more about this type.

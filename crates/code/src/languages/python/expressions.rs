@@ -110,6 +110,11 @@ impl Python<'_, '_> {
         let result = self.r.call(callee, function.field("attribute").unwrap_or(function), &arguments);
         Some(match (function.text(), &arguments[..]) {
             ("type", &[instance]) => self.r.expr(Op::ClassOf, &[instance]),
+            ("TypeVar" | "typing.TypeVar", _) => {
+                let bound = list.children().find(|it| it.field("name").is_some_and(|name| name.text() == "bound"));
+                let bound = bound.and_then(|it| it.field("value")).map_or(Expr::UNKNOWN, |it| self.annotation(it));
+                self.r.named(Op::Generic, list.first()?.text(), &[bound])
+            }
             ("cast" | "typing.cast", _) => self.annotation(list.first()?),
             ("copy.copy" | "copy.deepcopy" | "deepcopy", &[original, ..]) => original,
             _ => result,

@@ -75,7 +75,9 @@ fn locate<'r>(session: &mut Session<'r>, from: &'r File, specifier: &str) -> Val
         if let Some(manifest) = session.file(&paths::join(folder, "pyproject.toml")) {
             roots.extend(session.settings(manifest, "root"));
         }
-        if let Some(module) = roots.iter().find_map(|root| module_at(session, &paths::join(folder, root), &relative)) {
+        let mut modules = roots.iter().filter_map(|root| module_at(session, &paths::join(folder, root), &relative));
+        // `import json` in `json.py` means the library's.
+        if let Some(module) = modules.find(|&module| module != from || module.path.ends_with("__init__.py")) {
             return Value::Module(module);
         }
     }

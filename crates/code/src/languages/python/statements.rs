@@ -35,6 +35,11 @@ impl<'s> Python<'_, 's> {
             "import_from_statement" => self.import_from(node),
             "future_import_statement" => None,
             "return_statement" => self.return_value(node),
+            "yield" => self.yield_value(node),
+            "elif_clause" => {
+                node.children().for_each(|child| self.read_narrowed(child));
+                None
+            }
             "for_statement" | "for_in_clause" => self.for_loop(node),
             "if_statement" | "try_statement" => self.branches(node),
             "global_statement" | "nonlocal_statement" => {
@@ -139,6 +144,13 @@ impl<'s> Python<'_, 's> {
                 if base.kind() == "keyword_argument" {
                     inner.read(base);
                 } else {
+                    let head = base.field("value").map_or("", Node::text);
+                    if head.ends_with("Generic") || head.ends_with("Protocol") {
+                        for variable in base.fields("subscript") {
+                            let generic = inner.annotation(variable);
+                            inner.r.adopt_generic(symbol, generic);
+                        }
+                    }
                     let instance = inner.annotation(base);
                     inner.r.inherit(symbol, Relation::Inherits, instance, base);
                 }
@@ -230,6 +242,13 @@ impl<'s> Python<'_, 's> {
         None
     }
 
+    fn yield_value(&mut self, node: Node) -> Option<Expr> {
+        let value = self.read(node.first()?);
+        let items = if node.has("from") { value } else { self.r.builtin("Iterator", &[value]) };
+        self.r.holds(self.function.symbol?, items);
+        None
+    }
+
     fn for_loop(&mut self, node: Node) -> Option<Expr> {
         let items = self.read_field(node, "right")?;
         let item = self.item_of(items);
@@ -254,10 +273,26 @@ impl<'s> Python<'_, 's> {
         let (function, public) = (&self.function, &mut self.public);
         self.r.alternatives(arms, |r, arm| {
             let mut inner = Python { public: public.take(), ..Python::nested(r, function) };
-            inner.read(arm);
+            inner.read_narrowed(arm);
             *public = inner.public;
         });
         None
+    }
+
+    /// Reads a block, knowing what `if isinstance(name, Class)` above it has shown.
+    pub fn read_narrowed(&mut self, block: Node) {
+        let condition =
+            block.parent().filter(|_| block.field_name() == "consequence").and_then(|it| it.field("condition"));
+        let call = condition.filter(|it| it.field("function").is_some_and(|it| it.text() == "isinstance"));
+        let test = call.filter(|_| self.r.is_local()).and_then(|call| {
+            let mut arguments = call.field("arguments")?.children();
+            let (name, class) = (arguments.next()?, arguments.next().filter(|it| it.kind() != "tuple")?);
+            Some((name.text(), self.annotation(class)))
+        });
+        match test {
+            Some(_) => _ = self.r.narrowed(test, |r| Python::nested(r, &self.function).read(block)),
+            None => _ = self.read(block),
+        }
     }
 
     pub fn assignment(&mut self, node: Node) -> Option<Expr> {

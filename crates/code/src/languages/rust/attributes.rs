@@ -23,6 +23,13 @@ pub fn is_active(item: Node) -> bool {
     named(item, "cfg").filter_map(|it| it.field("arguments")).all(|list| conditions(list).into_iter().all(|it| it))
 }
 
+/// Whether a `macro_rules!` puts a `#[cfg]` that does not hold on the items that it is given.
+pub fn deactivates_input(definition: Node) -> bool {
+    let attributes = definition.descendants().filter(|it| it.kind() == "token_tree" && it.text().starts_with("[cfg("));
+    let mut lists = attributes.filter_map(|it| it.child("token_tree")).peekable();
+    definition.text().contains(":item") && lists.peek().is_some() && lists.all(|list| conditions(list).contains(&false))
+}
+
 fn conditions(list: Node) -> Vec<bool> {
     let mut results = Vec::new();
     let mut tokens = list.children().peekable();

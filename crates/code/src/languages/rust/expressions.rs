@@ -41,7 +41,7 @@ impl Crate<'_, '_> {
                 self.r.member(object, node.field("field")?, Space::Field)
             }
             "call_expression" => self.call(node)?,
-            "macro_invocation" => self.ranked(node, |it| it.macro_call(node))?,
+            "macro_invocation" => self.conditional(node, |it| it.macro_call(node))?,
             "closure_expression" => self.block(|inner| inner.closure(node, expected))?,
             "let_declaration" | "let_condition" => self.binding(node)?,
             "reference_expression" => self.read_as(node.field("value")?, expected),
@@ -199,6 +199,7 @@ impl Crate<'_, '_> {
         let path = node.field("macro")?;
         let (callee, name) = (self.path(path, Space::Macro), last_name(path));
         self.r.refer(Relation::Calls, callee, name);
+        self.r.guard = self.r.expr(Op::Tuple, &[self.r.guard, callee]);
         let value = self.macro_input(node.child("token_tree")?, name.text()).unwrap_or(Expr::UNKNOWN);
         match name.text() {
             "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Some(Expr::NULL),

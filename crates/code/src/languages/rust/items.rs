@@ -3,7 +3,7 @@
 use super::types::{bounds_of, last_name};
 use super::{Crate, Frame, ImplBlock, attributes, locate};
 use crate::facts::{Expr, Op, Relation, Space, SymbolId};
-use crate::reader::{Declaration, Rank};
+use crate::reader::Declaration;
 use crate::syntax::Node;
 use crate::{Kind, paths};
 
@@ -22,25 +22,26 @@ impl<'a> Crate<'a, '_> {
             "extern_crate_declaration" => Self::extern_crate,
             _ => return false,
         };
-        self.ranked(node, |it| {
+        self.conditional(node, |it| {
             it.r.private = !node.has("visibility_modifier");
             read(it, node)
         });
         true
     }
 
-    pub fn ranked<T>(&mut self, node: Node, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.r.rank;
+    pub fn conditional<T>(&mut self, node: Node, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.r.guard;
         if !attributes::is_active(node) {
-            self.r.rank = Rank::Fallback;
+            self.r.guard = Expr::NULL;
         }
         let result = read(self);
-        self.r.rank = outer;
+        self.r.guard = outer;
         result
     }
 
     fn define(&mut self, kind: Kind, node: Node) -> Option<SymbolId> {
         let mut declaration = Declaration::new(kind, node.field("name")?, node);
+        declaration.body = node.child("macro_rule");
         if let Some(block) = self.impl_around() {
             declaration.receiver = block.type_name;
             declaration.tag = block.implemented.map_or("", |(_, written)| written);
@@ -93,16 +94,18 @@ impl<'a> Crate<'a, '_> {
             let def = inner.r.def(symbol);
             let this = inner.r.apply(Op::Instance, def, &generics);
             inner.r.declare_hoisted("Self", Space::Type, this);
-            let derives = |name| attributes::named(node, "derive").any(|it| it.text().contains(name));
-            // Without this, `clone` would be looked for in the type that this one dereferences to.
-            if derives("Clone") {
-                inner.r.bind("clone", Space::Value, Expr::EXTERNAL);
+            for (derived, method) in [("Clone", "clone"), ("Default", "default")] {
+                if attributes::named(node, "derive").any(|it| it.text().contains(derived)) {
+                    let function = inner.r.named(Op::Prelude(Space::Value), "__derived", &[]);
+                    let function = inner.r.apply(Op::Given, function, &[this]);
+                    inner.r.bind(method, Space::Value, function);
+                }
             }
             if !is_enum {
                 return inner.fields(symbol, node);
             }
             for variant in node.field("body")?.children().filter(|it| it.kind() == "enum_variant") {
-                let symbol = inner.ranked(variant, |it| it.define(Kind::Variant, variant))?;
+                let symbol = inner.conditional(variant, |it| it.define(Kind::Variant, variant))?;
                 inner.r.typed(symbol, this);
                 inner.within(symbol, |inner| inner.fields(symbol, variant));
             }
@@ -118,7 +121,7 @@ impl<'a> Crate<'a, '_> {
             self.r.bind(&index.to_string(), Space::Field, declared);
         }
         for field in body.children().filter(|it| it.kind() == "field_declaration") {
-            let symbol = self.ranked(field, |it| it.define(Kind::Field, field))?;
+            let symbol = self.conditional(field, |it| it.define(Kind::Field, field))?;
             let declared = self.annotation_in(field, "type")?;
             self.r.typed(symbol, declared);
         }
@@ -196,6 +199,9 @@ impl<'a> Crate<'a, '_> {
 
     fn macro_definition(&mut self, node: Node) -> Option<()> {
         let symbol = self.define(Kind::Macro, node)?;
+        if attributes::deactivates_input(node) {
+            self.r.holds(symbol, Expr::NULL);
+        }
         let def = self.r.def(symbol);
         self.r.announce("macro", node.field("name")?.text(), def);
         None

@@ -32,6 +32,7 @@ impl Script<'_, '_> {
 
     fn expression(&mut self, node: Node, expected: Expr) -> Option<Expr> {
         Some(match node.kind() {
+            "identifier" | "member_expression" if self.is_exports(node) => self.r.expr(Op::File, &[]),
             "identifier" | "shorthand_property_identifier" => self.r.name(node, Space::Value),
             "this" => self.r.lookup("this", Space::Value),
             "super" => {
@@ -112,12 +113,14 @@ impl Script<'_, '_> {
                     Some(self.r.expr(Op::Either, &[self.frame.returned.unwrap_or(Expr::NULL), value]));
             }
             "if_statement" => {
-                self.read_field(node, "condition");
+                let test = self.condition(node.field("condition")?);
                 let frame = &mut self.frame;
                 self.r.alternatives(node.children().skip(1), |r, arm| {
-                    let mut inner = Script::nested(r, *frame);
-                    inner.read(arm);
-                    *frame = inner.frame;
+                    r.narrowed(test.filter(|_| arm.field_name() == "consequence"), |r| {
+                        let mut inner = Script::nested(r, *frame);
+                        inner.read(arm);
+                        *frame = inner.frame;
+                    });
                 });
             }
             "for_in_statement" | "catch_clause" => {
@@ -146,6 +149,17 @@ impl Script<'_, '_> {
         None
     }
 
+    /// Reads a condition. If it is `name instanceof Class`, gives what that shows.
+    fn condition<'t>(&mut self, node: Node<'t>) -> Option<(&'t str, Expr)> {
+        let Some(test) = node.first().filter(|it| it.has("instanceof")) else {
+            self.read(node);
+            return None;
+        };
+        self.read_field(test, "left");
+        let class = self.read_field(test, "right")?;
+        Some((test.field("left")?.text(), self.r.expr(Op::Instance, &[class])))
+    }
+
     /// The member `key` of a tuple or an object, or else any item.
     pub fn indexed(&mut self, object: Expr, key: &str) -> Expr {
         let options = [key, "Index"].map(|name| self.r.select(object, name, Space::Value));
@@ -162,16 +176,17 @@ impl Script<'_, '_> {
         }
     }
 
-    /// One entry of an object literal. Outside functions, its methods are symbols.
+    /// One entry of an object literal. Its methods are symbols if it is returned, or lies outside functions.
     fn property(&mut self, node: Node, expected: Expr) -> Option<Expr> {
         let key = node.field("key").or_else(|| node.field("name")).unwrap_or(node);
         let value = node.field("value").unwrap_or(node);
         let name = unquoted(key.text());
         let is_callable = is_function(value) || value.kind() == "method_definition";
+        let is_returned = node.parent()?.parent()?.kind() == "return_statement";
         if key.kind() == "computed_property_name" {
             self.read(key);
         }
-        let value = if is_callable && !self.r.in_function() && !node.has("get") && !node.has("set") {
+        let value = if is_callable && (is_returned || !self.r.in_function()) && !node.has("get") && !node.has("set") {
             let holder = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value());
             let is_held = node.parent()?.parent()?.kind() == "variable_declarator";
             let this = holder.filter(|_| is_held).map_or(Expr::UNKNOWN, |holder| self.r.def(holder));
@@ -219,8 +234,7 @@ impl Script<'_, '_> {
             }
             _ => self.read(function),
         };
-        let given = self.type_arguments(node);
-        let callee_given = if given.is_empty() { callee } else { self.r.apply(Op::Given, callee, &given) };
+        let callee_given = self.given(node, callee);
         let is_shifted = matches!(name.text(), "call" | "apply");
         let arguments = self.arguments(node, if is_shifted { Expr::UNKNOWN } else { callee_given });
         self.r.refer(Relation::Calls, callee, name);
@@ -230,11 +244,16 @@ impl Script<'_, '_> {
     fn construction(&mut self, node: Node) -> Option<Expr> {
         let constructor = node.field("constructor")?;
         let class = self.read(constructor);
-        let given = self.type_arguments(node);
-        let arguments = self.arguments(node, class);
+        let class_given = self.given(node, class);
+        let arguments = self.arguments(node, class_given);
         self.r.refer(Relation::Calls, class, constructor.field("property").unwrap_or(constructor));
-        let class = if given.is_empty() { class } else { self.r.apply(Op::Given, class, &given) };
-        Some(self.r.apply(Op::New, class, &arguments))
+        Some(self.r.apply(Op::New, class_given, &arguments))
+    }
+
+    /// `callee` with the type arguments that `call` spells out.
+    fn given(&mut self, call: Node, callee: Expr) -> Expr {
+        let given = self.type_arguments(call);
+        if given.is_empty() { callee } else { self.r.apply(Op::Given, callee, &given) }
     }
 }
 

@@ -53,7 +53,9 @@ impl Script<'_, '_> {
             first: overloads.last().copied().filter(|_| !is_accessor),
             ..Declaration::new(if is_accessor { Kind::Property } else { kind }, name, node)
         });
-        let this = self.r.class().map(|class| self.r.this(class));
+        // Before classes, a constructor was a function with a capital letter.
+        let is_constructor = !self.is_typed() && name.text().starts_with(char::is_uppercase);
+        let this = self.r.class().or(is_constructor.then_some(symbol)).map(|class| self.r.this(class));
         self.named_function(symbol, node, Expr::UNKNOWN, this);
         Some(symbol)
     }

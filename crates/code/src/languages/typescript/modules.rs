@@ -19,6 +19,11 @@ pub fn is_import(node: Node) -> bool {
 }
 
 impl Script<'_, '_> {
+    /// Whether `node` is what CommonJS calls this module's exports.
+    pub fn is_exports(&mut self, node: Node) -> bool {
+        node.text() == "module.exports" || node.text() == "exports" && !self.r.is_variable("exports")
+    }
+
     fn source(&mut self, string: Node) -> Expr {
         let module = self.r.module(unquoted(string.text()));
         self.r.refer(Relation::Imports, module, string);
@@ -170,13 +175,14 @@ impl Script<'_, '_> {
         let (target, value) = (node.field("left")?, node.field("right")?);
         let (object, property) = (target.field("object").map_or("", Node::text), target.field("property"));
         if target.text() == "module.exports" {
-            let exported = self.export_value(WHOLE, value, node);
             // In `var app = module.exports = {}`, methods are later added to `app`.
-            if let Some(holder) = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value()) {
-                let def = self.r.def(holder);
-                self.export("", Space::Wildcards, def);
-            }
-            return Some(exported);
+            let Some(holder) = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value()) else {
+                return Some(self.export_value(WHOLE, value, node));
+            };
+            let def = self.r.def(holder);
+            self.export(WHOLE, Space::Value, def);
+            self.export("", Space::Wildcards, def);
+            return Some(self.read(value));
         }
         if let ("exports" | "module.exports", Some(name)) = (object, property) {
             // Compilers first set every export to `void 0`.

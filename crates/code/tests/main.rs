@@ -1,0 +1,4 @@
+mod cases;
+mod incremental;
+mod limits;
+mod support;
