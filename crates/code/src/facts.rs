@@ -167,7 +167,7 @@ pub(crate) enum Op {
     /// `[type]`: a parameter that takes all remaining arguments.
     Rest,
     Tuple,
-    /// `[Entry..]`: an object literal or its type.
+    /// `[Entry..]`: an object literal or its type. `Facts` has the entries sorted by name.
     Record,
     /// `[value]`
     Entry,

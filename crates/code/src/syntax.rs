@@ -10,6 +10,8 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Point};
 /// Nodes below this depth are left out.
 pub const MAX_DEPTH: usize = 250;
 
+const MAX_RECOVERY_REPORTS: usize = 500;
+
 /// A tree-sitter grammar, loaded on first use.
 pub struct Grammar {
     load: fn() -> tree_sitter::Language,
@@ -99,8 +101,10 @@ impl<'s> Tree<'s> {
         };
         // The parser reports every hundred steps. Counting those, not time, keeps the result the same everywhere.
         let mut reports_left = 1000 + source.len() / 8;
-        let mut progress = |_: &ParseState| {
-            reports_left = reports_left.saturating_sub(1);
+        // Steps that recover from errors get slower as the errors add up, so their number has a fixed limit.
+        let recovery_cost = reports_left.div_ceil(MAX_RECOVERY_REPORTS);
+        let mut progress = |state: &ParseState| {
+            reports_left = reports_left.saturating_sub(if state.has_error() { recovery_cost } else { 1 });
             if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let parsed = PARSER.with_borrow_mut(|parser| {
@@ -138,9 +142,9 @@ impl<'s> Tree<'s> {
                     after: index + 1,
                 });
                 previous = index;
-                if class == Class::Named && node.child_count() > 0 {
+                if class == Class::Named {
                     if open.len() >= MAX_DEPTH {
-                        self.too_deep = true;
+                        self.too_deep |= node.child_count() > 0;
                     } else if cursor.goto_first_child() {
                         open.push(index);
                         previous = 0;

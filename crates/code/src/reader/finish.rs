@@ -158,6 +158,10 @@ impl Copier<'_, '_> {
                     self.operands.push(operand);
                 }
             }
+            if op == Op::Record {
+                let Facts { names, terms, .. } = &self.facts;
+                self.operands[start..].sort_by_key(|&entry| names.get(terms.get(entry).1));
+            }
             let copy = self.simplest(op, name, start);
             self.operands.truncate(start);
             copy

@@ -9,8 +9,8 @@ use crate::keys::Table;
 use crate::languages::ClassScope;
 use crate::syntax::Node;
 
-/// How many of a variable's values a closure considers.
-const MAX_VALUES: usize = 16;
+/// How many of the values that a variable takes, or a function returns, are considered.
+const MAX_VALUES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScopeKind {
@@ -49,7 +49,7 @@ pub struct Scopes {
     current: u32,
     /// Each assignment within the open alternatives, with the value that it replaced.
     undo: Vec<(Slot, Expr)>,
-    described: FxHashSet<(SymbolId, Space)>,
+    described: FxHashMap<(SymbolId, Space), usize>,
 }
 
 impl Default for Scopes {
@@ -61,7 +61,7 @@ impl Default for Scopes {
             package: None,
             current: 0,
             undo: Vec::new(),
-            described: FxHashSet::default(),
+            described: FxHashMap::default(),
         }
     }
 }
@@ -203,12 +203,15 @@ impl Reader<'_> {
 
     /// Adds to one of the nameless spaces of `symbol`.
     pub(super) fn describe(&mut self, symbol: SymbolId, space: Space, value: Expr) {
-        self.scopes.described.insert((symbol, space));
-        self.bind_in(self.table(symbol), "", space, value);
+        let count = self.scopes.described.entry((symbol, space)).or_default();
+        *count += 1;
+        if space != Space::Holds || *count <= MAX_VALUES {
+            self.bind_in(self.table(symbol), "", space, value);
+        }
     }
 
     pub(super) fn has_part(&self, symbol: SymbolId, space: Space) -> bool {
-        self.scopes.described.contains(&(symbol, space))
+        self.scopes.described.contains_key(&(symbol, space))
     }
 
     /// Makes every public member of `module` visible in the current scope.

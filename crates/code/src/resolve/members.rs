@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::value::{Def, Env, List, RECEIVER};
 use super::{Session, Value};
 use crate::Kind;
-use crate::facts::{Op, Space};
+use crate::facts::{Facts, Space};
 use crate::keys::Table;
 
 /// The most classes in which one member is looked for.
@@ -73,10 +73,10 @@ impl<'r> Session<'r> {
                 name.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Value::Unknown)
             }
             Value::Record(file, record, env) => {
-                let entries = file.facts.terms.get(*record).2.iter().rev();
-                let mut entries = entries.map(|&entry| file.facts.terms.get(entry));
-                match entries.find(|&(op, key, _)| op == Op::Entry && file.facts.names.get(key) == name) {
-                    Some((_, _, &[value])) => env.fill(&self.eval(file, value)),
+                let Facts { names, terms, .. } = &*file.facts;
+                let (entries, key) = (terms.get(*record).2, |entry| names.get(terms.get(entry).1));
+                match entries[..entries.partition_point(|&entry| key(entry) <= name)].last() {
+                    Some(&entry) if key(entry) == name => env.fill(&self.eval(file, entry)),
                     _ => Value::Missing,
                 }
             }
