@@ -109,6 +109,8 @@ pub(crate) enum Space {
     Type,
     /// For languages in which a field and a method can share a name.
     Field,
+    /// What a class itself has, where that can share a name with what its instances have.
+    Static,
     Macro,
     /// What a variable may hold, a function may return, or an alias stands for.
     Holds,

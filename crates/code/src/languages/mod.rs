@@ -38,7 +38,7 @@ pub struct Language {
     pub sealed_modules: bool,
     /// Whether importers see only what is bound in `Table::EXPORTS`.
     pub explicit_exports: bool,
-    /// Whether members can be added to a variable, and are then in its own table.
+    /// Whether a variable or a class has members of its own, in `Space::Static`.
     pub open_objects: bool,
     /// Whether functions of one name are told apart by their arguments.
     pub overloads: bool,

@@ -17,8 +17,8 @@ impl<'r> Session<'r> {
     pub fn member(&mut self, object: Value<'r>, name: &str, space: Space) -> Value<'r> {
         if let Value::Def(def, _) = &object
             && def.file.language.open_objects
-            && matches!(def.kind(), Kind::Variable | Kind::Constant)
-            && let added @ Value::Def(..) = self.in_table(def.file, def.table(), name, space)
+            && matches!(def.kind(), Kind::Variable | Kind::Constant | Kind::Class)
+            && let added @ Value::Def(..) = self.in_table(def.file, def.table(), name, Space::Static)
         {
             return added;
         }
@@ -189,26 +189,27 @@ impl<'r> Session<'r> {
         if class.file.is_prelude {
             candidates.extend(class.file.facts.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
         }
-        let language_deref = language.deref.map(|name| table.key(name, Space::Type));
-        let is_pointer =
-            class.file.is_prelude && language_deref.is_some_and(|it| !class.file.facts.bound(it).is_empty());
+        let deref = language.deref.filter(|_| class.file.is_prelude).map(|name| table.key(name, Space::Type));
+        let is_pointer = deref.is_some_and(|key| !class.file.facts.bound(key).is_empty());
         candidates.sort_by_key(|(file, _)| *file != class.file);
-        let actual = Value::Instance(class, arguments.into());
-        let mut found = Vec::new();
+        let (mut found, mut doubts) = (Vec::new(), 0);
         for (file, binding) in self.preferred(candidates) {
             let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
             let target = self.eval(file, target);
-            // What a project adds to every pointer only forwards to what it points at, which is the better answer.
-            let forwards = is_pointer
-                && !file.is_prelude
-                && matches!(&target, Value::Instance(_, all) if all.iter().all(|it| matches!(it, Value::Generic(..))));
-            if !forwards && applies(&target, &actual) {
-                let mut env = Env::default();
-                env.unify(&target, &actual);
-                found.push(env.fill(&self.eval(file, member)));
+            match fit(&target, class, arguments) {
+                Fit::No => continue,
+                // A project's extension of `Box<Thing>` must not catch every box of unknown content.
+                Fit::Maybe if class.file.is_prelude => continue,
+                // What a project adds to every pointer only forwards to what it points at, the better answer.
+                Fit::Always if is_pointer && !file.is_prelude => continue,
+                Fit::Maybe => doubts += 1,
+                Fit::Always | Fit::Yes => {}
             }
+            let mut env = Env::default();
+            env.unify(&target, &Value::Instance(class, arguments.into()));
+            found.push(env.fill(&self.eval(file, member)));
         }
-        found
+        if doubts > 1 && space != Space::Bases { vec![Value::Unknown] } else { found }
     }
 
     /// `class` and then its ancestors, each after all that derive from it.
@@ -263,14 +264,27 @@ fn rivals(mut members: Vec<Value>) -> Vec<Value> {
     members
 }
 
-/// Whether an extension of `target` can be one of `actual`.
-fn applies(target: &Value, actual: &Value) -> bool {
-    let (Value::Instance(a, patterns), Value::Instance(b, arguments)) = (target, actual) else { return false };
-    let agrees = |pair| match pair {
-        (Value::Instance(a, _), Value::Instance(b, _)) => a == b,
-        // A project's extension of `Box<Thing>` must not catch every box of unknown content.
-        (Value::Instance(..), _) => !a.file.is_prelude,
-        _ => true,
+/// Whether an extension applies, from the worst answer to the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    No,
+    /// It is for particular type arguments, and the actual ones are not known.
+    Maybe,
+    Yes,
+    /// It is for any type arguments.
+    Always,
+}
+
+fn fit<'r>(target: &Value<'r>, class: Def<'r>, arguments: &[Value<'r>]) -> Fit {
+    let patterns = match target {
+        Value::Instance(extended, patterns) if *extended == class => patterns,
+        _ => return Fit::No,
     };
-    a == b && patterns.iter().cloned().zip(arguments.iter().cloned()).all(agrees)
+    let of_argument = |(index, pattern): (usize, &Value<'r>)| match (pattern, arguments.get(index).map(Value::bound)) {
+        (Value::Generic(..) | Value::Unknown, _) => Fit::Always,
+        (_, Some(actual)) if pattern.resembles(actual) => Fit::Yes,
+        (Value::Instance(..), Some(Value::External)) | (_, Some(Value::Instance(..))) => Fit::No,
+        _ => Fit::Maybe,
+    };
+    patterns.iter().enumerate().map(of_argument).min().unwrap_or(Fit::Always)
 }

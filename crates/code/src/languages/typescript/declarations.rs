@@ -182,7 +182,9 @@ impl Script<'_, '_> {
         let declaration = Declaration { receiver: owner_name, ..Declaration::new(Kind::Field, name, node) };
         let method = self.holder(declaration, Some(value), Some(this), false);
         let def = self.r.def(method);
-        self.r.bind_in(self.r.table(owner), name.text(), Space::Value, def);
+        for space in [Space::Value, Space::Static] {
+            self.r.bind_in(self.r.table(owner), name.text(), space, def);
+        }
         Some(def)
     }
 

@@ -47,12 +47,22 @@ impl Script<'_, '_> {
         let earlier = outer.preceding().filter(|it| !it.is_comment()).take_while(|it| is_overload(*it));
         let overloads: Vec<Node> = earlier.collect();
         let is_accessor = node.has("get") || node.has("set");
+        // On an instance, a static method yields to one of the same name that is not.
+        let static_of = self.r.class().filter(|_| node.has("static"));
+        self.r.guard = if static_of.is_some() { Expr::NULL } else { Expr::UNKNOWN };
         let symbol = self.r.define(Declaration {
             name: unquoted(name.text()),
             tag: if node.has("set") { "set" } else { "" },
             first: overloads.last().copied().filter(|_| !is_accessor),
             ..Declaration::new(if is_accessor { Kind::Property } else { kind }, name, node)
         });
+        self.r.guard = Expr::UNKNOWN;
+        if let Some(class) = static_of {
+            let (def, class) = (self.r.def(symbol), self.r.def(class));
+            self.r.bind(unquoted(name.text()), Space::Static, def);
+            self.named_function(symbol, node, Expr::UNKNOWN, Some(class));
+            return Some(symbol);
+        }
         // Before classes, a constructor was a function with a capital letter.
         let is_constructor = !self.is_typed() && name.text().starts_with(char::is_uppercase);
         let this = self.r.class().or(is_constructor.then_some(symbol)).map(|class| self.r.this(class));
