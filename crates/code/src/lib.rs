@@ -25,6 +25,8 @@
 //! - `locate` turns the text of an import into a file or a package, and `global` answers for names that no scope
 //!   binds. Both must reach the project only through the `Session`, which records what they consult.
 //! - `prelude` declares, in the language itself, the library types that values flow through, such as lists.
+//! - Each file added under `tests/cases/LANGUAGE/` is checked against its expected text, and edited at random to
+//!   compare incremental results with fresh ones.
 //!
 //! | The language has | Use |
 //! |---|---|
@@ -32,6 +34,7 @@
 //! | an implicit `this` | `ClassScope::Implicit` |
 //! | overloads | `Language::overloads`, `Reader::parameters`, and `Declaration::tag` to name them apart |
 //! | methods outside their type | `Language::extensions`, and `Reader::extend` or `Reader::extend_with` |
+//! | conditional compilation | `Reader::guard` |
 //! | manifests | `Language::manifest`, `Reader::setting` and `Reader::announce` |
 
 mod facts;

@@ -111,6 +111,7 @@ impl Crate<'_, '_> {
         let declared = self.annotation_in(node, "type");
         let value = node.field("value").map(|it| self.read_as(it, declared.unwrap_or(Expr::UNKNOWN)));
         self.read_field(node, "alternative");
+        let declared = declared.filter(|_| !node.field("type").is_some_and(is_inferred_vec));
         self.pattern(node.field("pattern")?, declared.or(value).unwrap_or(Expr::UNKNOWN));
         None
     }
@@ -157,7 +158,8 @@ impl Crate<'_, '_> {
 
     fn call(&mut self, node: Node) -> Option<Expr> {
         let mut function = node.field("function")?;
-        let given = function.field("type_arguments").map(|list| self.annotations(list));
+        let written = function.field("type_arguments");
+        let given = written.map(|list| self.annotations(list));
         if function.kind() == "generic_function" {
             function = function.field("function")?;
         }
@@ -177,6 +179,9 @@ impl Crate<'_, '_> {
         }
         self.r.refer(Relation::Calls, callee, name);
         if let Some(given) = given {
+            if name.text() == "collect" && !written?.first().is_some_and(is_inferred_vec) {
+                return given.first().copied();
+            }
             callee = self.r.apply(Op::Given, callee, &given);
         }
         let usual = match (receiver, name.text(), function.field("path")) {
@@ -203,6 +208,7 @@ impl Crate<'_, '_> {
         let value = self.macro_input(node.child("token_tree")?, name.text()).unwrap_or(Expr::UNKNOWN);
         match name.text() {
             "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Some(Expr::NULL),
+            "format" => Some(Expr::EXTERNAL),
             "vec" | "dbg" | "pin" => Some(value),
             "ready" => {
                 let ready = self.r.select(value, "Ready", Space::Value);
@@ -237,4 +243,9 @@ impl Crate<'_, '_> {
             None => Some(inner.read_all(tree.root())).and(None),
         }
     }
+}
+
+/// The prelude's `collect` gives a `Vec` of the right items, which says more than this type does.
+fn is_inferred_vec(written: Node) -> bool {
+    written.text() == "Vec<_>"
 }

@@ -182,13 +182,15 @@ impl Script<'_, '_> {
         let value = node.field("value").unwrap_or(node);
         let name = unquoted(key.text());
         let is_callable = is_function(value) || value.kind() == "method_definition";
-        let is_returned = node.parent()?.parent()?.kind() == "return_statement";
+        let is_see_through = |it: &Node| matches!(it.kind(), "as_expression" | "satisfies_expression");
+        let place = std::iter::successors(node.parent()?.parent(), |it| it.parent()).find(|it| !is_see_through(it))?;
+        let is_returned = place.kind() == "return_statement";
         if key.kind() == "computed_property_name" {
             self.read(key);
         }
         let value = if is_callable && (is_returned || !self.r.in_function()) && !node.has("get") && !node.has("set") {
             let holder = self.r.parent().filter(|&it| self.r.symbol(it).kind.holds_value());
-            let is_held = node.parent()?.parent()?.kind() == "variable_declarator";
+            let is_held = place.kind() == "variable_declarator";
             let this = holder.filter(|_| is_held).map_or(Expr::UNKNOWN, |holder| self.r.def(holder));
             let declaration =
                 Declaration { name, body: value.field("body"), ..Declaration::new(Kind::Method, key, node) };
