@@ -1,0 +1,290 @@
+//! Finds a member of a value: in its own type, in extensions, in its bases and behind smart pointers.
+
+use std::rc::Rc;
+
+use super::value::{Def, Env, List, RECEIVER};
+use super::{Session, Value};
+use crate::Kind;
+use crate::facts::{Facts, Space};
+use crate::keys::Table;
+
+/// The most classes in which one member is looked for.
+const MAX_LINEAGE: usize = 64;
+/// The most pointers through which one member is looked for.
+const MAX_DEREFS: usize = 6;
+
+impl<'r> Session<'r> {
+    pub fn member(&mut self, object: Value<'r>, name: &str, space: Space) -> Value<'r> {
+        if let Value::Def(def, _) = &object
+            && def.file.language.open_objects
+            && matches!(def.kind(), Kind::Variable | Kind::Constant | Kind::Class)
+            && let added @ Value::Def(..) = self.in_table(def.file, def.table(), name, Space::Static)
+        {
+            return added;
+        }
+        let mut object = self.settle(object);
+        for _ in 0..MAX_DEREFS {
+            let found = self.own_member(&object, &object, name, space);
+            let class = match object.bound() {
+                Value::Instance(class, _) => class,
+                Value::Def(def, _) if def.file.is_prelude && found.is_missing() => return Value::External,
+                _ => return found,
+            };
+            let class = *class;
+            if !matches!(found, Value::Missing | Value::External) {
+                return found;
+            }
+            let target = class.file.language.deref.map(|target| self.own_member(&object, &object, target, Space::Type));
+            match target {
+                Some(target @ Value::Def(..)) => object = self.instance(target, Rc::default()),
+                // The prelude lists only the members that values flow through.
+                _ if class.file.is_prelude && space != Space::Type => return Value::External,
+                _ => return found,
+            }
+        }
+        Value::Unknown
+    }
+
+    fn own_member(&mut self, object: &Value<'r>, receiver: &Value<'r>, name: &str, space: Space) -> Value<'r> {
+        if let Some((file, table)) = object.as_table() {
+            return match (self.in_module(file, table, name, space), object) {
+                (Value::Missing, Value::Module(_)) => (file.language.submodule)(self, file, name),
+                (found, _) => found,
+            };
+        }
+        match object {
+            Value::Missing | Value::External => object.clone(),
+            Value::Package(package) => self.in_package(package, name, space),
+            Value::Def(def, env) if def.kind() == Kind::Variant && space == Space::Field => {
+                env.fill(&self.in_table(def.file, def.table(), name, space))
+            }
+            Value::Def(def, _) if def.kind().is_function() => self.in_table(def.file, def.table(), name, space),
+            Value::Def(..) => self.deeper(|session| match session.instance(object.clone(), Rc::default()) {
+                Value::Def(..) => Value::Unknown,
+                instance => session.own_member(&instance, &instance, name, space),
+            }),
+            Value::Instance(class, arguments) => self.inherited(*class, arguments, receiver, 0, name, space),
+            Value::Super(this) => match this.bound() {
+                Value::Instance(class, arguments) => self.inherited(*class, arguments, this, 1, name, space),
+                _ => Value::Unknown,
+            },
+            Value::Generic(..) => self.own_member(object.bound(), receiver, name, space),
+            Value::Tuple(items) => {
+                name.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Value::Unknown)
+            }
+            Value::Record(file, record, env) => {
+                let Facts { names, terms, .. } = &*file.facts;
+                let (entries, key) = (terms.get(*record).2, |entry| names.get(terms.get(entry).1));
+                match entries[..entries.partition_point(|&entry| key(entry) <= name)].last() {
+                    Some(&entry) if key(entry) == name => env.fill(&self.eval(file, entry)),
+                    _ => Value::Missing,
+                }
+            }
+            Value::Either(options) => self.deeper(|session| {
+                let found = session.most_general(options).into_iter().map(|it| session.member(it, name, space));
+                Value::either(found.collect::<Vec<_>>())
+            }),
+            Value::Function(_) => Value::Missing,
+            _ => Value::Unknown,
+        }
+    }
+
+    /// `options` without the classes that derive from another of them: a call on either is a call on the base.
+    fn most_general(&mut self, options: &[Value<'r>]) -> Vec<Value<'r>> {
+        let mut kept = options.to_vec();
+        for option in options {
+            let Value::Instance(class, _) = option else { continue };
+            if self.lineage(*class)[1..].iter().any(|base| kept.iter().any(|other| other.resembles(base))) {
+                kept.retain(|other| !other.resembles(option));
+            }
+        }
+        kept
+    }
+
+    fn in_package(&mut self, package: &str, name: &str, space: Space) -> Value<'r> {
+        let found = self.shared(Table::of_package(self.language, package), name, space);
+        self.choose(found.into_iter())
+    }
+
+    /// Looks along the lineage of `class`, without its first `skip` classes.
+    fn inherited(
+        &mut self,
+        class: Def<'r>,
+        arguments: &[Value<'r>],
+        receiver: &Value<'r>,
+        skip: usize,
+        name: &str,
+        space: Space,
+    ) -> Value<'r> {
+        let own = self.applied(class, arguments, Env::default());
+        let mut otherwise = Value::Missing;
+        let mut overloads = Vec::new();
+        // Most members are found in the class itself, without depending on its bases.
+        let mut lineage: List = Rc::new([Value::Instance(class, arguments.into())]);
+        for index in skip.. {
+            if index == 1 {
+                lineage = self.lineage(class);
+            }
+            let Some(ancestor) = lineage.get(index) else { break };
+            let ancestor = if index == 0 { ancestor.clone() } else { own.fill(ancestor) };
+            let Value::Instance(ancestor, arguments) = &ancestor else {
+                // A base that cannot be seen probably has a constructor, and might have anything else.
+                if name == class.file.language.constructor {
+                    return ancestor;
+                }
+                otherwise = Value::either([otherwise, ancestor]);
+                continue;
+            };
+            match self.declared_member(*ancestor, arguments, receiver, name, space) {
+                Value::Missing if ancestor.file.is_prelude && index > 0 && space != Space::Type => {
+                    otherwise = Value::either([otherwise, Value::External]);
+                }
+                Value::Missing => {}
+                Value::Overloads(more) => overloads.extend(more.iter().cloned()),
+                Value::Def(def, env) if def.file.language.overloads && def.kind().is_function() => {
+                    overloads.push(Value::Def(def, env));
+                }
+                found if overloads.is_empty() => return found,
+                _ => {}
+            }
+        }
+        if overloads.is_empty() { otherwise } else { Value::overloads(overloads) }
+    }
+
+    /// A member that is declared for exactly this class, inside it or not.
+    fn declared_member(
+        &mut self,
+        class: Def<'r>,
+        arguments: &[Value<'r>],
+        receiver: &Value<'r>,
+        name: &str,
+        space: Space,
+    ) -> Value<'r> {
+        let mut env = Env::default();
+        let mut found = self.in_table(class.file, class.table(), name, space);
+        if found.is_missing() {
+            let mut extensions = self.extensions(class, arguments, name, space);
+            if !class.file.language.overloads {
+                extensions = rivals(extensions);
+            }
+            found = Value::overloads(extensions);
+        } else {
+            env = self.applied(class, arguments, env);
+        }
+        if found.is_missing() {
+            return found;
+        }
+        env.set(RECEIVER, receiver.clone());
+        env.fill(&found)
+    }
+
+    /// What `Reader::extend_with` added to `class`. Those in the class's own file come first.
+    fn extensions(&mut self, class: Def<'r>, arguments: &[Value<'r>], name: &str, space: Space) -> Vec<Value<'r>> {
+        let language = class.file.language;
+        if !language.extensions {
+            return Vec::new();
+        }
+        let table = Table::of_extensions(language.name, class.name());
+        let mut candidates = self.shared(table, name, space);
+        if class.file.is_prelude {
+            candidates.extend(class.file.facts.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
+        }
+        let deref = language.deref.filter(|_| class.file.is_prelude).map(|name| table.key(name, Space::Type));
+        let is_pointer = deref.is_some_and(|key| !class.file.facts.bound(key).is_empty());
+        candidates.sort_by_key(|(file, _)| *file != class.file);
+        let (mut found, mut doubts) = (Vec::new(), 0);
+        for (file, binding) in self.preferred(candidates) {
+            let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
+            let target = self.eval(file, target);
+            match fit(&target, class, arguments) {
+                Fit::No => continue,
+                // A project's extension of `Box<Thing>` must not catch every box of unknown content.
+                Fit::Maybe if class.file.is_prelude => continue,
+                // What a project adds to every pointer only forwards to what it points at, the better answer.
+                Fit::Always if is_pointer && !file.is_prelude => continue,
+                Fit::Maybe => doubts += 1,
+                Fit::Always | Fit::Yes => {}
+            }
+            let mut env = Env::default();
+            env.unify(&target, &Value::Instance(class, arguments.into()));
+            found.push(env.fill(&self.eval(file, member)));
+        }
+        if doubts > 1 && space != Space::Bases { vec![Value::Unknown] } else { found }
+    }
+
+    /// `class` and then its ancestors, each after all that derive from it.
+    pub(super) fn lineage(&mut self, class: Def<'r>) -> List<'r> {
+        let key = (class.file.key, class.symbol);
+        if let Some(known) = self.lineages.get(&key) {
+            return known.clone();
+        }
+        let mut all = vec![Value::Instance(class, Rc::default())];
+        self.lineages.insert(key, all.as_slice().into());
+        let mut bases = self.part(class, Space::Bases);
+        // A library's interface adds no member that could be a target, and would hide a miss.
+        let added = self.extensions(class, &[], "", Space::Bases);
+        bases.extend(added.into_iter().filter(Value::is_informative));
+        for base in bases {
+            let above = self.deeper(|session| match &base {
+                Value::Instance(base, arguments) => {
+                    let env = session.applied(*base, arguments, Env::default());
+                    let rest = session.lineage(*base);
+                    let first = Value::Instance(*base, arguments.clone());
+                    Value::Tuple([first].into_iter().chain(rest[1..].iter().map(|it| env.fill(it))).collect())
+                }
+                Value::External => Value::External,
+                _ => Value::Unknown,
+            });
+            let above = if let Value::Tuple(list) = &above { list } else { std::slice::from_ref(&above) };
+            for ancestor in above.iter().filter(|it| !matches!(it, Value::Instance(def, _) if *def == class)) {
+                all.retain(|earlier| !earlier.resembles(ancestor));
+                all.push(ancestor.clone());
+            }
+            all.truncate(MAX_LINEAGE);
+        }
+        let all: List = all.into();
+        self.lineages.insert(key, all.clone());
+        all
+    }
+}
+
+/// Of one type's extensions of one name, those that only a call's arguments can tell apart.
+///
+/// A member of the type's own beats those from traits, which are tagged. Equal tags are alternatives for different
+/// platforms, and the first stands for all.
+fn rivals(mut members: Vec<Value>) -> Vec<Value> {
+    fn tag<'r>(member: &Value<'r>) -> Option<&'r str> {
+        let Value::Def(def, _) = member else { return None };
+        def.owner_and_tag().1
+    }
+    if let Some(own) = members.iter().position(|member| tag(member).is_none()) {
+        return vec![members.swap_remove(own)];
+    }
+    members.dedup_by(|a, b| tag(a) == tag(b));
+    members
+}
+
+/// Whether an extension applies, from the worst answer to the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    No,
+    /// It is for particular type arguments, and the actual ones are not known.
+    Maybe,
+    Yes,
+    /// It is for any type arguments.
+    Always,
+}
+
+fn fit<'r>(target: &Value<'r>, class: Def<'r>, arguments: &[Value<'r>]) -> Fit {
+    let patterns = match target {
+        Value::Instance(extended, patterns) if *extended == class => patterns,
+        _ => return Fit::No,
+    };
+    let of_argument = |(index, pattern): (usize, &Value<'r>)| match (pattern, arguments.get(index).map(Value::bound)) {
+        (Value::Generic(..) | Value::Unknown, _) => Fit::Always,
+        (_, Some(actual)) if pattern.resembles(actual) => Fit::Yes,
+        (Value::Instance(..), Some(Value::External)) | (_, Some(Value::Instance(..))) => Fit::No,
+        _ => Fit::Maybe,
+    };
+    patterns.iter().enumerate().map(of_argument).min().unwrap_or(Fit::Always)
+}
