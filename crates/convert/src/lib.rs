@@ -1,0 +1,60 @@
+//! The bytes of a document in, Markdown out. Nothing here knows of files, the store or spreadsheets.
+//!
+//! Parsers of foreign formats can hang or crash, so call [`convert`] in a worker process.
+
+mod agenda;
+mod compound;
+mod conversion;
+mod docx;
+mod epub;
+mod format;
+mod html;
+mod left_out;
+pub mod limits;
+mod mail;
+mod markdown;
+mod notebook;
+mod odf;
+mod office;
+mod package;
+mod pdf;
+mod rtf;
+mod sniff;
+mod verbatim;
+mod xml;
+
+use brain_base::LeftOut;
+
+pub use conversion::{Conversion, Piece};
+pub use format::Format;
+pub use left_out::unreadable;
+pub use verbatim::{Key, Verbatim, verbatim};
+
+type Result<T> = std::result::Result<T, LeftOut>;
+
+/// Reads a document. `claimed` is what its name says; a file that plainly is another document is read as that one.
+pub fn convert(claimed: Format, bytes: &[u8]) -> Result<Conversion> {
+    if bytes.is_empty() {
+        return Err(left_out::empty());
+    }
+    let format = sniff::real_format(claimed, bytes)?;
+    let mut conversion = match format {
+        Format::Pdf => pdf::read(bytes),
+        Format::Docx => docx::read(bytes),
+        Format::Doc | Format::Ppt | Format::Pptx => office::read(format, bytes),
+        Format::Odt | Format::Odp => odf::read(bytes),
+        Format::Rtf => rtf::read(bytes),
+        Format::Epub => epub::read(bytes),
+        Format::Html => html::read(bytes),
+        Format::Notebook => notebook::read(bytes),
+        Format::Eml => mail::read_message(bytes),
+        Format::Mbox => mail::read_mailbox(bytes),
+        Format::Msg => mail::read_outlook(bytes),
+        Format::VCard | Format::ICalendar => agenda::read(format, bytes),
+        Format::Json | Format::Yaml | Format::Toml => verbatim::read(format, bytes),
+    }?;
+    if format != claimed {
+        conversion.warnings.push(format!("its name says {}, but it was read as {}", claimed.noun(), format.noun()));
+    }
+    Ok(conversion)
+}

@@ -1,0 +1,139 @@
+//! Outlook's `.msg` files: a compound file with one stream for each property (MS-OXMSG).
+
+use brain_base::text::decode;
+use mail_parser::DateTime;
+
+use super::{Body, Mail, check_depth, person};
+use crate::Result;
+use crate::compound::Compound;
+
+const SUBJECT: u16 = 0x0037;
+const SUBMIT_TIME: u16 = 0x0039;
+const RECIPIENT_KIND: u16 = 0x0c15;
+const SENDER_NAME: u16 = 0x0c1a;
+const SENDER_ADDRESS: u16 = 0x0c1f;
+const DELIVERY_TIME: u16 = 0x0e06;
+const PLAIN_BODY: u16 = 0x1000;
+const RTF_BODY: u16 = 0x1009;
+const HTML_BODY: u16 = 0x1013;
+const DISPLAY_NAME: u16 = 0x3001;
+const ADDRESS: u16 = 0x3003;
+const ATTACHMENT_DATA: u16 = 0x3701;
+const SHORT_FILE_NAME: u16 = 0x3704;
+const FILE_NAME: u16 = 0x3707;
+const SMTP_ADDRESS: u16 = 0x39fe;
+const SENDER_SMTP_ADDRESS: u16 = 0x5d01;
+const ATTACHMENT_HIDDEN: u16 = 0x7ffe;
+
+pub fn read(file: &mut Compound) -> Result<Mail> {
+    Storage { file, path: String::new(), header_length: 32 }.message(0)
+}
+
+/// A message, a recipient or an attachment.
+struct Storage<'f, 'a> {
+    file: &'f mut Compound<'a>,
+    path: String,
+    /// What comes before the table of fixed-size properties.
+    header_length: usize,
+}
+
+impl<'a> Storage<'_, 'a> {
+    fn message(&mut self, depth: usize) -> Result<Mail> {
+        check_depth(depth)?;
+        let mut mail = Mail { subject: self.text(&[SUBJECT]), bodies: Vec::from_iter(self.body()), ..Mail::default() };
+        mail.headers.push(("From", self.person(SENDER_NAME, [SENDER_SMTP_ADDRESS, SENDER_ADDRESS])));
+        let mut recipients = [("To", Vec::new()), ("Cc", Vec::new()), ("Bcc", Vec::new())];
+        for name in self.children("__recip_version1.0_") {
+            let mut recipient = self.child(&name, 8);
+            let kind = recipient.number(RECIPIENT_KIND).map_or(1, |kind| kind & 3).max(1);
+            recipients[kind as usize - 1].1.push(recipient.person(DISPLAY_NAME, [SMTP_ADDRESS, ADDRESS]));
+        }
+        mail.headers.extend(recipients.map(|(label, people)| (label, people.join(", "))));
+        let sent = self.number(SUBMIT_TIME).or_else(|| self.number(DELIVERY_TIME));
+        mail.headers.extend(sent.map(|ticks| ("Date", iso_time(ticks))));
+
+        for name in self.children("__attach_version1.0_") {
+            let mut attachment = self.child(&name, 8);
+            let file_name = attachment.text(&[FILE_NAME, SHORT_FILE_NAME, DISPLAY_NAME]);
+            let is_hidden = attachment.number(ATTACHMENT_HIDDEN).is_some_and(|flag| flag & 1 == 1);
+            match attachment.stream(ATTACHMENT_DATA, "0102") {
+                Some(_) if file_name.ends_with(".p7m") && mail.bodies.is_empty() => mail.encrypted = true,
+                Some(_) if is_hidden => {}
+                Some(bytes) => mail.attachments.push((file_name, bytes)),
+                None => {
+                    let mut inner = attachment.child("__substg1.0_3701000D", 24);
+                    if inner.read("__properties_version1.0").is_some() {
+                        mail.enclosed.push(inner.message(depth + 1)?);
+                    } else {
+                        // A link or an OLE object: passed on without content, so that it is named as left out.
+                        mail.attachments.push((file_name, Vec::new()));
+                    }
+                }
+            }
+        }
+        Ok(mail)
+    }
+
+    fn body(&mut self) -> Option<Body> {
+        let (page, plain) = (self.text(&[HTML_BODY]), self.text(&[PLAIN_BODY]));
+        if !page.trim().is_empty() {
+            return Some(Body::Html(page));
+        }
+        if !plain.trim().is_empty() {
+            return Some(Body::Plain(plain));
+        }
+        let rtf = compressed_rtf::decompress_rtf(&self.stream(RTF_BODY, "0102")?).ok()?;
+        // The crate hands back each byte as the character of that number.
+        Some(Body::Rtf(rtf.chars().map(|c| c as u8).collect()))
+    }
+
+    /// Exchange's own addresses ("/O=ORG/OU=...") mean nothing elsewhere.
+    fn person(&mut self, name: u16, addresses: [u16; 2]) -> String {
+        let address = self.text(&addresses);
+        person(&self.text(&[name]), if address.contains('@') { &address } else { "" })
+    }
+
+    /// The first of these properties that is set, whether stored as UTF-16 or as bytes.
+    fn text(&mut self, properties: &[u16]) -> String {
+        let text = properties.iter().find_map(|&property| match self.stream(property, "001F") {
+            Some(wide) => Some(encoding_rs::UTF_16LE.decode(&wide).0.into_owned()),
+            None => {
+                Some(decode(&self.stream(property, "001E").or_else(|| self.stream(property, "0102"))?).into_owned())
+            }
+        });
+        text.unwrap_or_default().trim_end_matches('\0').to_owned()
+    }
+
+    fn number(&mut self, property: u16) -> Option<u64> {
+        let table = self.read("__properties_version1.0")?;
+        let entry =
+            table.get(self.header_length..)?.chunks_exact(16).find(|entry| entry[2..4] == property.to_le_bytes())?;
+        Some(u64::from_le_bytes(entry[8..].try_into().ok()?))
+    }
+
+    fn stream(&mut self, property: u16, kind: &str) -> Option<Vec<u8>> {
+        self.read(&format!("__substg1.0_{property:04X}{kind}")).filter(|bytes| !bytes.is_empty())
+    }
+
+    fn read(&mut self, name: &str) -> Option<Vec<u8>> {
+        self.file.open_stream_by_path(&format!("{}{name}", self.path)).ok()
+    }
+
+    fn children(&self, prefix: &str) -> Vec<String> {
+        let names = self.file.entries().iter().map(|entry| &entry.name).filter(|name| name.starts_with(prefix));
+        let mut names: Vec<String> = names.cloned().collect();
+        names.sort();
+        names.dedup();
+        names.retain(|name| self.file.find_entry_by_path(&format!("{}{name}", self.path)).is_some());
+        names
+    }
+
+    fn child(&mut self, name: &str, header_length: usize) -> Storage<'_, 'a> {
+        Storage { path: format!("{}{name}/", self.path), file: self.file, header_length }
+    }
+}
+
+/// Windows counts tenths of a microsecond from 1601.
+fn iso_time(ticks: u64) -> String {
+    DateTime::from_timestamp((ticks / 10_000_000) as i64 - 11_644_473_600).to_rfc3339()
+}

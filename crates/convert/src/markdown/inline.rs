@@ -1,0 +1,114 @@
+//! Text within a line.
+
+/// Collapses white space, drops what is invisible, and spells out ligatures so that search finds their words.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '!'..='~' => line.push(c),
+            _ if c.is_whitespace() => {
+                if !line.is_empty() && !line.ends_with(' ') {
+                    line.push(' ');
+                }
+            }
+            '\u{fb00}'..='\u{fb06}' => line.push_str(["ff", "fi", "fl", "ffi", "ffl", "st", "st"][c as usize - 0xfb00]),
+            '\u{ad}' | '\u{34f}' | '\u{200b}' | '\u{feff}' => {}
+            _ if c.is_control() => {}
+            _ => line.push(c),
+        }
+    }
+    line.truncate(line.trim_end().len());
+    line
+}
+
+/// `[text](url)`, or the text alone where the address adds nothing. Keeps the spaces around the text.
+pub fn link(text: &str, url: &str) -> String {
+    let (label, url) = (one_line(text), url.trim());
+    let has_scheme = |scheme: &str| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    let address = url.split_once(':').map_or(url, |(_, rest)| rest).trim_matches('/');
+    let is_shown = label == url || label.trim_end_matches('/') == address;
+    if label.is_empty()
+        || url.is_empty()
+        || is_shown
+        || ["#", "data:", "javascript:", "cid:"].into_iter().any(has_scheme)
+    {
+        return text.to_owned();
+    }
+    let mut target = url.replace(char::is_whitespace, "%20");
+    if target.matches('(').count() != target.matches(')').count() {
+        target = target.replace('(', "%28").replace(')', "%29");
+    }
+    let space = |present: bool| if present { " " } else { "" };
+    let (before, after) = (text.starts_with(char::is_whitespace), text.ends_with(char::is_whitespace));
+    format!("{}[{label}]({target}){}", space(before), space(after))
+}
+
+/// The result of a Word field, as a link if its instruction is `HYPERLINK "address"`.
+pub fn field_link(text: &str, instruction: &str) -> String {
+    let target = instruction.trim_start().strip_prefix("HYPERLINK").unwrap_or_default().trim_start();
+    let url = match target.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => target.split(' ').next().filter(|word| !word.starts_with('\\')),
+    };
+    link(text, url.unwrap_or_default())
+}
+
+/// A picture's description, unless that is only its file's name.
+pub fn picture(description: &str) -> String {
+    let description = one_line(description);
+    let is_name = !description.contains(' ') && crate::unreadable(&description).is_some();
+    if description.is_empty() || is_name { String::new() } else { format!(" (Image: {description}) ") }
+}
+
+/// Raises digits, so that a footnote's mark or an exponent never becomes part of the figure before it.
+pub fn superscript(text: &str) -> String {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    if !text.chars().all(|c| c.is_ascii_digit() || " ,-−".contains(c)) {
+        return text.to_owned();
+    }
+    let raise = |c: char| match c {
+        '0'..='9' => RAISED[c as usize - '0' as usize],
+        '-' | '−' => '⁻',
+        other => other,
+    };
+    text.chars().map(raise).collect()
+}
+
+/// A price that is struck out must not read as if it held.
+pub fn struck_out(text: &str) -> String {
+    match text.trim() {
+        "" => text.to_owned(),
+        words => text.replacen(words, &format!("~~{words}~~"), 1),
+    }
+}
+
+pub fn is_list_number(word: &str) -> bool {
+    let digits = word.strip_suffix(['.', ')']).unwrap_or_default();
+    (1..=9).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn is_underline(line: &str) -> bool {
+    let line = line.trim_start_matches(['>', ' ']);
+    !line.is_empty() && (line.bytes().all(|byte| byte == b'-') || line.bytes().all(|byte| byte == b'='))
+}
+
+/// Where a line of plain text would open a heading, a fence or a block of HTML, also behind quote and list marks.
+pub fn accidental_syntax(line: &str) -> Option<usize> {
+    let mut rest = line;
+    loop {
+        rest = rest.trim_start_matches(['>', ' ']);
+        match rest.split_once(' ') {
+            Some((word, after)) if matches!(word, "-" | "*" | "+") || is_list_number(word) => rest = after,
+            _ => break,
+        }
+    }
+    let word = rest.split(' ').next().unwrap_or_default();
+    let is_heading = (1..=6).contains(&word.len()) && word.bytes().all(|byte| byte == b'#');
+    // `<ann@example.com>` and `<https://example.com>` are links.
+    let is_html = word.strip_prefix('<').is_some_and(|tag| {
+        let after_name = tag.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+        tag.starts_with(['!', '?', '/'])
+            || (tag.starts_with(char::is_alphabetic) && (after_name.is_empty() || after_name.starts_with(['>', '/'])))
+    });
+    (is_heading || is_html || word.starts_with("```") || word.starts_with("~~~")).then_some(line.len() - rest.len())
+}

@@ -1,0 +1,66 @@
+//! PDF. pdf_oxide finds the text and where it stands; lines, columns, tables and paragraphs are rebuilt here, because
+//! its own Markdown loses punctuation and joins footnote marks to figures.
+
+mod columns;
+mod extract;
+mod grid;
+mod hyphens;
+mod layout;
+mod lines;
+mod margins;
+
+use brain_base::LeftOut;
+
+use crate::markdown::Markdown;
+use crate::{Conversion, Result, left_out};
+use extract::{Pdf, Unread};
+use layout::Typography;
+
+pub fn read(bytes: &[u8]) -> Result<Conversion> {
+    let mut conversion = Conversion::default();
+    let pdf = Pdf::open(bytes)?;
+    pdf.describe(&mut conversion);
+    let mut pages = pdf.pages()?;
+    margins::drop_running_lines(&mut pages);
+    let typography = Typography::of(&pages);
+
+    let numbers = |why| (1..).zip(&pages).filter(|(_, page)| page.unread == Some(why)).map(|(n, _)| n).collect();
+    let [scans, damaged, garbled]: [Vec<usize>; 3] = [Unread::Scan, Unread::Damaged, Unread::Garbled].map(numbers);
+    let has_text = pages.iter().any(|page| !page.rows.is_empty() || !page.plain.is_empty());
+    for (number, page) in (1..).zip(pages) {
+        let mut text = Markdown::default();
+        layout::write(page.rows, &typography, &mut text)?;
+        text.paragraph(&page.plain);
+        page.comments.iter().for_each(|(author, comment)| text.comment(author.as_deref(), comment));
+        text.labelled("Links", &page.links.iter().map(|url| format!("<{url}> ")).collect::<String>());
+        conversion.push(Some(format!("page {number}")), text);
+    }
+    pdf.attach_files(&mut conversion);
+
+    match () {
+        _ if has_text => {}
+        _ if !scans.is_empty() => return Err(left_out::scanned()),
+        _ if !damaged.is_empty() => return Err(left_out::damaged("its pages cannot be decoded")),
+        _ if !garbled.is_empty() => return Err(LeftOut::Skipped(format!("it has {GARBLED}"))),
+        _ if conversion.pieces.is_empty() => return Err(LeftOut::Skipped("its pages are blank, with no text".into())),
+        _ => {}
+    }
+    let damage = "damaged content that cannot be decoded; fetch another copy";
+    for (pages, what) in [(scans, "a scan or picture with no text; run OCR"), (damaged, damage), (garbled, GARBLED)] {
+        if !pages.is_empty() {
+            conversion.warnings.push(format!("{}: {what}", ranges(&pages)));
+        }
+    }
+    Ok(conversion)
+}
+
+const GARBLED: &str = "fonts that do not say which letters they draw, so no text can be read; run OCR as for a scan";
+
+/// "page 3" or "pages 1-4, 7".
+fn ranges(pages: &[usize]) -> String {
+    let runs = pages.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    format!("page{} {}", if pages.len() == 1 { "" } else { "s" }, runs.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,105 @@
+//! The worker's side.
+
+use std::any::Any;
+use std::convert::Infallible;
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+use std::{process, thread};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::frame::{self, Answer};
+
+/// Recursive parsers get the same room on every platform.
+const STACK_BYTES: usize = 64 << 20;
+const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Answers a [`Pool`](crate::Pool)'s requests on standard input and output, and exits the process when the parent is
+/// gone or more than `memory_limit` bytes are resident. Returns only if it cannot talk to the parent.
+///
+/// The limit is on resident memory because allocators such as mimalloc map gigabytes that they never touch, which
+/// the kernel's limits on address space and data would count.
+pub fn serve<Request: DeserializeOwned, Reply: Serialize>(
+    memory_limit: usize,
+    mut handler: impl FnMut(Request) -> Reply + Send,
+) -> io::Result<Infallible> {
+    let mut replies = reply_pipe()?;
+    let requests = listen()?;
+    let (working, work) = mpsc::channel();
+    thread::Builder::new().spawn(move || watch_memory(&work, memory_limit))?;
+
+    let answer_all = move || -> io::Result<Infallible> {
+        frame::write(&mut replies(), b"ready")?;
+        loop {
+            let bytes = requests.recv().map_err(io::Error::other)?;
+            let request = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+            drop(bytes);
+            let _ = working.send(());
+            let reply = panic::catch_unwind(AssertUnwindSafe(|| handler(request))).map_err(|panic| message(&*panic));
+            let _ = working.send(());
+            // Memory that one request left behind must not count against the next.
+            let reusable = reply.is_ok() && resident_bytes() < memory_limit / 2;
+            let answer: Answer<Reply> = (reply, reusable);
+            frame::write(&mut replies(), &postcard::to_stdvec(&answer).map_err(io::Error::other)?)?;
+        }
+    };
+    thread::scope(|scope| {
+        let answering = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, answer_all)?;
+        answering.join().map_err(|panic| io::Error::other(message(&*panic)))?
+    })
+}
+
+/// Reads on a thread of its own, which sees the pipe close when the parent dies, even while the handler hangs.
+fn listen() -> io::Result<Receiver<Vec<u8>>> {
+    let (received, requests) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while let Ok(request) = frame::read(&mut stdin) {
+            let _ = received.send(request);
+        }
+        process::exit(0)
+    })?;
+    Ok(requests)
+}
+
+/// `work` signals the start and the end of each request, so that an idle worker never wakes.
+fn watch_memory(work: &Receiver<()>, limit: usize) {
+    while work.recv().is_ok() {
+        while work.recv_timeout(MEMORY_CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            if resident_bytes() > limit {
+                process::exit(frame::OUT_OF_MEMORY);
+            }
+        }
+    }
+}
+
+fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
+}
+
+fn message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("panic").to_owned()
+}
+
+/// Takes the pipe for replies alone; whatever is printed from now on goes to standard error.
+#[cfg(unix)]
+fn reply_pipe() -> io::Result<impl Fn() -> Box<dyn Write> + Send> {
+    use rustix::process::{Resource, Rlimit, setrlimit};
+    use std::os::fd::AsFd;
+
+    // A crash must not leave a core file among the user's own.
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    let pipe = std::sync::Arc::new(std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?));
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    Ok(move || Box::new(pipe.clone()) as Box<dyn Write>)
+}
+
+/// Holding the lock keeps prints out of a frame, and the parent skips those between frames.
+#[cfg(not(unix))]
+fn reply_pipe() -> io::Result<impl Fn() -> Box<dyn Write> + Send> {
+    Ok(|| Box::new(io::stdout().lock()) as Box<dyn Write>)
+}
