@@ -15,18 +15,18 @@ const UNSHOWN: &str = "BEGIN END VERSION PRODID UID REV DTSTAMP SEQUENCE TRANSP 
 const UNSHOWN_PREFIXES: [&str; 4] = ["X-MICROSOFT-", "X-MS-", "X-APPLE-", "X-MOZ-"];
 
 pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
-    let source = brain_base::text::decode(bytes);
+    let source = brain_base::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
     let mut parser = Parser::new(&source);
     let mut conversion = Conversion::default();
-    let (mut entries, mut invalid) = (0, Vec::new());
+    let (mut entries, mut invalid) = (0, 0);
     loop {
         match parser.entry() {
             Entry::VCard(card) => write_contact(&card, &mut conversion),
             Entry::ICalendar(calendar) => write_calendar(&calendar, &mut conversion),
             Entry::Eof => break,
             Entry::TooManyComponents => return Err(left_out::damaged("it has too many entries")),
-            other => {
-                invalid.push(other);
+            _ => {
+                invalid += 1;
                 continue;
             }
         }
@@ -35,8 +35,12 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
     if entries == 0 {
         return Err(left_out::misnamed(format, "text with no whole contact or calendar"));
     }
-    if !invalid.is_empty() {
-        conversion.warnings.push(format!("{} lines or entries are damaged and were not read", invalid.len()));
+    let last_line = source.trim_end().rsplit('\n').next().unwrap_or_default().to_ascii_uppercase();
+    if !matches!(last_line.as_str(), "END:VCARD" | "END:VCALENDAR") {
+        conversion.warnings.push(left_out::CUT_SHORT.into());
+    }
+    if invalid > 0 {
+        conversion.warnings.push(format!("lines that are part of no entry were not read: {invalid}"));
     }
     Ok(conversion)
 }
@@ -50,7 +54,11 @@ fn write_entry(kind: &str, title: &str, properties: &[(&str, String, String)], c
         let is_unshown = UNSHOWN.split(' ').any(|unshown| unshown.eq_ignore_ascii_case(name))
             || UNSHOWN_PREFIXES.iter().any(|prefix| name.to_ascii_uppercase().starts_with(prefix));
         if !is_unshown && !is_prose(name) && !value.is_empty() && !matches!(*name, "FN" | "SUMMARY") {
-            text.item(0, "", &format!("{}{detail}: {}", label(name), value.trim().replace('\n', ", ")));
+            text.item(
+                0,
+                "",
+                &format!("{}{detail}: {}", label(name), joined(value.split(['\r', '\n']).map(str::to_owned), ", ")),
+            );
         }
     }
     properties.iter().filter(|(name, ..)| is_prose(name)).for_each(|(.., prose)| text.paragraph(prose));

@@ -60,7 +60,7 @@ impl Conversion {
 
     pub(crate) fn set_field(&mut self, name: &str, value: &str) {
         let value = one_line(value);
-        if !value.is_empty() {
+        if !value.is_empty() && value.trim_matches(['(', ')']) != "anonymous" {
             self.fields.push((name.to_owned(), value));
         }
     }

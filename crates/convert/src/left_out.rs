@@ -52,6 +52,12 @@ pub fn unreadable(path: &str) -> Option<LeftOut> {
     Some(LeftOut::Skipped(reason))
 }
 
+pub const CUT_SHORT: &str = "it is cut short, so its end may be missing; fetch another copy";
+
+pub fn no_text() -> LeftOut {
+    LeftOut::Skipped("no text in it; if it holds scans or other pictures of text, save it as a PDF with OCR".into())
+}
+
 pub fn empty() -> LeftOut {
     LeftOut::Skipped("empty (0 bytes); if it is kept in a cloud drive, make it available offline".into())
 }

@@ -53,6 +53,9 @@ pub fn convert(claimed: Format, bytes: &[u8]) -> Result<Conversion> {
         Format::VCard | Format::ICalendar => agenda::read(format, bytes),
         Format::Json | Format::Yaml | Format::Toml => verbatim::read(format, bytes),
     }?;
+    if conversion.pieces.is_empty() && conversion.warnings.is_empty() {
+        return Err(left_out::no_text());
+    }
     if format != claimed {
         conversion.warnings.push(format!("its name says {}, but it was read as {}", claimed.noun(), format.noun()));
     }

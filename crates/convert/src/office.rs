@@ -3,10 +3,12 @@
 use std::io::Cursor;
 
 use brain_base::LeftOut;
+use office_oxide::core::Error as CoreError;
 use office_oxide::doc::DocError;
 use office_oxide::ir::{self, Element, InlineContent, ListStyle, VerticalAlign};
 use office_oxide::options::ParseOptions;
 use office_oxide::ppt::PptError;
+use office_oxide::pptx::PptxError;
 use office_oxide::pptx::layout::MASTER_TEXT_SECTION_TITLE;
 use office_oxide::{Document, DocumentFormat, OfficeError};
 
@@ -21,15 +23,19 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
     };
     let mut options = ParseOptions::default();
     options.limits.part_bytes = limits::UNPACKED_BYTES;
-    let document = Document::from_reader_with(Cursor::new(bytes.to_vec()), kind, &options).map_err(reason)?.to_ir();
+    let mut document = Document::from_reader_with(Cursor::new(bytes.to_vec()), kind, &options).map_err(reason)?.to_ir();
 
     let mut conversion = Conversion::default();
+    let elements = document.sections.iter_mut().map(|section| section.elements.as_mut_slice());
+    if format == Format::Doc && elements.map(unnumber).sum::<usize>() > 0 {
+        conversion.warnings.push("the numbers of its lists and headings are not read; save it as .docx".into());
+    }
     let metadata = &document.metadata;
     conversion.set_title(metadata.title.as_deref().unwrap_or_default());
     conversion.set_field("author", metadata.author.as_deref().unwrap_or_default());
     conversion.set_field("date", metadata.created.as_deref().unwrap_or_default());
-    conversion.warnings.clone_from(&metadata.warnings);
-    if metadata.text_truncated && conversion.warnings.is_empty() {
+    conversion.warnings.extend_from_slice(&metadata.warnings);
+    if metadata.text_truncated && metadata.warnings.is_empty() {
         conversion.warnings.push("part of its text could not be read; open it and save it again".into());
     }
     for (index, section) in document.sections.iter().enumerate() {
@@ -49,9 +55,30 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
     Ok(conversion)
 }
 
+/// Turns numbered lists into bullets, and counts them. For Word 97 the library starts each at 1, and a clause with a
+/// wrong number is worse than one with none.
+fn unnumber(elements: &mut [Element]) -> usize {
+    fn list(outer: &mut ir::List) -> usize {
+        let nested = outer.items.iter_mut().filter_map(|item| item.nested.as_mut());
+        nested.map(list).sum::<usize>() + usize::from(std::mem::take(&mut outer.ordered))
+    }
+    let counts = elements.iter_mut().map(|element| match element {
+        Element::List(found) => list(found),
+        Element::Table(table) => {
+            table.rows.iter_mut().flat_map(|row| &mut row.cells).map(|cell| unnumber(&mut cell.content)).sum()
+        }
+        _ => 0,
+    });
+    counts.sum()
+}
+
 fn reason(error: OfficeError) -> LeftOut {
     match error {
         OfficeError::Doc(DocError::Encrypted) | OfficeError::Ppt(PptError::Encrypted) => left_out::encrypted(),
+        OfficeError::Core(error) | OfficeError::Pptx(PptxError::Core(error)) => match error {
+            CoreError::DecompressionLimit { .. } | CoreError::PackageLimit(_) => left_out::too_large(),
+            other => left_out::damaged(other),
+        },
         other => left_out::damaged(other),
     }
 }

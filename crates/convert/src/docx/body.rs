@@ -84,6 +84,7 @@ impl<'p> Body<'p> {
             let label = role.list.and_then(|list| self.numbering.next(list, depth));
             out.outlined(role.outline.filter(|&level| level < 9).map(|level| level + 1), depth, label, &line.text);
         }
+        out.asides(&mut self.asides);
         line.text_boxes.into_iter().try_for_each(|text_box| self.blocks(text_box, out))
     }
 

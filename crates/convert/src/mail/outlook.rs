@@ -23,6 +23,7 @@ const SHORT_FILE_NAME: u16 = 0x3704;
 const FILE_NAME: u16 = 0x3707;
 const SMTP_ADDRESS: u16 = 0x39fe;
 const SENDER_SMTP_ADDRESS: u16 = 0x5d01;
+const REPRESENTED_SMTP_ADDRESS: u16 = 0x5d02;
 const ATTACHMENT_HIDDEN: u16 = 0x7ffe;
 
 pub fn read(file: &mut Compound) -> Result<Mail> {
@@ -41,12 +42,13 @@ impl<'a> Storage<'_, 'a> {
     fn message(&mut self, depth: usize) -> Result<Mail> {
         check_depth(depth)?;
         let mut mail = Mail { subject: self.text(&[SUBJECT]), bodies: Vec::from_iter(self.body()), ..Mail::default() };
-        mail.headers.push(("From", self.person(SENDER_NAME, [SENDER_SMTP_ADDRESS, SENDER_ADDRESS])));
+        let addresses = [SENDER_SMTP_ADDRESS, SENDER_ADDRESS, REPRESENTED_SMTP_ADDRESS];
+        mail.headers.push(("From", self.person(SENDER_NAME, &addresses)));
         let mut recipients = [("To", Vec::new()), ("Cc", Vec::new()), ("Bcc", Vec::new())];
         for name in self.children("__recip_version1.0_") {
             let mut recipient = self.child(&name, 8);
             let kind = recipient.number(RECIPIENT_KIND).map_or(1, |kind| kind & 3).max(1);
-            recipients[kind as usize - 1].1.push(recipient.person(DISPLAY_NAME, [SMTP_ADDRESS, ADDRESS]));
+            recipients[kind as usize - 1].1.push(recipient.person(DISPLAY_NAME, &[SMTP_ADDRESS, ADDRESS]));
         }
         mail.headers.extend(recipients.map(|(label, people)| (label, people.join(", "))));
         let sent = self.number(SUBMIT_TIME).or_else(|| self.number(DELIVERY_TIME));
@@ -88,9 +90,9 @@ impl<'a> Storage<'_, 'a> {
     }
 
     /// Exchange's own addresses ("/O=ORG/OU=...") mean nothing elsewhere.
-    fn person(&mut self, name: u16, addresses: [u16; 2]) -> String {
-        let address = self.text(&addresses);
-        person(&self.text(&[name]), if address.contains('@') { &address } else { "" })
+    fn person(&mut self, name: u16, addresses: &[u16]) -> String {
+        let address = addresses.iter().map(|&address| self.text(&[address])).find(|address| address.contains('@'));
+        person(&self.text(&[name]), &address.unwrap_or_default())
     }
 
     /// The first of these properties that is set, whether stored as UTF-16 or as bytes.

@@ -24,6 +24,8 @@ pub struct Markdown {
     /// The length of `prefix` outside each open list item or quote.
     open: Vec<usize>,
     after_item: bool,
+    /// The depth and marker width of the items that the next [`item`](Self::item) may stand under.
+    item_parents: Vec<(usize, usize)>,
     demotion: usize,
     /// Writes all blocks as one line, for a table's cell or a footnote.
     flat: bool,
@@ -132,11 +134,11 @@ impl Markdown {
             return;
         }
         // Under no parent, or too far under one, an indented item would be read as code.
-        let last_line = self.out.trim_end().rsplit('\n').next().filter(|_| self.after_item).unwrap_or_default();
-        let deepest =
-            if last_line.is_empty() { 0 } else { last_line.bytes().take_while(|&b| b == b' ').count() / 3 + 1 };
-        self.enter(&"   ".repeat(depth.min(deepest)));
+        self.item_parents.retain(|&(outer, _)| self.after_item && outer < depth);
+        self.enter(&" ".repeat(self.item_parents.iter().map(|(_, width)| width).sum()));
+        let outside = self.prefix.len();
         self.open_item(label);
+        self.item_parents.push((depth, self.prefix.len() - outside));
         self.paragraph(text);
         self.close();
         self.close();

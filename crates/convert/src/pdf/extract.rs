@@ -1,10 +1,10 @@
 //! All that is asked of pdf_oxide.
 
-use pdf_oxide::PdfDocument;
 use pdf_oxide::annotations::{Annotation, LinkAction};
 use pdf_oxide::elements::PathOperation;
 use pdf_oxide::layout::TextSpan;
 use pdf_oxide::optional_content::decode_pdf_text_string;
+use pdf_oxide::{PdfDocument, ReadingOrder};
 
 use super::grid::{self, Rule};
 use super::lines::{self, Row, Span};
@@ -76,10 +76,13 @@ impl Pdf {
     }
 
     fn page(&self, index: usize) -> pdf_oxide::Result<Page> {
-        let mut found = self.0.extract_spans(index)?;
+        // Unlike `extract_spans`, this leaves a raised "1" apart from the "12" before it.
+        let mut found = self.0.extract_spans_with_reading_order(index, ReadingOrder::TopToBottom)?;
         found.sort_by_key(|span| span.sequence);
         let (left, bottom, right, top) = self.0.get_page_media_box(index).unwrap_or((0.0, 0.0, 612.0, 792.0));
-        let mut page = Page { edges: (bottom, top), ..Page::default() };
+        let turn = Turn::commonest(&found);
+        let (one_edge, other_edge) = (turn.undo((left, bottom)).1, turn.undo((right, top)).1);
+        let mut page = Page { edges: (one_edge.min(other_edge), one_edge.max(other_edge)), ..Page::default() };
 
         let letters = || found.iter().flat_map(|span| span.text.chars()).filter(|c| !c.is_whitespace());
         let count = letters().count();
@@ -89,37 +92,35 @@ impl Pdf {
         if letters().filter(|&c| c == '\u{fffd}' || c.is_control()).count() * 2 > count {
             return Ok(Page { unread: Some(Unread::Garbled), ..page });
         }
-        let turned: usize = found.iter().filter(|span| is_turned(span)).map(|span| span.text.len()).sum();
-        let is_unusual = turned * 2 > count || letters().filter(|&c| is_right_to_left(c)).count() * 20 > count;
+        let is_unusual = found.iter().filter(|span| span.wmode == 1).count() * 2 > found.len()
+            || letters().filter(|&c| is_right_to_left(c)).count() * 20 > count;
 
         let annotations = self.0.get_annotations(index).unwrap_or_default();
         if is_unusual {
             page.plain = self.0.extract_text(index)?;
         } else {
-            let (turned, upright): (Vec<_>, Vec<_>) = found.into_iter().partition(is_turned);
+            let (turned, upright): (Vec<_>, Vec<_>) = found.into_iter().partition(|span| Turn::of(span) != Some(turn));
             page.plain = turned.iter().map(|span| span.text.trim()).collect::<Vec<_>>().join(" ");
-            let spans = upright.into_iter().map(span).chain(annotations.iter().filter_map(form_value)).collect();
-            page.rows = self.rows(index, spans);
+            let values = annotations.iter().filter_map(|field| form_value(field, turn));
+            let spans: Vec<_> = upright.into_iter().map(|found| span(found, turn)).chain(values).collect();
+            // Finding the rules means reading the page again, which prose does not need.
+            let rules = if lines::has_side_by_side_text(&spans) { self.rules(index, turn) } else { Vec::new() };
+            let (tables, spans) = grid::take_tables(rules, spans);
+            page.rows = lines::rows(spans, tables);
         }
         page.note(annotations);
         Ok(page)
     }
 
-    fn rows(&self, index: usize, spans: Vec<Span>) -> Vec<Row> {
-        // Finding the rules means reading the page again, which prose does not need.
-        let rules = if lines::has_side_by_side_text(&spans) { self.rules(index) } else { Vec::new() };
-        let (tables, spans) = grid::take_tables(rules, spans);
-        lines::rows(spans, tables)
-    }
-
-    fn rules(&self, index: usize) -> Vec<Rule> {
+    fn rules(&self, index: usize, turn: Turn) -> Vec<Rule> {
+        let rule = |from, to| Rule::between(turn.undo(from), turn.undo(to));
         let mut rules = Vec::new();
         for path in self.0.extract_paths(index).unwrap_or_default() {
             let (mut start, mut at) = ((0.0, 0.0), (0.0, 0.0));
             let is_stroked = path.has_stroke();
             if !is_stroked && !matches!(path.operations[..], [PathOperation::Rectangle(..), ..]) {
                 let area = path.bbox;
-                rules.extend(Rule::between((area.x, area.y), (area.x + area.width, area.y + area.height)));
+                rules.extend(rule((area.x, area.y), (area.x + area.width, area.y + area.height)));
                 continue;
             }
             for operation in path.operations {
@@ -129,16 +130,16 @@ impl Pdf {
                     PathOperation::CurveTo(.., x, y) => at = (x, y),
                     PathOperation::LineTo(x, y) => {
                         at = (x, y);
-                        rules.extend(Rule::between(from, at));
+                        rules.extend(rule(from, at));
                     }
-                    PathOperation::ClosePath => rules.extend(Rule::between(at, start)),
+                    PathOperation::ClosePath => rules.extend(rule(at, start)),
                     PathOperation::Rectangle(x, y, width, height) if is_stroked => {
                         let corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)];
-                        rules.extend(corners.windows(2).filter_map(|side| Rule::between(side[0], side[1])));
+                        rules.extend(corners.windows(2).filter_map(|side| rule(side[0], side[1])));
                     }
                     // Word draws a border as a thin filled box.
                     PathOperation::Rectangle(x, y, width, height) => {
-                        rules.extend(Rule::between((x, y), (x + width, y + height)));
+                        rules.extend(rule((x, y), (x + width, y + height)));
                     }
                 }
             }
@@ -183,34 +184,46 @@ impl Page {
     }
 }
 
-fn span(found: TextSpan) -> Span {
-    let area = found.bbox;
-    Span {
-        left: area.x,
-        right: area.x + area.width,
-        baseline: area.y + found.text_rise,
-        size: found.font_size.abs().max(1.0),
-        bold: found.font_weight.is_bold(),
-        text: found.text,
-    }
+fn span(found: TextSpan, turn: Turn) -> Span {
+    // A span's box starts at its origin on the page, but is measured along its own text.
+    let (left, baseline) = turn.undo((found.bbox.x, found.bbox.y));
+    let size = found.font_size.abs().max(1.0);
+    let bold = found.font_weight.is_bold();
+    Span { left, right: left + found.bbox.width, baseline, size, bold, text: found.text }
 }
 
 /// What was typed into a form's field, placed where the field is.
-fn form_value(field: &Annotation) -> Option<Span> {
+fn form_value(field: &Annotation, turn: Turn) -> Option<Span> {
     let text = match field.appearance_state.as_deref() {
         Some("Off") => "☐",
         Some(_) => "☒",
         None => field.field_value.as_deref()?,
     };
     let [x1, y1, x2, y2] = field.rect.filter(|_| field.subtype.as_deref() == Some("Widget"))?.map(|edge| edge as f32);
+    let ((x1, y1), (x2, y2)) = (turn.undo((x1, y1)), turn.undo((x2, y2)));
     let baseline = (y1.min(y2) + 3.0).max(y1.max(y2) - 14.0);
     Some(Span { text: format!(" {text} "), left: x1.min(x2), right: x1.max(x2), baseline, size: 10.0, bold: false })
 }
 
-/// Whether the text is not level once the page is shown the way up that it asks for.
-fn is_turned(span: &TextSpan) -> bool {
-    let degrees = (span.rotation_degrees - span.page_rotation_applied as f32).rem_euclid(360.0);
-    span.wmode == 1 || (5.0..355.0).contains(&degrees)
+/// Quarter turns to the left. A landscape page is often a portrait one with its text drawn sideways.
+#[derive(Clone, Copy, PartialEq)]
+struct Turn(u8);
+
+impl Turn {
+    fn of(span: &TextSpan) -> Option<Self> {
+        let quarters = span.rotation_degrees / 90.0;
+        ((quarters - quarters.round()).abs() < 0.06).then_some(Self(quarters.round().rem_euclid(4.0) as u8))
+    }
+
+    fn commonest(spans: &[TextSpan]) -> Self {
+        let turned = |turn| spans.iter().filter(move |span| Self::of(span) == Some(turn));
+        let weight = |&turn: &Self| turned(turn).map(|span| span.text.len()).sum::<usize>();
+        (0..4).rev().map(Self).max_by_key(weight).unwrap_or(Self(0))
+    }
+
+    fn undo(self, point: (f32, f32)) -> (f32, f32) {
+        (0..self.0).fold(point, |(x, y), _| (y, -x))
+    }
 }
 
 fn is_right_to_left(c: char) -> bool {

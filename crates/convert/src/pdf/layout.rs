@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::columns;
 use super::extract::Page;
 use super::hyphens::Vocabulary;
-use super::lines::{Row, Span, is_bullet, is_label, is_section_number};
+use super::lines::{LEADER, Row, Span, is_bullet, is_label, is_section_number};
 use crate::Result;
 use crate::markdown::{Markdown, Table};
 
@@ -54,7 +54,8 @@ impl Typography {
         let larger = self.heading_sizes.iter().take_while(|&&heading| heading >= size + 0.75).count();
         let is_bold_line = block.bold && !self.body_is_bold && block.lines == 1 && size >= self.body_size * 0.95;
         let stands_out = is_bold_line && length <= LONGEST_BOLD_HEADING && !text.ends_with(['.', ',', ';']);
-        (!block.has_cells && (size >= self.body_size * 1.15 || stands_out)).then_some(larger + 1)
+        (!block.has_cells && !text.contains(LEADER) && (size >= self.body_size * 1.15 || stands_out))
+            .then_some(larger + 1)
     }
 }
 
@@ -179,7 +180,7 @@ impl Block {
         let word = line.text.split(' ').next().unwrap_or_default().chars().count();
         let letter = (line.right - line.left) / line.text.chars().count() as f32;
         let is_long = self.last.right - self.last.left > self.last.size * 8.0;
-        is_long && self.room < letter * (word + 4) as f32
+        is_long && !self.last.text.contains(LEADER) && self.room < letter * (word + 4) as f32
     }
 }
 

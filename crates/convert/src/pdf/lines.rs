@@ -1,10 +1,14 @@
 //! From scattered runs of text to rows. Heights grow upwards, and distances are in points.
 
+use unicode_normalization::char::compose;
+
 use crate::markdown::{Table, one_line, superscript};
 
 /// Text further apart than this many times its size belongs to different cells or columns.
 const WIDEST_SPACE: f32 = 1.0;
 const NARROWEST_SPACE: f32 = 0.15;
+/// Stands for the row of dots that leads to a page number or a price.
+pub const LEADER: &str = " … ";
 
 #[derive(Clone)]
 pub struct Span {
@@ -70,13 +74,40 @@ fn join(spans: Vec<Span>, widest_space: f32) -> Vec<Span> {
     joined
 }
 
-/// Spells a soft hyphen that was printed, and a bullet from a symbol font.
+/// Mends what is an effect of printing: soft hyphens, loose accents, rows of dots and bullets from symbol fonts.
 fn tidy(text: &str) -> String {
-    let line = one_line(text) + if text.trim_end().ends_with('\u{ad}') { "-" } else { "" };
+    let mut line = one_line(text) + if text.trim_end().ends_with('\u{ad}') { "-" } else { "" };
+    if let Some(start) = line.find(". . . . .").or_else(|| line.find("......")) {
+        line = format!("{}{LEADER}{}", line[..start].trim_end(), line[start..].trim_start_matches(['.', ' ']));
+        line.truncate(line.trim_end().len());
+    }
+    if !line.is_ascii() {
+        line = with_accents_joined(&line);
+    }
     match line.strip_prefix(|c| matches!(c, '\u{f000}'..='\u{f0ff}')) {
         Some(rest) => format!("•{rest}"),
         None => line,
     }
+}
+
+/// TeX draws "ä" as an accent and then a letter.
+fn with_accents_joined(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let accent = match joined.chars().next_back() {
+            Some('¨') => Some('\u{308}'),
+            Some('ˆ') => Some('\u{302}'),
+            Some('˜') => Some('\u{303}'),
+            Some('ˇ') => Some('\u{30c}'),
+            Some('¸') => Some('\u{327}'),
+            // Before other letters it is a mistyped apostrophe.
+            Some('´') if "aeiouAEIOU".contains(letter) => Some('\u{301}'),
+            _ => None,
+        };
+        let accented = accent.and_then(|accent| compose(letter, accent)).inspect(|_| _ = joined.pop());
+        joined.push(accented.unwrap_or(letter));
+    }
+    joined
 }
 
 impl Span {
@@ -118,9 +149,9 @@ impl Span {
         self.text.push_str(&next.text);
     }
 
-    /// The library moves some raised text down to the line. Small digits after a figure are still no part of it.
+    /// The library reports some raised text as on the line. After a capital, small digits are more likely "CO2".
     fn is_mark_after(&self, figure: &Self) -> bool {
-        self.baseline >= figure.baseline - 0.1 && figure.text.ends_with(|c: char| c.is_ascii_digit())
+        self.baseline >= figure.baseline - 0.1 && !figure.text.ends_with(char::is_uppercase)
     }
 }
 

@@ -26,7 +26,7 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
 
     let numbers = |why| (1..).zip(&pages).filter(|(_, page)| page.unread == Some(why)).map(|(n, _)| n).collect();
     let [scans, damaged, garbled]: [Vec<usize>; 3] = [Unread::Scan, Unread::Damaged, Unread::Garbled].map(numbers);
-    let has_text = pages.iter().any(|page| !page.rows.is_empty() || !page.plain.is_empty());
+
     for (number, page) in (1..).zip(pages) {
         let mut text = Markdown::default();
         layout::write(page.rows, &typography, &mut text)?;
@@ -37,13 +37,19 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
     }
     pdf.attach_files(&mut conversion);
 
-    match () {
-        _ if has_text => {}
-        _ if !scans.is_empty() => return Err(left_out::scanned()),
-        _ if !damaged.is_empty() => return Err(left_out::damaged("its pages cannot be decoded")),
-        _ if !garbled.is_empty() => return Err(LeftOut::Skipped(format!("it has {GARBLED}"))),
-        _ if conversion.pieces.is_empty() => return Err(LeftOut::Skipped("its pages are blank, with no text".into())),
-        _ => {}
+    let end = &bytes[bytes.len().saturating_sub(END_BYTES)..];
+    let is_whole = end.windows(5).any(|window| window == b"%%EOF");
+    if conversion.pieces.is_empty() {
+        if !scans.is_empty() {
+            return Err(left_out::scanned());
+        } else if !damaged.is_empty() || !is_whole {
+            return Err(left_out::damaged("its pages cannot be decoded"));
+        } else if !garbled.is_empty() {
+            return Err(LeftOut::Skipped(format!("it has {GARBLED}")));
+        }
+    }
+    if !is_whole {
+        conversion.warnings.push(left_out::CUT_SHORT.into());
     }
     let damage = "damaged content that cannot be decoded; fetch another copy";
     for (pages, what) in [(scans, "a scan or picture with no text; run OCR"), (damaged, damage), (garbled, GARBLED)] {
@@ -54,6 +60,8 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
     Ok(conversion)
 }
 
+/// How far from its end a whole file has its closing mark.
+const END_BYTES: usize = 8192;
 const GARBLED: &str = "fonts that do not say which letters they draw, so no text can be read; run OCR as for a scan";
 
 /// "page 3" or "pages 1-4, 7".

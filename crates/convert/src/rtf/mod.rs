@@ -1,5 +1,6 @@
 //! Rich Text Format. The crates that read it drop table cells and footnotes.
 
+mod rows;
 mod tokens;
 
 use std::collections::HashMap;
@@ -7,9 +8,10 @@ use std::mem;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use crate::markdown::{Aside, Markdown, Table, field_link, superscript};
+use crate::markdown::{Aside, Markdown, field_link, superscript};
 use crate::{Conversion, Result, left_out, limits};
-use tokens::{Token, Tokens};
+use rows::Rows;
+use tokens::{Token, Tokens, charset};
 
 pub fn read(bytes: &[u8]) -> Result<Conversion> {
     let mut text = Markdown::default();
@@ -28,7 +30,7 @@ pub fn write(bytes: &[u8], out: &mut Markdown) -> Result<Conversion> {
     reader.paragraph = Paragraph::default();
     reader.end_paragraph(out)?;
     if !reader.outer.is_empty() {
-        reader.conversion.warnings.push("it is cut short, so its end is missing; fetch another copy".into());
+        reader.conversion.warnings.push(left_out::CUT_SHORT.into());
     }
     Ok(reader.conversion)
 }
@@ -105,8 +107,7 @@ struct Reader {
     instruction: String,
     comment_author: Option<String>,
     margins: Vec<String>,
-    cells: Vec<String>,
-    table: Option<Table>,
+    rows: Rows,
     footnotes: usize,
     asides: Vec<Aside>,
 }
@@ -184,8 +185,8 @@ impl Reader {
             "footer" | "footerl" | "footerr" | "footerf" => Destination::Gathered(Gathered::Margin("Footer")),
             "listtext" | "pntext" => Destination::Gathered(Gathered::ListLabel),
             "fldinst" => Destination::Gathered(Gathered::FieldInstruction),
-            // A shape's text box, and the properties of a table inside a table, which end its row.
-            "shpinst" | "nesttableprops" => self.group.destination,
+            // It may hold a text box.
+            "shpinst" => self.group.destination,
             "colortbl" | "pict" | "listtable" | "listoverridetable" | "revtbl" | "sp" | "shprslt" | "nonshppict"
             | "nonesttables" | "xe" | "tc" => Destination::Nowhere,
             _ if optional => Destination::Nowhere,
@@ -231,6 +232,7 @@ impl Reader {
             ("outlinelevel", Destination::Body) => self.paragraph.heading = (count < 9).then_some(count + 1),
             ("ilvl", Destination::Body) => self.paragraph.depth = count,
             ("intbl", Destination::Body) => self.paragraph.in_table = true,
+            ("trowd" | "clvmrg" | "cellx", Destination::Body) => self.rows.define(word, value),
             _ => {}
         }
     }
@@ -242,14 +244,10 @@ impl Reader {
             "par" | "sect" | "page" if in_body && !self.paragraph.in_table => self.end_paragraph(out)?,
             "cell" if in_body => {
                 self.label = None;
-                self.cells.push(mem::take(&mut self.line));
+                self.rows.cell(mem::take(&mut self.line));
             }
-            "row" if in_body => {
-                let table = self.table.get_or_insert_default();
-                table.start_row()?;
-                self.cells.drain(..).try_for_each(|cell| table.cell(&cell, 1, 1))?;
-            }
-            "par" | "line" | "row" | "nestrow" => self.append("\n"),
+            "row" if in_body => self.rows.end_row(),
+            "par" | "line" | "row" => self.append("\n"),
             "tab" | "cell" | "nestcell" | "~" | "emspace" | "enspace" => self.append(" "),
             "_" => self.append("-"),
             "emdash" => self.append("—"),
@@ -305,33 +303,9 @@ impl Reader {
     }
 
     fn end_paragraph(&mut self, out: &mut Markdown) -> Result<()> {
-        if let Some(table) = self.table.take() {
-            out.table(table)?;
-        }
-        self.cells.drain(..).for_each(|cell| out.paragraph(&cell));
+        mem::take(&mut self.rows).write(out)?;
         out.outlined(self.paragraph.heading, self.paragraph.depth, self.label.take(), &mem::take(&mut self.line));
         out.asides(&mut self.asides);
         Ok(())
     }
-}
-
-/// The encoding of a font's `\fcharset`, where it is not the document's own.
-fn charset(number: i32) -> Option<&'static Encoding> {
-    codepage::to_encoding(match number {
-        77 => 10000,
-        128 => 932,
-        129 => 949,
-        134 => 936,
-        136 => 950,
-        161 => 1253,
-        162 => 1254,
-        163 => 1258,
-        177 => 1255,
-        178 => 1256,
-        186 => 1257,
-        204 => 1251,
-        222 => 874,
-        238 => 1250,
-        _ => return None,
-    })
 }
