@@ -15,7 +15,7 @@ const UNSHOWN: &str = "BEGIN END VERSION PRODID UID REV DTSTAMP SEQUENCE TRANSP 
 const UNSHOWN_PREFIXES: [&str; 4] = ["X-MICROSOFT-", "X-MS-", "X-APPLE-", "X-MOZ-"];
 
 pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
-    let source = brain_base::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let source = tidy_lines(&brain_base::text::decode(bytes));
     let mut parser = Parser::new(&source);
     let mut conversion = Conversion::default();
     let (mut entries, mut invalid) = (0, 0);
@@ -43,6 +43,18 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
         conversion.warnings.push(format!("lines that are part of no entry were not read: {invalid}"));
     }
     Ok(conversion)
+}
+
+/// The parser knows no lone carriage returns, nor spaces after a value. A space before a fold is part of the value.
+fn tidy_lines(source: &str) -> String {
+    let mut tidy = String::with_capacity(source.len());
+    for line in source.lines().flat_map(|line| line.split('\r')) {
+        if !line.starts_with([' ', '\t']) {
+            tidy.truncate(tidy.trim_end_matches([' ', '\t']).len());
+        }
+        tidy.extend(["\n", line]);
+    }
+    tidy.trim().to_owned() + "\n"
 }
 
 /// A heading, a list of properties and then the free text.

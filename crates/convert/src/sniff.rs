@@ -27,7 +27,9 @@ pub fn real_format(claimed: Format, bytes: &[u8]) -> Result<Format> {
     match claimed {
         _ if start.starts_with("{\\rtf") => Ok(Format::Rtf),
         _ if start.starts_with("version https://git-lfs") => misnamed("a Git LFS pointer (run `git lfs pull`)"),
-        _ if start.matches('\0').count() * 100 > start.len() => misnamed("binary data, damaged or of an unknown kind"),
+        _ if start.matches(|c: char| c.is_control() && !c.is_whitespace()).count() * 20 > start.len() => {
+            misnamed("binary data, damaged or of an unknown kind")
+        }
         Format::Doc if is_page => Ok(Format::Html),
         Format::Doc | Format::Msg if start.contains("mime-version:") => Ok(Format::Eml),
         Format::Html | Format::Json | Format::Yaml | Format::Toml => Ok(claimed),

@@ -28,6 +28,7 @@ fn times_keep_their_zones() {
         - Attendee (declined): Bo <bo@example.com>\n- Repeats: FREQ=WEEKLY";
     let task = "# Pay\n\n- Due: 2024-07-02\n- Completed: 2024-07-01T12:00:00Z";
     let calendar = read("a.ics", CALENDAR);
+    assert_eq!(calendar, read("a.ics", CALENDAR.replace('\n', " \n")));
     assert_eq!(calendar.title.as_deref(), Some("Work"));
     assert_eq!(placed(&calendar), [("event 1", event), ("task 2", task)]);
     assert_has(&read("a.ics", &CALENDAR[..100]).warnings.concat(), &["cut short"]);

@@ -28,6 +28,7 @@ fn content_that_is_not_what_the_name_says() {
     assert_has(&reason("a.docx", zipped(&[("a.txt", "a")])), &["zip archive"]);
     assert_has(&reason("a.eml", "hello"), &["no mail headers"]);
     assert_has(&reason("a.pdf", ""), &["empty"]);
+    assert_has(&reason("a.html", Vec::from_iter(0..=255u8)), &["binary data"]);
     assert_has(&reason("a.docx", docx("<w:p/>", &[])), &["no text"]);
     assert_has(&reason("a.docx", &fixture("lease.docx")[..900]), &["damaged"]);
 }

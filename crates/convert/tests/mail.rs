@@ -14,6 +14,7 @@ pub const MESSAGE: &str = "From: =?utf-8?q?Zo=C3=AB?= <zoe@example.com>\nTo: a@e
 fn a_message_with_an_attachment_and_a_forwarded_message() {
     let message = read("a.eml", MESSAGE);
     assert_eq!(message, read("a.eml", format!("\u{feff}{}", MESSAGE.replace('\n', "\r\n"))));
+    assert_eq!(message, read("a.eml", MESSAGE.replace('\n', "\r")));
     assert_eq!(field(&message, "date"), "2024-01-30T09:30:00-05:00");
     assert_eq!(attachments(&message), [("", "..-prices", &b"a,b"[..])]);
     assert_eq!(

@@ -26,7 +26,7 @@ pub fn serve<Request: DeserializeOwned, Reply: Serialize>(
     memory_limit: usize,
     mut handler: impl FnMut(Request) -> Reply + Send,
 ) -> io::Result<Infallible> {
-    let mut replies = reply_pipe()?;
+    let replies = reply_pipe()?;
     let requests = listen()?;
     let (working, work) = mpsc::channel();
     thread::Builder::new().spawn(move || watch_memory(&work, memory_limit))?;

@@ -7,7 +7,6 @@ use crate::{Format, Result, left_out};
 
 impl Mail {
     pub fn from_mime(bytes: &[u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
         let message = MessageParser::default().parse(bytes).filter(|message| {
             message.from().or(message.to()).is_some() || message.subject().is_some() || message.content_type().is_some()
         });

@@ -3,11 +3,13 @@
 mod mime;
 mod outlook;
 
+use std::borrow::Cow;
+
 use crate::markdown::{Markdown, one_line};
 use crate::{Conversion, Format, Result, compound, html, left_out, limits, rtf};
 
 pub fn read_message(bytes: &[u8]) -> Result<Conversion> {
-    Mail::from_mime(bytes)?.alone()
+    Mail::from_mime(&tidy(bytes))?.alone()
 }
 
 pub fn read_outlook(bytes: &[u8]) -> Result<Conversion> {
@@ -16,7 +18,7 @@ pub fn read_outlook(bytes: &[u8]) -> Result<Conversion> {
 
 /// A message that cannot be read costs only itself.
 pub fn read_mailbox(bytes: &[u8]) -> Result<Conversion> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    let bytes = &*tidy(bytes);
     if !bytes.starts_with(b"From ") {
         return read_message(bytes).map_err(|_| left_out::misnamed(Format::Mbox, "text with no messages"));
     }
@@ -28,6 +30,15 @@ pub fn read_mailbox(bytes: &[u8]) -> Result<Conversion> {
         }
     }
     Ok(conversion)
+}
+
+/// Without what an editor may put before the headers, and with line feeds if lines end as on old Macs.
+fn tidy(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    if bytes.contains(&b'\n') {
+        return bytes.into();
+    }
+    bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
 }
 
 /// Some programs leave a body's lines that start with "From " unquoted, so a separator needs a header after it.

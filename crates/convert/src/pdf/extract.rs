@@ -1,11 +1,11 @@
-//! All that is asked of pdf_oxide.
+//! What stands on each page, as pdf_oxide finds it.
 
-use pdf_oxide::annotations::{Annotation, LinkAction};
 use pdf_oxide::elements::PathOperation;
 use pdf_oxide::layout::TextSpan;
-use pdf_oxide::optional_content::decode_pdf_text_string;
+
 use pdf_oxide::{PdfDocument, ReadingOrder};
 
+use super::annotations::{self, Annotation};
 use super::grid::{self, Rule};
 use super::lines::{self, Row, Span};
 use crate::{Conversion, Result, left_out};
@@ -50,11 +50,8 @@ impl Pdf {
     }
 
     pub fn describe(&self, conversion: &mut Conversion) {
-        let entry = |name: &str| {
-            let info = self.0.resolve_object(self.0.trailer().as_dict()?.get("Info")?).ok()?;
-            let value = self.0.resolve_object(info.as_dict()?.get(name)?).ok()?;
-            Some(decode_pdf_text_string(value.as_string()?))
-        };
+        let info = annotations::entry(&self.0, self.0.trailer(), "Info");
+        let entry = |name| annotations::text(&self.0, info.as_ref()?, name);
         conversion.set_title(&entry("Title").unwrap_or_default());
         conversion.set_field("author", &entry("Author").unwrap_or_default());
         conversion.set_field("date", &entry("CreationDate").and_then(|date| iso_date(&date)).unwrap_or_default());
@@ -95,7 +92,7 @@ impl Pdf {
         let is_unusual = found.iter().filter(|span| span.wmode == 1).count() * 2 > found.len()
             || letters().filter(|&c| is_right_to_left(c)).count() * 20 > count;
 
-        let annotations = self.0.get_annotations(index).unwrap_or_default();
+        let annotations = annotations::of_page(&self.0, index);
         if is_unusual {
             page.plain = self.0.extract_text(index)?;
         } else {
@@ -168,8 +165,8 @@ impl Pdf {
 impl Page {
     fn note(&mut self, annotations: Vec<Annotation>) {
         for annotation in annotations {
-            match (annotation.subtype.as_deref(), annotation.action, annotation.contents) {
-                (Some("Link"), Some(LinkAction::Uri(url)), _) => {
+            match annotation {
+                Annotation::Link(url) => {
                     let url = url.trim().replace(char::is_whitespace, "%20");
                     let address = url.split_once(':').map_or("", |(_, address)| address.trim_matches('/'));
                     let is_shown = self.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.text.contains(address));
@@ -177,8 +174,8 @@ impl Page {
                         self.links.push(url);
                     }
                 }
-                (Some("Link" | "Widget" | "Popup"), ..) | (.., None) => {}
-                (.., Some(comment)) => self.comments.push((annotation.author, comment)),
+                Annotation::Comment { author, text } => self.comments.push((author, text)),
+                Annotation::Field(..) => {}
             }
         }
     }
@@ -194,13 +191,8 @@ fn span(found: TextSpan, turn: Turn) -> Span {
 
 /// What was typed into a form's field, placed where the field is.
 fn form_value(field: &Annotation, turn: Turn) -> Option<Span> {
-    let text = match field.appearance_state.as_deref() {
-        Some("Off") => "☐",
-        Some(_) => "☒",
-        None => field.field_value.as_deref()?,
-    };
-    let [x1, y1, x2, y2] = field.rect.filter(|_| field.subtype.as_deref() == Some("Widget"))?.map(|edge| edge as f32);
-    let ((x1, y1), (x2, y2)) = (turn.undo((x1, y1)), turn.undo((x2, y2)));
+    let Annotation::Field(text, corners) = field else { return None };
+    let [(x1, y1), (x2, y2)] = corners.map(|corner| turn.undo(corner));
     let baseline = (y1.min(y2) + 3.0).max(y1.max(y2) - 14.0);
     Some(Span { text: format!(" {text} "), left: x1.min(x2), right: x1.max(x2), baseline, size: 10.0, bold: false })
 }

@@ -125,7 +125,9 @@ impl Flow<'_> {
         let (room, has_cells) = (right_edge - line.right, is_record(row));
         match self.block.as_mut().filter(|block| block.goes_on_in(&line, self.typography)) {
             Some(block) => {
-                if block.wraps_onto(&line) && !(has_cells && block.has_cells) {
+                // Wide gaps may be those of justified text, but then the sentence goes on.
+                let ends_record = block.has_cells && (has_cells || !line.text.starts_with(char::is_lowercase));
+                if block.wraps_onto(&line) && !ends_record {
                     self.typography.vocabulary.join(&mut block.text, &line.text);
                 } else {
                     block.text.extend(["\n", &line.text]);

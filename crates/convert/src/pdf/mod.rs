@@ -1,6 +1,7 @@
 //! PDF. pdf_oxide finds the text and where it stands; lines, columns, tables and paragraphs are rebuilt here, because
 //! its own Markdown loses punctuation and joins footnote marks to figures.
 
+mod annotations;
 mod columns;
 mod extract;
 mod grid;
