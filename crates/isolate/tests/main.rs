@@ -1,5 +1,5 @@
 //! The workers are this test program, run again with the name of an ignored test.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 use std::collections::HashSet;
 use std::hint::black_box;
