@@ -78,6 +78,14 @@ fn columns_are_read_one_after_the_other_even_when_drawn_across() {
 }
 
 #[test]
+fn lists_side_by_side_are_no_table() {
+    let list = |x, items: [&str; 3]| column(x, 700.0, &items);
+    let lists =
+        list(72.0, ["\\225Fast", "\\225Cheap", "\\225Small"]) + &list(320.0, ["\\225Loud", "\\225Ugly", "\\225Old"]);
+    assert_eq!(page(lists), "- Fast\n- Cheap\n- Small\n- Loud\n- Ugly\n- Old");
+}
+
+#[test]
 fn tables_with_and_without_lines_and_on_a_sideways_page() {
     let cells = column(75.0, 700.0, &["Item", "Desk", "Lamp"]) + &column(205.0, 700.0, &["Price", "120.00", "15.50"]);
     let frame = "70 672 200 38 re 70 698 m 270 698 l 200 672 m 200 710 l S\n";

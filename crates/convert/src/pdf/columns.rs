@@ -76,10 +76,15 @@ fn is_two_columns(band: &[Row], gutter: f32) -> bool {
         let runs_on =
             |cell: &&Span| is_long(cell) && cell.text.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase());
         let is_prose = long * 5 >= side().count() * 3 || side().filter(runs_on).count() >= FEWEST_LINES * 4;
-        long >= FEWEST_LINES && is_prose && side().filter(runs_on).count() * 5 >= long
+        let is_list = side().filter(|cell| is_item(cell)).count() >= FEWEST_LINES;
+        is_list || (long >= FEWEST_LINES && is_prose && side().filter(runs_on).count() * 5 >= long)
     })
 }
 
 fn is_long(cell: &Span) -> bool {
-    cell.right - cell.left > cell.size * 9.0
+    cell.right - cell.left > cell.size * 9.0 || is_item(cell)
+}
+
+fn is_item(cell: &Span) -> bool {
+    cell.text.starts_with("• ")
 }

@@ -139,7 +139,10 @@ fn add_records(row: &[Vec<Line>], table: &mut Table) -> Result<()> {
         table.start_row()?;
         for cell in row {
             let inside = cell.iter().filter(|(baseline, _)| (band[1]..band[0]).contains(baseline));
-            table.cell(&inside.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "), 1, 1)?;
+            let is_broken =
+                |line: &str| line.strip_suffix('-').is_some_and(|word| word.ends_with(char::is_alphanumeric));
+            let text: String = inside.flat_map(|(_, line)| [line, if is_broken(line) { "" } else { " " }]).collect();
+            table.cell(&text, 1, 1)?;
         }
     }
     Ok(())

@@ -71,8 +71,10 @@ fn has_words(text: &str) -> bool {
 }
 
 pub fn write(rows: Vec<Row>, typography: &Typography, out: &mut Markdown) -> Result<()> {
-    let mut flow = Flow { typography, out, block: None, list_edges: Vec::new() };
+    let mut flow = Flow { typography, out, block: None, list_edges: Vec::new(), is_new_column: false };
     for mut column in columns::split(rows) {
+        // A list in the next column is not indented under this one.
+        flow.is_new_column = true;
         let right_edge = column.iter().filter_map(|row| row.cells.last()).map(|cell| cell.right).fold(0.0, f32::max);
         let mut at = 0;
         while at < column.len() {
@@ -110,6 +112,7 @@ struct Flow<'a> {
     block: Option<Block>,
     /// Where the items of each open list start.
     list_edges: Vec<f32>,
+    is_new_column: bool,
 }
 
 impl Flow<'_> {
@@ -137,6 +140,9 @@ impl Flow<'_> {
             }
             None => {
                 self.end_block();
+                if std::mem::take(&mut self.is_new_column) {
+                    self.list_edges.clear();
+                }
                 let (text, left, bold) = (line.text.clone(), line.left, line.bold);
                 self.block = Some(Block { text, left, bold, lines: 1, has_cells, last: line, room });
             }

@@ -84,9 +84,9 @@ fn tidy(text: &str) -> String {
     if !line.is_ascii() {
         line = with_accents_joined(&line);
     }
-    match line.strip_prefix(|c| matches!(c, '\u{f000}'..='\u{f0ff}')) {
-        Some(rest) => format!("•{rest}"),
-        None => line,
+    match line.strip_prefix(is_bullet_mark) {
+        Some(rest) if !rest.starts_with(is_bullet_mark) => format!("• {}", rest.trim_start()).trim_end().to_owned(),
+        _ => line,
     }
 }
 
@@ -156,9 +156,11 @@ impl Span {
 }
 
 pub fn is_bullet(word: &str) -> bool {
-    let mut characters = word.chars();
-    let is_mark = |c| "•◦▪▫■□●○‣⁃·➢➤►✓".contains(c) || matches!(c, '\u{f000}'..='\u{f0ff}');
-    characters.next().is_some_and(is_mark) && characters.next().is_none()
+    word.strip_prefix(is_bullet_mark) == Some("")
+}
+
+fn is_bullet_mark(c: char) -> bool {
+    matches!(c, '•' | '◦' | '▪' | '▫' | '●' | '‣' | '⁃' | '·' | '➢' | '➤' | '►' | '\u{f000}'..='\u{f0ff}')
 }
 
 /// A bullet, or a number such as `3.`, `(b)`, `iv)` or `2.1.`. A bare `2.1` could as well be a figure.
