@@ -16,7 +16,9 @@ pub fn day(text: &str) -> Option<Date> {
     match (parse(numeric, "%d/%m/%Y"), parse(numeric, "%m/%d/%Y")) {
         (Some(day_first), Some(month_first)) => (day_first == month_first).then_some(day_first),
         (Some(date), None) | (None, Some(date)) => Some(date),
-        (None, None) => ["%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"].iter().find_map(|format| parse(text, format)),
+        (None, None) => {
+            ["%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"].iter().find_map(|format| parse(text, format))
+        }
     }
 }
 

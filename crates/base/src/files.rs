@@ -8,9 +8,8 @@ use crate::{Context, Result};
 
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), |temporary| {
-            File::create_new(temporary)
-        })?;
+        let mut file = tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(Path::new(".")), |temporary| File::create_new(temporary))?;
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)

@@ -61,7 +61,8 @@ fn apply(document: &mut Document, fields: Map<String, Value>, body_start: usize)
             "alias" | "aliases" if value.is_array() => document.aliases.extend(texts.iter().map(|text| one_line(text))),
             "alias" | "aliases" => document.aliases.extend(texts.iter().flat_map(|text| text.split(',')).map(one_line)),
             "tag" | "tags" => {
-                let separators: &[char] = if value.is_array() || texts.concat().contains(',') { &[','] } else { &[' '] };
+                let separators: &[char] =
+                    if value.is_array() || texts.concat().contains(',') { &[','] } else { &[' '] };
                 let tags = texts.iter().flat_map(|text| text.split(separators));
                 for tag in tags.map(|tag| tag.trim().trim_start_matches('#')).filter(|tag| !tag.is_empty()) {
                     document.links.push(Link { offset: offset_of(key), target: Target::Tag(tag.to_owned()) });

@@ -74,7 +74,8 @@ fn directive_links(lines: &[(usize, &str)]) -> Vec<Link> {
     for &(offset, line) in lines.iter().filter(|(_, line)| !line.is_empty()) {
         let (content, indent) = (line.trim_start(), line.len() - line.trim_start().len());
         toctree_indent = toctree_indent.filter(|&outer| indent > outer);
-        let address = match content.strip_prefix(".. ").and_then(|rest| rest.split_once(": ").or(rest.split_once("::"))) {
+        let address = match content.strip_prefix(".. ").and_then(|rest| rest.split_once(": ").or(rest.split_once("::")))
+        {
             Some(("toctree", _)) => {
                 toctree_indent = Some(indent);
                 continue;

@@ -16,9 +16,31 @@ pub fn is_credential_file(path: &str) -> bool {
         "tfstate", "secret", "secrets", "token", "key",
     ];
     const STEMS: &[&str] = &[
-        "credentials", "credential", "secret", "secrets", "password", "passwords", "passwd", "htpasswd", "apikey",
-        "api_key", "api_keys", "token", "access_token", "auth_token", "private_key", "service_account", "kubeconfig",
-        "recovery_codes", "backup_codes", "netrc", "pgpass", "npmrc", "pypirc", "git_credentials", "envrc",
+        "credentials",
+        "credential",
+        "secret",
+        "secrets",
+        "password",
+        "passwords",
+        "passwd",
+        "htpasswd",
+        "apikey",
+        "api_key",
+        "api_keys",
+        "token",
+        "access_token",
+        "auth_token",
+        "private_key",
+        "service_account",
+        "kubeconfig",
+        "recovery_codes",
+        "backup_codes",
+        "netrc",
+        "pgpass",
+        "npmrc",
+        "pypirc",
+        "git_credentials",
+        "envrc",
     ];
     const DATA: &[&str] = &["", "txt", "json", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "csv", "xlsx"];
     let path = path.to_lowercase();
@@ -182,7 +204,8 @@ fn table_column(text: &str, label: Range<usize>) -> Vec<Range<usize>> {
 /// A key or token that a machine made.
 fn is_generated(value: &str) -> bool {
     let is_code = value.contains([' ', '<', '{']) || value.contains("://") || value.contains("::");
-    let is_call = value.split_once('(').is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)));
+    let is_call =
+        value.split_once('(').is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)));
     value.len() >= 12 && !is_code && !is_call && looks_random(value)
 }
 
@@ -197,8 +220,20 @@ fn looks_random(value: &str) -> bool {
 
 fn is_placeholder(value: &str) -> bool {
     const WORDS: &[&str] = &[
-        "password", "passwd", "string", "none", "null", "true", "false", "required", "optional", "unchanged", "reset",
-        "text", "bytes", "todo",
+        "password",
+        "passwd",
+        "string",
+        "none",
+        "null",
+        "true",
+        "false",
+        "required",
+        "optional",
+        "unchanged",
+        "reset",
+        "text",
+        "bytes",
+        "todo",
     ];
     let is_variable = value.strip_prefix('$').is_some_and(|name| !name.contains(|c: char| c.is_lowercase()));
     is_variable

@@ -42,7 +42,8 @@ pub fn link(kind: LinkKind, target: &str, from: &str) -> Option<String> {
 /// The path and fragment of an address in the file at `from`, unless it is a URL or climbs out of the brain.
 pub fn address(target: &str, from: &str) -> Option<(String, Option<String>)> {
     let scheme = target.split_once(':').map(|cut| cut.0);
-    let is_scheme = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
+    let is_scheme =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
     if scheme.is_some_and(is_scheme) || target.starts_with("//") || target.starts_with("www.") {
         return None;
     }

@@ -9,9 +9,26 @@ pub const IGNORE_FILES: [&str; 3] = [".gitignore", ".graphifyignore", ".brainign
 
 /// Folders that tools fill, which nobody thinks to list in a folder that is not a repository.
 const TOOL_FOLDERS: &[&str] = &[
-    "node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache",
-    ".obsidian", ".trash", ".Trash", ".Trashes", ".idea", ".gradle", ".next", ".terraform", "graphify-out",
-    "$RECYCLE.BIN", "__MACOSX", "site-packages",
+    "node_modules",
+    "__pycache__",
+    ".venv",
+    ".tox",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".cache",
+    ".obsidian",
+    ".trash",
+    ".Trash",
+    ".Trashes",
+    ".idea",
+    ".gradle",
+    ".next",
+    ".terraform",
+    "graphify-out",
+    "$RECYCLE.BIN",
+    "__MACOSX",
+    "site-packages",
 ];
 
 /// The ignore rules in force in one folder, for each kind of ignore file from the outermost folder in.

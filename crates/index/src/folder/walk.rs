@@ -51,13 +51,16 @@ impl Walk<'_> {
         let entries = match read_folder(folder, &mut ignores) {
             Ok(entries) => entries,
             Err(error) if error.kind() == io::ErrorKind::NotFound && !prefix.is_empty() => return Listing::default(),
-            Err(error) => return Listing { unlisted: vec![(prefix.to_owned(), error.to_string())], ..Listing::default() },
+            Err(error) => {
+                return Listing { unlisted: vec![(prefix.to_owned(), error.to_string())], ..Listing::default() };
+            }
         };
         let visit = |mut listing: Listing, entry: DirEntry| {
             self.visit(&entry, folder, prefix, &ignores, &mut listing);
             listing
         };
-        let mut listing = entries.into_par_iter().fold(Listing::default, visit).reduce(Listing::default, Listing::merge);
+        let mut listing =
+            entries.into_par_iter().fold(Listing::default, visit).reduce(Listing::default, Listing::merge);
         listing.folders.push(folder.to_owned());
         listing
     }
@@ -114,7 +117,8 @@ impl Walk<'_> {
 fn read_folder(folder: &Path, ignores: &mut Ignores) -> io::Result<Vec<DirEntry>> {
     let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     for name in entries.iter().map(DirEntry::file_name) {
-        if let Some(kind) = IGNORE_FILES.iter().position(|file| name == *file).filter(|_| folder.join(&name).is_file()) {
+        if let Some(kind) = IGNORE_FILES.iter().position(|file| name == *file).filter(|_| folder.join(&name).is_file())
+        {
             ignores.add(folder, kind).map_err(|error| io::Error::other(format!("{}: {error}", IGNORE_FILES[kind])))?;
         }
     }

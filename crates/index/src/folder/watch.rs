@@ -43,8 +43,12 @@ impl Watcher {
                     return;
                 }
                 // A watch ends with its folder, and a new folder of the same name needs a new one.
-                if event.kind.is_remove() || matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_))) {
-                    lock(&shared.state).watched.retain(|folder| !event.paths.iter().any(|path| folder.starts_with(path)));
+                if event.kind.is_remove()
+                    || matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)))
+                {
+                    lock(&shared.state)
+                        .watched
+                        .retain(|folder| !event.paths.iter().any(|path| folder.starts_with(path)));
                 }
             }
             shared.note();
@@ -93,7 +97,8 @@ impl Watcher {
         }
         drop(self.changes.signal.wait_while(lock(&self.changes.state), |state| state.latest.is_none()));
         let first = Instant::now();
-        while first.elapsed() < LONGEST_DELAY && lock(&self.changes.state).latest.is_some_and(|at| at.elapsed() < QUIET) {
+        while first.elapsed() < LONGEST_DELAY && lock(&self.changes.state).latest.is_some_and(|at| at.elapsed() < QUIET)
+        {
             std::thread::sleep(QUIET / 4);
         }
     }

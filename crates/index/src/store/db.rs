@@ -30,10 +30,19 @@ impl Db {
     }
 
     pub fn run(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)).map(drop).map_err(failure)
+        self.connection
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map(drop)
+            .map_err(failure)
     }
 
-    pub fn one<T>(&self, sql: &str, params: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+    pub fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
         let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
         statement.query_row(params, read).optional().map_err(failure)
     }

@@ -53,7 +53,8 @@ impl Build {
 
     fn create(state: &Path) -> Result<Self> {
         let create = || {
-            let build = Self { folder: tempfile::TempDir::with_prefix_in(format!("{BUILD_PREFIX}{FORMAT}-"), state)?.keep() };
+            let build =
+                Self { folder: tempfile::TempDir::with_prefix_in(format!("{BUILD_PREFIX}{FORMAT}-"), state)?.keep() };
             fs::create_dir(build.text()).map(|()| build)
         };
         create().context(|| format!("cannot create the index in {}", state.display()))

@@ -52,7 +52,12 @@ impl Snapshot {
 
     pub fn bytes_on_disk(&self) -> u64 {
         let files = [&self.build.folder, &self.build.text()].map(std::fs::read_dir).into_iter().flatten().flatten();
-        files.flatten().filter_map(|file| file.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
+        files
+            .flatten()
+            .filter_map(|file| file.metadata().ok())
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+            .sum()
     }
 
     pub fn item(&self, id: ItemId) -> Result<Item> {

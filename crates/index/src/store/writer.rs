@@ -61,7 +61,15 @@ impl Writer {
         db.batch(include_str!("schema.sql"))?;
         db.set_meta("sources", &[(); 0])?;
         let text = TextWriter::create(&build.text())?;
-        Ok(Self { db, text, totals: Totals::default(), next_item: 1, state: state.to_owned(), build, is_new_build: true })
+        Ok(Self {
+            db,
+            text,
+            totals: Totals::default(),
+            next_item: 1,
+            state: state.to_owned(),
+            build,
+            is_new_build: true,
+        })
     }
 
     /// Reads every byte of the index, to find damage that no reader has met yet.
@@ -104,7 +112,14 @@ impl Writer {
     }
 
     /// Adds an item, or replaces the one that it was before.
-    pub fn put(&mut self, source: &str, path: &str, before: Option<ItemId>, version: Version, outcome: Outcome) -> Result<()> {
+    pub fn put(
+        &mut self,
+        source: &str,
+        path: &str,
+        before: Option<ItemId>,
+        version: Version,
+        outcome: Outcome,
+    ) -> Result<()> {
         let id = before.unwrap_or(ItemId(self.next_item));
         match before {
             Some(id) => self.remove(id)?,

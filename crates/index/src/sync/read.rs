@@ -92,7 +92,9 @@ impl Format {
             other => return Err(format!(".{other} files are not supported")),
         };
         if size > LARGEST_TEXT_MB << 20 {
-            return Err(format!("too large: text is read up to {LARGEST_TEXT_MB} MB; split it, or list it in .brainignore"));
+            return Err(format!(
+                "too large: text is read up to {LARGEST_TEXT_MB} MB; split it, or list it in .brainignore"
+            ));
         }
         Ok(format)
     }

@@ -125,7 +125,8 @@ impl TextIndex {
     }
 
     fn visit(&self, field: Field, term: &str, mut take: impl FnMut(Entry, u32) -> ControlFlow<()>) -> Result<()> {
-        let record = if matches!(field, Field::Marks) { IndexRecordOption::Basic } else { IndexRecordOption::WithFreqs };
+        let record =
+            if matches!(field, Field::Marks) { IndexRecordOption::Basic } else { IndexRecordOption::WithFreqs };
         for segment in &self.segments {
             let index = &segment.fields[field as usize];
             let Some(info) = index.terms().get(term).map_err(Error::damaged)? else { continue };

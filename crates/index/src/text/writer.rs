@@ -55,7 +55,8 @@ impl TextWriter {
         let unit_length: u64 = entries.iter().map(|entry| u64::from(entry.length)).sum();
         let (item_mark, tiebreak) = (Mark::Item(item).to_string(), xxh3_64(path.as_bytes()) >> 32);
         let operations = entries.into_iter().enumerate().map(|(position, entry)| {
-            let mut document = TantivyDocument::with_capacity(entry.text.len() + entry.context.len() + entry.marks.len() + 64);
+            let mut document =
+                TantivyDocument::with_capacity(entry.text.len() + entry.context.len() + entry.marks.len() + 64);
             document.add_text(Field::Text.id(), &entry.text);
             document.add_text(Field::Context.id(), &entry.context);
             document.add_text(Field::Marks.id(), &entry.marks);
