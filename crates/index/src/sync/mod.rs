@@ -1,6 +1,7 @@
 //! Making the index equal to the folder: list it, read what changed on all cores, write it in one transaction.
 
 mod content;
+mod kinds;
 mod read;
 mod report;
 
@@ -143,10 +144,11 @@ impl Pass<'_> {
         }
         // The bound keeps memory flat when reading outruns writing.
         let (sender, receiver) = mpsc::sync_channel(32);
+        let reader = &read::Reader { root: self.location.root() };
         let read = move |(listed, known): Job| {
             // A file that failed gets another try under `--full`, though its content is the same.
             let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));
-            let (version, outcome) = read::read(self.location.root(), &listed, settled.map(|known| known.hash));
+            let (version, outcome) = reader.read(&listed, settled.map(|known| known.hash));
             sender.send((listed.path, known, version, outcome)).ok()
         };
         std::thread::scope(|scope| {

@@ -1,0 +1,71 @@
+//! Which reader a file goes to. Each kind of file has a variant here and a module beside this one.
+
+mod notes;
+
+use brain_base::{LeftOut, text};
+use brain_extract::secrets::{self, Syntax};
+
+use super::Outcome;
+use super::read::Reader;
+use crate::keys;
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Note(notes::Format),
+}
+
+impl Kind {
+    /// How to read a file, or why not to. Its name decides, so that a file which is left out is never opened.
+    pub fn of(path: &str, size: u64) -> Result<Self, LeftOut> {
+        if secrets::is_credential_file(path) {
+            return Err(skipped("looks like a key or credential file; rename it if it is not one"));
+        }
+        let kind = Self::named(path).ok_or_else(|| unsupported(path))?;
+        let limit = kind.largest_mb();
+        if size > limit << 20 {
+            let fix = "split it, or list it in .brainignore";
+            return Err(skipped(format!("too large: files of its kind are read up to {limit} MB; {fix}")));
+        }
+        Ok(kind)
+    }
+
+    /// The first kind that claims the name.
+    fn named(path: &str) -> Option<Self> {
+        notes::Format::of(path).map(Self::Note)
+    }
+
+    fn largest_mb(self) -> u64 {
+        match self {
+            Self::Note(_) => 32,
+        }
+    }
+
+    pub fn read(self, _reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
+        match self {
+            Self::Note(format) => notes::read(format, path, bytes).map(Outcome::from),
+        }
+    }
+}
+
+fn unsupported(path: &str) -> LeftOut {
+    match keys::extension(path).as_str() {
+        "" => skipped("a tool's hidden settings"),
+        other => skipped(format!(".{other} files are not supported")),
+    }
+}
+
+fn skipped(reason: impl Into<String>) -> LeftOut {
+    LeftOut::Skipped(reason.into())
+}
+
+/// A text file's text, with plain line ends and without its secrets.
+fn plain_text(bytes: &[u8], syntax: Syntax) -> Result<String, LeftOut> {
+    let mut text = text::decode(bytes);
+    if text.contains('\0') {
+        return Err(skipped("binary, not text; if it is UTF-16 with no byte order mark, save it as UTF-8"));
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    Ok(secrets::blank(&text, syntax).into_owned())
+}
