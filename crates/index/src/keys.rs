@@ -6,7 +6,7 @@
 use brain_words::fold;
 use percent_encoding::percent_decode_str;
 
-use crate::LinkKind;
+use crate::{LinkKind, OWN_FOLDER};
 
 /// File names that stand for their folder.
 pub const FOLDER_PAGES: &[&str] = &["README", "readme", "index", "_index"];
@@ -60,8 +60,23 @@ pub fn wiki(target: &str) -> (Option<&str>, Option<&str>) {
     (parts.next().filter(|note| !note.is_empty()), parts.next_back().filter(|heading| !heading.is_empty()))
 }
 
-/// `relative` as seen from the file at `from`.
+/// The path of an item of a source other than the brain's own folder. No path on disk holds two slashes in a row.
+pub fn in_source(source: &str, path: &str) -> String {
+    format!("{source}://{path}")
+}
+
+/// The source that an item's path names, and the path within that source.
+pub fn split_source(path: &str) -> (Option<&str>, &str) {
+    path.split_once("://").map_or((None, path), |(source, rest)| (Some(source), rest))
+}
+
+pub fn source(path: &str) -> &str {
+    split_source(path).0.unwrap_or(OWN_FOLDER)
+}
+
+/// `relative` as seen from the file at `from`, within that file's source.
 pub fn join(from: &str, relative: &str) -> Option<String> {
+    let (source, from) = split_source(from);
     let base = if relative.starts_with('/') { "" } else { folder(from) };
     let mut steps = Vec::new();
     for step in base.split('/').chain(relative.split('/')) {
@@ -71,7 +86,8 @@ pub fn join(from: &str, relative: &str) -> Option<String> {
             step => steps.push(step),
         }
     }
-    Some(steps.join("/"))
+    let path = steps.join("/");
+    Some(source.map(|source| in_source(source, &path)).unwrap_or(path))
 }
 
 pub fn folder(path: &str) -> &str {

@@ -6,13 +6,15 @@ mod folder;
 pub mod keys;
 mod location;
 mod settings;
+mod sources;
 mod store;
 mod sync;
 mod text;
 
 pub use folder::{Watcher, has_changed};
-pub use location::Location;
+pub use location::{Location, REGISTRY_FILE};
 pub use settings::Settings;
+pub use sources::{OWN_FOLDER, Origin, Removals, Source, Sources};
 pub use store::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Snapshot, SourceState, SourceStatus, Status, Totals,
 };

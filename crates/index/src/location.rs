@@ -1,14 +1,17 @@
-//! Which folder is the brain, and where its state is kept.
+//! Which folder is the brain, where its state is kept, and what else it reads.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use brain_base::{Context, Error, Result, files};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::settings;
+use crate::{Origin, Sources, keys, settings};
 
 pub(crate) const STATE_FOLDER: &str = ".brain";
+/// The list of a brain's connectors. It alone marks a folder that brainiphy made.
+pub const REGISTRY_FILE: &str = "connectors/registry.yaml";
 
 #[derive(Debug, Clone)]
 pub struct Location {
@@ -16,6 +19,7 @@ pub struct Location {
     state: PathBuf,
     /// Where the state goes when it cannot or should not be in the folder.
     outside: PathBuf,
+    sources: Arc<Sources>,
 }
 
 impl Location {
@@ -32,7 +36,7 @@ impl Location {
         let inside = root.join(STATE_FOLDER);
         let unfit = !is_writable(if inside.exists() { &inside } else { &root }) || is_on_network(&root);
         let state = if unfit || outside.exists() { outside.clone() } else { inside };
-        Ok(Self { root, state, outside })
+        Ok(Self { root, state, outside, sources: Arc::default() })
     }
 
     /// The nearest brain at or above `folder`.
@@ -41,6 +45,7 @@ impl Location {
         let is_brain = |folder: &&Path| {
             folder.join(settings::FILE).is_file()
                 || folder.join(STATE_FOLDER).is_dir()
+                || folder.join(REGISTRY_FILE).is_file()
                 || outside_folder(folder, home).is_dir()
         };
         start.ancestors().find(is_brain).map(|root| Self::at(root, home)).transpose()
@@ -48,6 +53,26 @@ impl Location {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// The same brain with these sources. A sync removes from the index any source that its location lacks.
+    #[must_use]
+    pub fn with_sources(&self, sources: Sources) -> Self {
+        Self { sources: Arc::new(sources), ..self.clone() }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The file behind an item, unless its source is not a folder that can be read now.
+    pub fn file(&self, path: &str) -> Option<PathBuf> {
+        let (source, within) = keys::split_source(path);
+        let Some(name) = source else { return Some(self.root.join(within)) };
+        match &self.sources.get(name)?.origin {
+            Origin::Folder { root, .. } => Some(root.join(within)),
+            _ => None,
+        }
     }
 
     /// The folder that holds the index.
@@ -90,7 +115,7 @@ impl Location {
     }
 
     /// Makes the folder a brain, if it is not one.
-    pub(crate) fn prepare(&self) -> Result<()> {
+    pub fn prepare(&self) -> Result<()> {
         let ignore_file = self.state.join(".gitignore");
         if ignore_file.exists() {
             return Ok(());

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-/// A later file overrules an earlier one, so `!drafts/` in `.brainignore` brings back what git ignores.
 pub const IGNORE_FILES: [&str; 3] = [".gitignore", ".graphifyignore", ".brainignore"];
+const GIVEN: &str = "the connectors' settings";
+/// A later layer overrules an earlier one, so `!drafts/` in `.brainignore` brings back what git ignores.
+const LAYERS: [&str; 4] = [IGNORE_FILES[0], GIVEN, IGNORE_FILES[1], IGNORE_FILES[2]];
 
 /// Folders that tools fill, which nobody thinks to list in a folder that is not a repository.
 const TOOL_FOLDERS: &[&str] = &[
@@ -31,10 +33,10 @@ const TOOL_FOLDERS: &[&str] = &[
     "site-packages",
 ];
 
-/// The ignore rules in force in one folder, for each kind of ignore file from the outermost folder in.
+/// The ignore rules in force in one folder, for each layer from the outermost folder in.
 #[derive(Clone, Default)]
 pub struct Ignores {
-    rules: [Vec<Arc<Gitignore>>; 3],
+    rules: [Vec<Arc<Gitignore>>; LAYERS.len()],
 }
 
 impl Ignores {
@@ -55,10 +57,24 @@ impl Ignores {
         ignores
     }
 
-    /// Adds the ignore file of this kind that `folder` holds.
-    pub fn add(&mut self, folder: &Path, kind: usize) -> std::io::Result<()> {
-        self.rules[kind].push(Arc::new(parse(folder, &folder.join(IGNORE_FILES[kind]))?));
+    /// Adds rules that come from no file.
+    pub fn with_rules(mut self, root: &Path, lines: &[String]) -> std::io::Result<Self> {
+        if !lines.is_empty() {
+            self.push(GIVEN, compile(root, lines.iter().map(String::as_str))?);
+        }
+        Ok(self)
+    }
+
+    /// Adds one of the ignore files that `folder` holds.
+    pub fn add(&mut self, folder: &Path, file: &str) -> std::io::Result<()> {
+        self.push(file, parse(folder, &folder.join(file))?);
         Ok(())
+    }
+
+    fn push(&mut self, layer: &str, rules: Gitignore) {
+        if let Some(position) = LAYERS.iter().position(|known| *known == layer) {
+            self.rules[position].push(Arc::new(rules));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,7 +85,7 @@ impl Ignores {
     pub fn reason(&self, folder: &Path, name: &str, is_folder: bool) -> Option<String> {
         if !self.is_empty() {
             let path = folder.join(name);
-            for (file, rules) in IGNORE_FILES.iter().zip(&self.rules).rev() {
+            for (file, rules) in LAYERS.iter().zip(&self.rules).rev() {
                 match rules.iter().rev().map(|rules| rules.matched(&path, is_folder)).find(|found| !found.is_none()) {
                     Some(Match::Ignore(rule)) => return Some(format!("`{}` in {file}", rule.original())),
                     Some(_) => return None,
@@ -82,8 +98,12 @@ impl Ignores {
 }
 
 fn parse(folder: &Path, file: &Path) -> std::io::Result<Gitignore> {
+    compile(folder, brain_base::text::decode(&std::fs::read(file)?).lines())
+}
+
+fn compile<'a>(folder: &Path, lines: impl Iterator<Item = &'a str>) -> std::io::Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
-    for line in brain_base::text::decode(&std::fs::read(file)?).lines() {
+    for line in lines {
         // As in git, a line that is no pattern matches nothing.
         let _ = builder.add_line(None, line);
     }

@@ -1,10 +1,9 @@
 use std::fs::Metadata;
-use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Item;
+use crate::{Item, Location};
 
 /// What the file system says of a file, hashed. While it stays the same, the file need not be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,8 +31,8 @@ impl Stamp {
 }
 
 /// Whether an item's file is gone, or no longer holds what was indexed.
-pub fn has_changed(root: &Path, item: &Item) -> bool {
-    let path = root.join(&item.path);
+pub fn has_changed(location: &Location, item: &Item) -> bool {
+    let Some(path) = location.file(&item.path) else { return false };
     let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_file) else { return true };
     !Stamp::of(&metadata, SystemTime::now()).vouches_for(item.stamp)
         && !std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) as i64 == item.hash)

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Stamp;
 use super::ignores::{IGNORE_FILES, Ignores};
 use crate::location::STATE_FOLDER;
-use crate::{Location, settings};
+use crate::{Location, keys, settings};
 
 /// Everything in a folder, in no particular order.
 #[derive(Default)]
@@ -37,23 +37,41 @@ const BOOKKEEPING: &[&str] = &[".git", ".hg", ".svn", ".jj", STATE_FOLDER, setti
 
 /// Lists the brain's folder in parallel. It follows no link.
 pub fn list(location: &Location) -> Listing {
-    let walk = Walk { state: location.state(), now: SystemTime::now() };
-    walk.folder(location.root(), "", Ignores::above(location.root()))
+    Walk::new(location).root(location.root(), "", &location.sources().own_rules)
 }
 
-struct Walk<'a> {
-    state: &'a Path,
+/// Lists the folder of another source, under that source's name.
+pub fn list_source(location: &Location, name: &str, root: &Path, rules: &[String]) -> Listing {
+    // Resolved, so that the folders to avoid are known by whichever link this one is reached.
+    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    Walk::new(location).root(&root, &keys::in_source(name, ""), rules)
+}
+
+struct Walk {
+    avoided: Vec<PathBuf>,
     now: SystemTime,
 }
 
-impl Walk<'_> {
+impl Walk {
+    fn new(location: &Location) -> Self {
+        let mut avoided = vec![location.state().to_owned(), location.root().to_owned()];
+        avoided.extend(location.sources().private.iter().filter_map(|folder| folder.canonicalize().ok()));
+        Self { avoided, now: SystemTime::now() }
+    }
+
+    fn root(&self, root: &Path, prefix: &str, rules: &[String]) -> Listing {
+        match Ignores::above(root).with_rules(root, rules) {
+            Ok(ignores) => self.folder(root, prefix, ignores),
+            Err(error) => Listing::failed(prefix, &error),
+        }
+    }
+
     fn folder(&self, folder: &Path, prefix: &str, mut ignores: Ignores) -> Listing {
+        let is_root = keys::split_source(prefix).1.is_empty();
         let entries = match read_folder(folder, &mut ignores) {
             Ok(entries) => entries,
-            Err(error) if error.kind() == io::ErrorKind::NotFound && !prefix.is_empty() => return Listing::default(),
-            Err(error) => {
-                return Listing { unlisted: vec![(prefix.to_owned(), error.to_string())], ..Listing::default() };
-            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !is_root => return Listing::default(),
+            Err(error) => return Listing::failed(prefix, &error),
         };
         let visit = |mut listing: Listing, entry: DirEntry| {
             self.visit(&entry, folder, prefix, &ignores, &mut listing);
@@ -80,7 +98,7 @@ impl Walk<'_> {
             path = format!("{prefix}{}", file_name.as_encoded_bytes().escape_ascii());
             skipped("its name is not valid Unicode; rename it")
         } else if is_folder {
-            if entry.path() != self.state {
+            if !self.avoided.contains(&entry.path()) {
                 *listing = std::mem::take(listing).merge(self.folder(&entry.path(), &path, ignores.clone()));
             }
             return;
@@ -117,9 +135,8 @@ impl Walk<'_> {
 fn read_folder(folder: &Path, ignores: &mut Ignores) -> io::Result<Vec<DirEntry>> {
     let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     for name in entries.iter().map(DirEntry::file_name) {
-        if let Some(kind) = IGNORE_FILES.iter().position(|file| name == *file).filter(|_| folder.join(&name).is_file())
-        {
-            ignores.add(folder, kind).map_err(|error| io::Error::other(format!("{}: {error}", IGNORE_FILES[kind])))?;
+        if let Some(file) = IGNORE_FILES.iter().find(|file| name == **file).filter(|_| folder.join(&name).is_file()) {
+            ignores.add(folder, file).map_err(|error| io::Error::other(format!("{file}: {error}")))?;
         }
     }
     Ok(entries)
@@ -130,7 +147,11 @@ fn skipped(reason: &str) -> Found {
 }
 
 impl Listing {
-    fn merge(mut self, mut other: Self) -> Self {
+    fn failed(prefix: &str, error: &io::Error) -> Self {
+        Self { unlisted: vec![(prefix.to_owned(), error.to_string())], ..Self::default() }
+    }
+
+    pub fn merge(mut self, mut other: Self) -> Self {
         if self.entries.len() < other.entries.len() {
             std::mem::swap(&mut self, &mut other);
         }

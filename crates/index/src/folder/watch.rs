@@ -58,13 +58,14 @@ impl Watcher {
         Self { system: Mutex::new(system), changes }
     }
 
-    /// Watches these folders, of which the root is the shortest.
+    /// Watches these folders: the roots of the sources, and all that were listed within them.
     pub fn cover(&self, folders: &[PathBuf]) {
         // inotify needs a watch for each folder, so a recursive one would spend them on ignored build output.
-        let (folders, mode) = match folders.iter().min_by_key(|folder| folder.as_os_str().len()) {
-            Some(root) if !cfg!(target_os = "linux") => (std::slice::from_ref(root), RecursiveMode::Recursive),
-            _ => (folders, RecursiveMode::NonRecursive),
-        };
+        let is_recursive = !cfg!(target_os = "linux");
+        let mode = if is_recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        let all: rustc_hash::FxHashSet<_> = folders.iter().map(PathBuf::as_path).collect();
+        let is_root = |folder: &PathBuf| folder.parent().is_none_or(|parent| !all.contains(parent));
+        let folders = folders.iter().filter(|folder| !is_recursive || is_root(folder));
         let mut system = lock(&self.system);
         for folder in folders {
             let Some(watcher) = system.as_mut() else { return };

@@ -60,6 +60,7 @@ impl PassageId {
 pub struct Item {
     pub id: ItemId,
     pub source: String,
+    /// From the brain's folder, or `source://path` for an item of another source.
     pub path: String,
     pub status: Status,
     /// Why it is not indexed or, if it is, what could not be read.
@@ -139,6 +140,14 @@ pub enum SourceStatus {
     Complete,
     Incomplete,
     Failed,
+    /// A connector that was not polled this time.
+    NotDue,
+}
+
+impl SourceStatus {
+    pub fn is_well(self) -> bool {
+        matches!(self, Self::Complete | Self::NotDue)
+    }
 }
 
 /// Sums over the whole index, kept so that no reader has to count.

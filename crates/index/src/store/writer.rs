@@ -80,13 +80,18 @@ impl Writer {
         }
     }
 
-    pub fn known(&mut self, source: &str) -> Result<FxHashMap<String, Known>> {
-        let sql = "SELECT path, id, stamp, hash, status, note FROM _items WHERE source = ?";
-        let rows: Vec<_> = self.db.all(sql, [source], |row| {
+    pub fn known(&mut self) -> Result<FxHashMap<String, Known>> {
+        let sql = "SELECT path, id, stamp, hash, status, note FROM _items";
+        let rows: Vec<_> = self.db.all(sql, [], |row| {
             let (id, stamp) = (ItemId(row.get(1)?), Stamp(row.get(2)?));
             Ok((row.get(0)?, Known { id, stamp, hash: row.get(3)?, status: Status::read(row, 4)?, note: row.get(5)? }))
         })?;
         Ok(rows.into_iter().collect())
+    }
+
+    /// As the last sync left them.
+    pub fn source_states(&self) -> Result<Vec<SourceState>> {
+        self.db.meta("sources")
     }
 
     /// Tells the text index how much is coming, so that a small sync starts no more than it needs.

@@ -1,26 +1,25 @@
-//! Making the index equal to the folder: list it, read what changed on all cores, write it in one transaction.
+//! Making the index equal to its sources: list them, read what changed on all cores, write it in one transaction.
 
 mod content;
 mod kinds;
 mod read;
 mod report;
+mod survey;
 
 use std::sync::mpsc;
 
 use brain_base::files::Lock;
-use brain_base::{Error, LeftOut, Result};
+use brain_base::{LeftOut, Result};
 pub(crate) use content::Content;
 use rayon::prelude::*;
 pub(crate) use read::{Outcome, Version};
 pub use report::{Change, Event, Observer, Problem, SyncReport};
 use rustc_hash::FxHashMap;
+use survey::{Survey, Verdict};
 
-use crate::folder::{self, Found, Listed, Listing};
+use crate::folder::{Found, Listed, Listing};
 use crate::store::{Known, Writer};
-use crate::{Location, Settings, SourceState, SourceStatus, Status};
-
-/// The source that the brain's own folder is.
-const OWN_FOLDER: &str = "folder";
+use crate::{Location, Settings, SourceState, Status, keys};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct SyncOptions {
@@ -69,14 +68,22 @@ struct Pass<'a> {
     observer: &'a dyn Observer,
 }
 
+/// What the index holds as a sync starts.
+#[derive(Default)]
+struct Held {
+    known: FxHashMap<String, Known>,
+    states: Vec<SourceState>,
+}
+
 /// An entry that has to be looked at, and what the index holds of it.
 type Job = (Listed, Option<Known>);
 
 impl Pass<'_> {
     fn run(&self) -> Result<SyncReport> {
-        let (listing, opened) = rayon::join(|| folder::list(self.location), || self.open());
-        let (mut writer, mut known) = opened?;
-        let mut report = SyncReport::new(self.options.dry_run, source_state(&listing)?);
+        let (survey, opened) = rayon::join(|| Survey::of(self.location), || self.open());
+        let (mut writer, Held { mut known, states }) = opened?;
+        let Verdict { listing, states, spared } = survey.judge(known.keys(), &states)?;
+        let mut report = SyncReport::new(self.options.dry_run, states);
         let Listing { entries, folders, unlisted } = listing;
         report.folders = folders;
 
@@ -88,7 +95,7 @@ impl Pass<'_> {
             }
         }
         for (path, known) in known {
-            if unlisted.iter().any(|(folder, _)| path.starts_with(folder)) {
+            if spared.iter().any(|start| path.starts_with(start)) {
                 report.keep(path, known);
                 continue;
             }
@@ -97,7 +104,7 @@ impl Pass<'_> {
             }
             report.record(path, Some(known.status), None);
         }
-        for (path, cause) in unlisted {
+        for (path, cause) in unlisted.into_iter().filter(|(path, _)| !keys::split_source(path).1.is_empty()) {
             report.failed.push(Problem { path, reason: format!("cannot be listed: {cause}") });
         }
 
@@ -109,18 +116,21 @@ impl Pass<'_> {
     }
 
     /// The transaction, which a dry run does without, and what the index holds.
-    fn open(&self) -> Result<(Option<Writer>, FxHashMap<String, Known>)> {
+    fn open(&self) -> Result<(Option<Writer>, Held)> {
         let mut current = if self.options.rebuild { None } else { Writer::open(self.location.state())? };
         if let Some(writer) = current.as_ref().filter(|_| self.options.full) {
             writer.verify()?;
         }
-        let known = current.as_mut().map(|writer| writer.known(OWN_FOLDER)).transpose()?.unwrap_or_default();
+        let held = match &mut current {
+            Some(writer) => Held { known: writer.known()?, states: writer.source_states()? },
+            None => Held::default(),
+        };
         let writer = match current {
             _ if self.options.dry_run => None,
             None => Some(Writer::create(self.location.state())?),
             current => current,
         };
-        Ok((writer, known))
+        Ok((writer, held))
     }
 
     fn is_current(&self, found: &Found, known: &Known) -> bool {
@@ -144,7 +154,7 @@ impl Pass<'_> {
         }
         // The bound keeps memory flat when reading outruns writing.
         let (sender, receiver) = mpsc::sync_channel(32);
-        let reader = &read::Reader { root: self.location.root() };
+        let reader = &read::Reader { location: self.location };
         let read = move |(listed, known): Job| {
             // A file that failed gets another try under `--full`, though its content is the same.
             let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));
@@ -159,7 +169,13 @@ impl Pass<'_> {
                     (Some(outcome), known) => {
                         let status = outcome.status();
                         if let Some(writer) = writer {
-                            writer.put(OWN_FOLDER, &path, known.as_ref().map(|known| known.id), version, outcome)?;
+                            writer.put(
+                                keys::source(&path),
+                                &path,
+                                known.as_ref().map(|known| known.id),
+                                version,
+                                outcome,
+                            )?;
                         }
                         report.record(path, known.map(|known| known.status), Some(status));
                     }
@@ -175,18 +191,4 @@ impl Pass<'_> {
             Ok(())
         })
     }
-}
-
-fn source_state(listing: &Listing) -> Result<SourceState> {
-    let mut unlisted: Vec<_> = listing.unlisted.iter().collect();
-    unlisted.sort();
-    let reason = match unlisted.first() {
-        Some((path, cause)) if path.is_empty() => {
-            return Err(Error::failed(format!("cannot list the brain's folder: {cause}"))
-                .hint("check its permissions, and that its drive is mounted; the index is as it was"));
-        }
-        first => first.map(|(path, _)| format!("{path} cannot be listed, so what is known of it may be out of date")),
-    };
-    let status = if reason.is_some() { SourceStatus::Incomplete } else { SourceStatus::Complete };
-    Ok(SourceState { name: OWN_FOLDER.to_owned(), status, reason })
 }

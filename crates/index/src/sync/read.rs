@@ -2,19 +2,18 @@
 
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 
 use brain_base::LeftOut;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Content;
 use super::kinds::Kind;
-use crate::Status;
 use crate::folder::{Found, Listed, Stamp};
+use crate::{Location, Status};
 
 /// What reading a file needs besides the file. One serves all the threads of a sync.
 pub(super) struct Reader<'a> {
-    pub root: &'a Path,
+    pub location: &'a Location,
 }
 
 /// Which state of a file was read.
@@ -65,7 +64,7 @@ impl Reader<'_> {
             Ok(kind) => kind,
             Err(left_out) => return (version, Some(Outcome::LeftOut(left_out))),
         };
-        let bytes = match std::fs::read(self.root.join(&listed.path)) {
+        let bytes = match self.location.file(&listed.path).ok_or(ErrorKind::NotFound.into()).and_then(std::fs::read) {
             Ok(bytes) => bytes,
             Err(error) => return (unread, Some(Outcome::LeftOut(unreadable(&error)))),
         };

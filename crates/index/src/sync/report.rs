@@ -4,7 +4,7 @@ use brain_base::Error;
 use serde::Serialize;
 
 use crate::store::Known;
-use crate::{SourceState, SourceStatus, Status};
+use crate::{SourceState, Status};
 
 /// What a sync did. The lists name all that is left out now, whether or not this sync was the first to see it.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -61,12 +61,12 @@ impl Observer for () {
 }
 
 impl SyncReport {
-    pub(super) fn new(dry_run: bool, source: SourceState) -> Self {
-        Self { dry_run, sources: vec![source], ..Self::default() }
+    pub(super) fn new(dry_run: bool, sources: Vec<SourceState>) -> Self {
+        Self { dry_run, sources, ..Self::default() }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.sources.iter().all(|source| source.status == SourceStatus::Complete)
+        self.sources.iter().all(|source| source.status.is_well())
     }
 
     pub(super) fn keep(&mut self, path: String, known: Known) {

@@ -1,0 +1,106 @@
+//! Listing every source, and judging which listings may delete.
+
+use std::collections::BTreeSet;
+
+use brain_base::{Error, Result};
+use rayon::prelude::*;
+
+use crate::folder::{self, Listing};
+use crate::{Location, OWN_FOLDER, Origin, Removals, Source, SourceState, SourceStatus, keys};
+
+/// What all sources hold now.
+pub(super) struct Survey<'a> {
+    location: &'a Location,
+    own: Listing,
+    others: Vec<(&'a Source, Listing)>,
+}
+
+/// The sources' listings as one, and how far to believe it.
+pub(super) struct Verdict {
+    pub listing: Listing,
+    pub states: Vec<SourceState>,
+    /// Starts of the paths that stay in the index though they were not listed.
+    pub spared: Vec<String>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(location: &'a Location) -> Self {
+        let list = |source: &Source| match &source.origin {
+            Origin::Folder { root, rules, .. } => folder::list_source(location, &source.name, root, rules),
+            Origin::Closed => Listing::default(),
+        };
+        let others = || location.sources().list.par_iter().map(|source| (source, list(source))).collect();
+        let (own, others) = rayon::join(|| folder::list(location), others);
+        Self { location, own, others }
+    }
+
+    /// Weighs the listings against the paths that the index holds and the states that its last sync left.
+    pub fn judge<'p>(self, held: impl Iterator<Item = &'p String>, earlier: &[SourceState]) -> Result<Verdict> {
+        if let Some(cause) = root_failure(&self.own, "") {
+            return Err(Error::failed(format!("cannot list the brain's folder: {cause}"))
+                .hint("check its permissions, and that its drive is mounted; the index is as it was"));
+        }
+        let held: Vec<_> = held.filter_map(|path| keys::split_source(path).0).collect();
+        let states = vec![state(OWN_FOLDER, gap(&self.own))];
+        let mut verdict = Verdict { listing: self.own, states, spared: Vec::new() };
+        for (source, listing) in self.others {
+            let before = held.iter().filter(|name| **name == source.name).count();
+            let was_complete = earlier.contains(&state(&source.name, None));
+            let (may_delete, trouble) = weigh(source, &listing, before, was_complete);
+            if !may_delete {
+                verdict.spared.push(keys::in_source(&source.name, ""));
+            }
+            verdict.states.push(state(&source.name, trouble));
+            verdict.listing = verdict.listing.merge(listing);
+        }
+        if self.location.sources().is_partial {
+            let unknown: BTreeSet<_> = held.iter().filter(|name| self.location.sources().get(name).is_none()).collect();
+            verdict.spared.extend(unknown.into_iter().map(|name| keys::in_source(name, "")));
+        }
+        verdict.spared.extend(verdict.listing.unlisted.iter().map(|(folder, _)| folder.clone()));
+        Ok(verdict)
+    }
+}
+
+type Trouble = (SourceStatus, String);
+
+/// Whether this listing may delete, and what is wrong with it.
+fn weigh(source: &Source, listing: &Listing, before: usize, was_complete: bool) -> (bool, Option<Trouble>) {
+    let Origin::Folder { root, removals, .. } = &source.origin else { return (false, None) };
+    let (now, root) = (listing.entries.len(), root.display());
+    if let Some(cause) = root_failure(listing, &keys::in_source(&source.name, "")) {
+        return (false, Some((SourceStatus::Failed, format!("cannot open {root}: {cause}; is its drive mounted?"))));
+    }
+    let confirm = format!("if that is right, run `brain sync --confirm-drop {}`", source.name);
+    let trouble = match removals {
+        Removals::Never => return (false, gap(listing)),
+        // A mount point without its drive is an empty folder like any other.
+        Removals::UnlessSudden if now == 0 && (before > 0 || !was_complete) => {
+            (SourceStatus::Failed, format!("{root} is empty, as when its drive is not mounted; {confirm}"))
+        }
+        Removals::UnlessSudden if listing.unlisted.is_empty() && is_sudden_drop(before, now) => (
+            SourceStatus::Incomplete,
+            format!("{root} went from {before} files to {now}, so none is removed; {confirm}"),
+        ),
+        _ => return (true, gap(listing)),
+    };
+    (false, Some(trouble))
+}
+
+fn is_sudden_drop(before: usize, now: usize) -> bool {
+    before >= now + 20 && now * 2 < before
+}
+
+fn root_failure<'l>(listing: &'l Listing, prefix: &str) -> Option<&'l str> {
+    listing.unlisted.iter().find(|(path, _)| path == prefix).map(|(_, cause)| cause.as_str())
+}
+
+fn gap(listing: &Listing) -> Option<Trouble> {
+    let (path, _) = listing.unlisted.iter().min()?;
+    Some((SourceStatus::Incomplete, format!("{path} cannot be listed, so what is known of it may be out of date")))
+}
+
+fn state(name: &str, trouble: Option<Trouble>) -> SourceState {
+    let (status, reason) = trouble.unzip();
+    SourceState { name: name.to_owned(), status: status.unwrap_or(SourceStatus::Complete), reason }
+}
