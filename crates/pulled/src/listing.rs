@@ -1,0 +1,258 @@
+use std::collections::HashSet;
+use std::ops::AddAssign;
+
+use brain_base::{Error, Result};
+use serde::Serialize;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::db::Db;
+use crate::store::erased_hash;
+use crate::{Record, Shape, Store};
+
+/// One pass over a stream. What was put since the last [`Listing::checkpoint`] is lost when it is dropped unfinished,
+/// and it then deletes nothing. A store has one listing open at a time.
+pub struct Listing<'a> {
+    db: &'a Db,
+    stream: Target,
+    /// The streams of [`Listing::put_nested`].
+    nested: Vec<Target>,
+    erased: HashSet<i64>,
+    changes: Changes,
+}
+
+#[derive(Clone)]
+struct Target {
+    key: i64,
+    name: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Every record: finishing removes those that it lacked.
+    Whole,
+    /// Some records, such as those changed since a cursor.
+    Part,
+}
+
+/// What a listing did in this run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Changes {
+    pub added: u64,
+    pub changed: u64,
+    pub unchanged: u64,
+    pub removed: u64,
+    /// Gone from the source but kept, until [`Store::confirm_drops`] or their return.
+    pub held: u64,
+}
+
+impl AddAssign for Changes {
+    fn add_assign(&mut self, other: Self) {
+        self.added += other.added;
+        self.changed += other.changed;
+        self.unchanged += other.unchanged;
+        self.removed += other.removed;
+        self.held += other.held;
+    }
+}
+
+impl Store {
+    /// Starts a listing from the beginning, giving up any that was under way.
+    pub fn list(&self, stream: &str, shape: &Shape, extent: Extent) -> Result<Listing<'_>> {
+        let listing = self.resume(stream, shape)?;
+        listing.forget_progress()?;
+        self.db.run("UPDATE streams SET whole = ? WHERE key = ?", (extent == Extent::Whole, listing.stream.key))?;
+        Ok(listing)
+    }
+
+    /// Goes on with the listing that left [`crate::Stream::resume`].
+    pub fn resume(&self, stream: &str, shape: &Shape) -> Result<Listing<'_>> {
+        let mut erased = HashSet::new();
+        self.db.each("SELECT hash FROM erased", [], |row| {
+            erased.insert(self.db.checked(row.get(0))?);
+            Ok(())
+        })?;
+        let stream = declare(&self.db, stream, shape).inspect_err(|_| self.db.roll_back())?;
+        Ok(Listing { db: &self.db, stream, nested: Vec::new(), erased, changes: Changes::default() })
+    }
+}
+
+impl Listing<'_> {
+    /// Stores a record, unless it is stored already just so.
+    pub fn put(&mut self, record: &Record) -> Result<()> {
+        self.put_under(None, record)
+    }
+
+    /// Stores a record that is removed with its parent, which is given by stream and id.
+    pub fn put_child(&mut self, parent: (&str, &str), record: &Record) -> Result<()> {
+        match self.key_of(parent)? {
+            Some(parent) => self.put_under(Some(parent), record),
+            None => Ok(()),
+        }
+    }
+
+    /// Says that all the children of this parent have been put: finishing removes its others.
+    pub fn cover(&mut self, parent: (&str, &str)) -> Result<()> {
+        let Some(parent) = self.key_of(parent)? else { return Ok(()) };
+        self.db.begin()?;
+        self.db.run("INSERT OR IGNORE INTO covered VALUES (?, ?)", (self.stream.key, parent)).map(drop)
+    }
+
+    /// Makes `records` all that `stream` holds under the record `parent` of this listing, such as an invoice's lines.
+    pub fn put_nested(&mut self, parent: &str, stream: &str, shape: &Shape, records: &[Record]) -> Result<()> {
+        let Some(parent) = self.key_of((&self.stream.name, parent))? else { return Ok(()) };
+        let known = self.nested.iter().find(|target| target.name == stream).cloned();
+        let target = match known {
+            Some(target) => target,
+            None => declare(self.db, stream, shape).inspect(|target| self.nested.push(target.clone()))?,
+        };
+        self.db.begin()?;
+        let mut kept = Vec::new();
+        for record in records {
+            kept.extend(self.write(&target, Some(parent), record)?.map(|(key, _)| key));
+        }
+        let sql =
+            "DELETE FROM records WHERE parent = ? AND +stream = ? AND key NOT IN (SELECT value FROM json_each(?))";
+        self.db.run(sql, (parent, target.key, serde_json::Value::from(kept).to_string())).map(drop)
+    }
+
+    /// Removes a record that the source itself says is deleted.
+    pub fn remove(&mut self, id: &str) -> Result<()> {
+        self.db.begin()?;
+        self.changes.removed +=
+            self.db.run("DELETE FROM records WHERE stream = ? AND id = ?", (self.stream.key, id))?;
+        Ok(())
+    }
+
+    /// Commits what was put together with the point from which to go on.
+    pub fn checkpoint(&mut self, resume: &str) -> Result<()> {
+        let sql = "UPDATE streams SET resume = ? WHERE key = ?";
+        self.db.atomically(|| self.db.run(sql, (resume, self.stream.key)).map(drop))
+    }
+
+    /// How many different records it has met, in all its runs.
+    pub fn seen(&self) -> Result<u64> {
+        Ok(self.db.number("SELECT count(*) FROM seen WHERE stream = ?", [self.stream.key])?.cast_unsigned())
+    }
+
+    pub fn changes(&self) -> Changes {
+        self.changes
+    }
+
+    /// Ends a listing that is complete: removes what it lacked, unless that is suspiciously much, and keeps the cursor.
+    pub fn finish(mut self, cursor: Option<&str>) -> Result<Changes> {
+        let (db, key) = (self.db, self.stream.key);
+        db.atomically(|| {
+            let whole = db.number("SELECT whole FROM streams WHERE key = ?", [key])? != 0;
+            self.release_seen()?;
+            let scope = if whole { "stream = ?1" } else { COVERED };
+            let lacking = format!("{scope} AND NOT EXISTS (SELECT 1 FROM seen WHERE stream = ?1 AND record = key)");
+            db.run(&format!("INSERT OR IGNORE INTO held SELECT stream, key FROM records WHERE {lacking}"), [key])?;
+            let gone = db.number("SELECT count(*) FROM held WHERE stream = ?", [key])?.cast_unsigned();
+            let stored = || db.number("SELECT count(*) FROM records WHERE stream = ?", [key]).map(i64::cast_unsigned);
+            if gone > 0 && is_large_drop(gone, stored()?.saturating_sub(self.changes.added)) {
+                self.changes.held = gone;
+            } else if whole {
+                let sql = "DELETE FROM records WHERE key IN (SELECT record FROM held WHERE stream = ?)";
+                self.changes.removed += db.run(sql, [key])?;
+            } else {
+                let removed = db.run(&format!("DELETE FROM records WHERE {lacking}"), [key])?;
+                self.changes.removed += removed;
+                self.changes.held = gone.saturating_sub(removed);
+            }
+            let sql = "UPDATE streams SET cursor = ?, listed_at = iif(whole, unixepoch(), listed_at) WHERE key = ?";
+            db.run(sql, (cursor, key))?;
+            self.forget_progress()
+        })?;
+        Ok(self.changes)
+    }
+
+    /// Ends a listing that lacks records and cannot go on: keeps what it brought and the old cursor, and deletes nothing.
+    pub fn abandon(self) -> Result<Changes> {
+        self.db.atomically(|| self.release_seen().and_then(|()| self.forget_progress()))?;
+        Ok(self.changes)
+    }
+
+    fn put_under(&mut self, parent: Option<i64>, record: &Record) -> Result<()> {
+        self.db.begin()?;
+        let Some((key, change)) = self.write(&self.stream, parent, record)? else { return Ok(()) };
+        let first = self.db.run("INSERT OR IGNORE INTO seen VALUES (?, ?)", (self.stream.key, key))?;
+        match change {
+            Change::Added => self.changes.added += 1,
+            Change::Changed => self.changes.changed += first,
+            Change::None => self.changes.unchanged += first,
+        }
+        Ok(())
+    }
+
+    fn write(&self, stream: &Target, parent: Option<i64>, record: &Record) -> Result<Option<(i64, Change)>> {
+        if !self.erased.is_empty() && self.erased.contains(&erased_hash(&stream.name, record.id)) {
+            return Ok(None);
+        }
+        let hash = ([record.title, record.url].iter())
+            .fold(xxh3_64(record.json.as_bytes()), |hash, part| xxh3_64_with_seed(part.unwrap_or("").as_bytes(), hash))
+            .cast_signed();
+        let sql = "SELECT key, hash = ? AND parent IS ? FROM records WHERE stream = ? AND id = ?";
+        let stored = self.db.one(sql, (hash, parent, stream.key, record.id), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        if let Some((key, true)) = stored {
+            return Ok(Some((key, Change::None)));
+        }
+        self.db.run("UPDATE streams SET revision = revision + 1 WHERE key = ?", [stream.key])?;
+        let values = (stream.key, record.id, parent, hash, record.title, record.url, record.json);
+        match stored {
+            Some((key, _)) => self.db.run(UPDATE, values).map(|_| Some((key, Change::Changed))),
+            None => self.db.run(INSERT, values).map(|_| Some((self.db.inserted_key(), Change::Added))),
+        }
+    }
+
+    fn key_of(&self, (stream, id): (&str, &str)) -> Result<Option<i64>> {
+        let sql = "SELECT key FROM records WHERE stream = (SELECT key FROM streams WHERE name = ?) AND id = ?";
+        self.db.one(sql, [stream, id], |row| row.get(0))
+    }
+
+    fn release_seen(&self) -> Result<()> {
+        let sql = "DELETE FROM held WHERE stream = ?1 AND EXISTS (SELECT 1 FROM seen WHERE stream = ?1 AND record = held.record)";
+        self.db.run(sql, [self.stream.key]).map(drop)
+    }
+
+    fn forget_progress(&self) -> Result<()> {
+        let steps = [
+            "DELETE FROM seen WHERE stream = ?",
+            "DELETE FROM covered WHERE stream = ?",
+            "UPDATE streams SET resume = NULL, whole = 0 WHERE key = ?",
+        ];
+        steps.iter().try_for_each(|sql| self.db.run(sql, [self.stream.key]).map(drop))
+    }
+}
+
+impl Drop for Listing<'_> {
+    fn drop(&mut self) {
+        self.db.roll_back();
+    }
+}
+
+enum Change {
+    Added,
+    Changed,
+    None,
+}
+
+const COVERED: &str = "+stream = ?1 AND parent IN (SELECT parent FROM covered WHERE stream = ?1)";
+const INSERT: &str = "INSERT INTO records (stream, id, parent, hash, title, url, json, revision)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT revision FROM streams WHERE key = ?1))";
+const UPDATE: &str = "UPDATE records SET parent = ?3, hash = ?4, title = ?5, url = ?6, json = ?7,
+    revision = (SELECT revision FROM streams WHERE key = ?1) WHERE stream = ?1 AND id = ?2";
+
+/// More than a third of a stream, or all of it. A handful of records come and go in the normal course of things.
+fn is_large_drop(gone: u64, before: u64) -> bool {
+    (gone >= 10 && gone * 3 > before) || (gone >= 3 && gone >= before)
+}
+
+/// Opens the transaction, so a stream that never yields a page leaves no trace.
+fn declare(db: &Db, name: &str, shape: &Shape) -> Result<Target> {
+    let shape = serde_json::to_string(shape).map_err(|error| Error::failed(error.to_string()))?;
+    db.begin()?;
+    if db.run("UPDATE streams SET shape = ?2 WHERE name = ?1", [name, &shape])? == 0 {
+        db.run("INSERT INTO streams (name, shape) VALUES (?, ?)", [name, &shape])?;
+    }
+    Ok(Target { key: db.number("SELECT key FROM streams WHERE name = ?", [name])?, name: name.to_owned() })
+}

@@ -1,0 +1,113 @@
+use std::collections::HashMap;
+
+use brain_base::Result;
+use jiff::Timestamp;
+use rusqlite::Row;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Record, Shape, Store, field};
+
+/// A stream as it stands.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stream {
+    pub name: String,
+    pub shape: Shape,
+    /// Differs whenever the shape, or anything that [`Store::each_record`] gives, does.
+    pub version: u64,
+    /// Grows with each change to its own records; see [`Store::next_record`].
+    pub revision: i64,
+    /// What its last finished listing left.
+    pub cursor: Option<String>,
+    /// What an unfinished listing left at its last checkpoint.
+    pub resume: Option<String>,
+    /// When a listing of the whole last finished.
+    pub listed_at: Option<Timestamp>,
+    /// The records that are gone from the source and wait for [`Store::confirm_drops`].
+    pub held: u64,
+}
+
+impl Store {
+    /// In the order in which they were first pulled. Reads no record.
+    pub fn streams(&self) -> Result<Vec<Stream>> {
+        let sql = "SELECT name, shape, revision, cursor, resume, listed_at,
+            (SELECT count(*) FROM held WHERE stream = key), (SELECT epoch FROM store) || ' ' || key || ' ' || revision
+            FROM streams ORDER BY key";
+        let read = |row: &Row| {
+            let (shape, stamp): (String, String) = (row.get(1)?, row.get(7)?);
+            Ok(Stream {
+                name: row.get(0)?,
+                shape: serde_json::from_str(&shape).unwrap_or_default(),
+                version: xxh3_64(format!("{stamp} {shape}").as_bytes()),
+                revision: row.get(2)?,
+                cursor: row.get(3)?,
+                resume: row.get(4)?,
+                listed_at: row.get::<_, Option<i64>>(5)?.and_then(|second| Timestamp::from_second(second).ok()),
+                held: row.get::<_, i64>(6)?.cast_unsigned(),
+            })
+        };
+        let mut streams = Vec::new();
+        self.db.each(sql, [], |row| self.db.checked(read(row)).map(|stream| streams.push(stream)))?;
+        let own: HashMap<_, _> = streams.iter().map(|stream| (stream.name.clone(), stream.version)).collect();
+        for stream in &mut streams {
+            let looked_up = stream.shape.lookups.values().filter_map(|lookup| own.get(&lookup.stream));
+            stream.version = looked_up.fold(stream.version, |version, other| version.rotate_left(1) ^ other);
+        }
+        Ok(streams)
+    }
+
+    pub fn stream(&self, name: &str) -> Result<Option<Stream>> {
+        Ok(self.streams()?.into_iter().find(|stream| stream.name == name))
+    }
+
+    pub fn count(&self, stream: &str) -> Result<u64> {
+        Ok(self.db.number(&format!("SELECT count(*) FROM records WHERE {OF_STREAM}"), [stream])?.cast_unsigned())
+    }
+
+    /// Visits a stream's records in the order of their ids, one in memory at a time, with their lookups filled in.
+    pub fn each_record(&self, stream: &str, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        let shape = self.stream(stream)?.map(|stream| stream.shape).unwrap_or_default();
+        self.db.each(
+            &format!("SELECT id, title, url, json FROM records WHERE {OF_STREAM} ORDER BY id"),
+            [stream],
+            |row| {
+                let record = self.db.checked(record_in(row))?;
+                match self.with_lookups(record.json, &shape)? {
+                    Some(json) => visit(Record { json: &json, ..record }),
+                    None => visit(record),
+                }
+            },
+        )
+    }
+
+    /// The id and JSON of the first record after the id `after` that was written later than the stream's `revision`.
+    pub fn next_record(&self, stream: &str, after: &str, revision: i64) -> Result<Option<(String, String)>> {
+        let sql = format!("SELECT id, json FROM records WHERE {OF_STREAM} AND id > ?2 AND revision > ?3 ORDER BY id");
+        self.db.one(&sql, (stream, after, revision), |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    fn with_lookups(&self, json: &str, shape: &Shape) -> Result<Option<String>> {
+        if shape.lookups.is_empty() {
+            return Ok(None);
+        }
+        let Ok(mut record @ Value::Object(_)) = serde_json::from_str(json) else { return Ok(None) };
+        let sql = format!("SELECT title FROM records WHERE {OF_STREAM} AND id = ?2");
+        for (name, lookup) in &shape.lookups {
+            let id = field(&record, &lookup.field).map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+            let title: Option<Option<String>> = self.db.one(&sql, (&lookup.stream, id), |row| row.get(0))?;
+            record[name] = title.flatten().into();
+        }
+        Ok(Some(record.to_string()))
+    }
+}
+
+const OF_STREAM: &str = "stream = (SELECT key FROM streams WHERE name = ?1)";
+
+fn record_in<'a>(row: &'a Row) -> rusqlite::Result<Record<'a>> {
+    Ok(Record {
+        id: row.get_ref(0)?.as_str()?,
+        title: row.get_ref(1)?.as_str_or_null()?,
+        url: row.get_ref(2)?.as_str_or_null()?,
+        json: row.get_ref(3)?.as_str()?,
+    })
+}

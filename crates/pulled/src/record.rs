@@ -1,0 +1,69 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One thing in a remote system.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Record<'a> {
+    /// Exactly as the remote system spells it. Unique within the stream.
+    pub id: &'a str,
+    pub title: Option<&'a str>,
+    /// Where a person sees it in the app.
+    pub url: Option<&'a str>,
+    /// A JSON object.
+    pub json: &'a str,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(id: &'a str, json: &'a str) -> Self {
+        Self { id, title: None, url: None, json }
+    }
+}
+
+/// What a stream's records mean. Fields are named as in a flattened record: `contact.id`. All of it is optional.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shape {
+    /// What one record is, such as `contact` or `invoice`.
+    pub kind: Option<String>,
+    /// The fields that a record's id is made of.
+    pub key: Vec<String>,
+    /// The fields that hold prose.
+    pub text: Vec<String>,
+    /// Types that are not to be inferred from the values.
+    pub types: BTreeMap<String, FieldType>,
+    /// Fields that hold the id of a record, each with that record's stream in the same source.
+    pub references: BTreeMap<String, String>,
+    /// The only fields that say which person or company a record is. Empty: it is none. `None`: infer it.
+    pub identity: Option<Vec<String>>,
+    /// Fields to add, by name. [`crate::Store::each_record`] fills them in, so they follow a renaming.
+    pub lookups: BTreeMap<String, Lookup>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldType {
+    Text,
+    Number,
+    Date,
+}
+
+/// The title of the record of `stream` whose id is in `field`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lookup {
+    pub field: String,
+    pub stream: String,
+}
+
+/// The value at a dotted path. A step is a key, which may itself hold dots, or a list's index; `-1` is the last.
+pub fn field<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    let step = |name: &str| match value {
+        Value::Array(items) => {
+            let index: isize = name.parse().ok()?;
+            items.get(usize::try_from(index).ok().or_else(|| items.len().checked_add_signed(index))?)
+        }
+        _ => value.get(name),
+    };
+    step(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| field(step(&path[..dot])?, &path[dot + 1..])))
+}

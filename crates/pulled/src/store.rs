@@ -1,0 +1,121 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use brain_base::{Context, Error, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::db::Db;
+
+const FORMAT: i64 = 1;
+
+/// All that one source has pulled.
+pub struct Store {
+    pub(crate) db: Db,
+}
+
+impl Store {
+    /// Opens the store of `source` in a brain's state folder, creating it if need be.
+    pub fn open(folder: &Path, source: &str) -> Result<Self> {
+        let path = file(folder, source);
+        let db = Db::open(&path)?;
+        db.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+        let format = || db.number("PRAGMA user_version", []);
+        if format()? == 0 {
+            db.atomically(|| {
+                // Another process may have been first.
+                if format()? == 0 {
+                    db.batch(include_str!("schema.sql"))?;
+                    db.run("INSERT INTO store VALUES (random())", [])?;
+                    db.batch(&format!("PRAGMA user_version = {FORMAT}"))?;
+                }
+                Ok(())
+            })?;
+        }
+        if format()? > FORMAT {
+            return Err(Error::failed(format!("{} was written by a newer brain", path.display())).hint("update brain"));
+        }
+        Ok(Self { db })
+    }
+
+    /// The store of `source`, if it has ever been pulled.
+    pub fn existing(folder: &Path, source: &str) -> Result<Option<Self>> {
+        file(folder, source).exists().then(|| Self::open(folder, source)).transpose()
+    }
+
+    /// The sources that have a store in this folder, by name.
+    pub fn sources(folder: &Path) -> Result<Vec<String>> {
+        let mut sources = Vec::new();
+        for entry in fs::read_dir(folder).into_iter().flatten() {
+            let name = entry?.file_name();
+            let escaped = name.to_str().and_then(|name| name.strip_prefix("pulled-")?.strip_suffix(".db"));
+            sources.extend(escaped.and_then(unescape));
+        }
+        sources.sort();
+        Ok(sources)
+    }
+
+    /// Deletes all that `source` has pulled.
+    pub fn delete(folder: &Path, source: &str) -> Result<()> {
+        let path = file(folder, source);
+        let files = ["db-wal", "db-shm", "db"].map(|extension| path.with_extension(extension));
+        (files.iter().filter(|path| path.exists()))
+            .try_for_each(|path| fs::remove_file(path).context(|| format!("cannot delete {}", path.display())))
+    }
+
+    /// Removes the streams that the source no longer declares.
+    pub fn keep_streams(&self, names: &[&str]) -> Result<()> {
+        let names = serde_json::Value::from(names).to_string();
+        self.db.run("DELETE FROM streams WHERE name NOT IN (SELECT value FROM json_each(?))", [names]).map(drop)
+    }
+
+    /// Removes the records whose removal was held, in every stream, and says how many they were.
+    pub fn confirm_drops(&self) -> Result<u64> {
+        self.db.run("DELETE FROM records WHERE key IN (SELECT record FROM held)", [])
+    }
+
+    /// Removes records, given by stream and id, with their children and every byte of them. They are not stored again.
+    pub fn erase<'a>(&self, records: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<u64> {
+        let removed = self.db.atomically(|| {
+            let mut removed = 0;
+            for (stream, id) in records {
+                self.db.run("INSERT OR IGNORE INTO erased VALUES (?)", [erased_hash(stream, id)])?;
+                let sql = "DELETE FROM records WHERE stream = (SELECT key FROM streams WHERE name = ?) AND id = ?";
+                removed += self.db.run(sql, [stream, id])?;
+            }
+            // A resume point may quote the last record.
+            self.db.run("UPDATE streams SET resume = NULL", [])?;
+            Ok(removed)
+        })?;
+        // Earlier states of a record linger in free pages and in the log.
+        self.db.batch("VACUUM")?;
+        if self.db.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? != 0 {
+            return Err(Error::failed("the records are removed, but another process still reads their bytes")
+                .hint("wait for the running sync to end, then erase again"));
+        }
+        Ok(removed)
+    }
+}
+
+pub(crate) fn erased_hash(stream: &str, id: &str) -> i64 {
+    xxh3_64(format!("{stream}\0{id}").as_bytes()).cast_signed()
+}
+
+/// Capitals are escaped too, since a file system may not tell `crm` from `CRM`.
+fn file(folder: &Path, source: &str) -> PathBuf {
+    let escape = |byte: u8| match byte {
+        b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' => char::from(byte).to_string(),
+        _ => format!("+{byte:02x}"),
+    };
+    folder.join(format!("pulled-{}.db", source.bytes().map(escape).collect::<String>()))
+}
+
+fn unescape(name: &str) -> Option<String> {
+    let mut parts = name.split('+');
+    let mut bytes = parts.next()?.as_bytes().to_vec();
+    for part in parts {
+        let (hex, plain) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(hex, 16).ok()?);
+        bytes.extend(plain.bytes());
+    }
+    String::from_utf8(bytes).ok()
+}
