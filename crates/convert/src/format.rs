@@ -56,6 +56,24 @@ impl Format {
         matches!(self, Self::Json | Self::Yaml | Self::Toml)
     }
 
+    /// What a search can ask for, whichever program wrote the file.
+    pub fn family(self) -> &'static str {
+        match self {
+            Self::Pdf => "pdf",
+            Self::Docx | Self::Doc | Self::Odt | Self::Rtf => "word",
+            Self::Pptx | Self::Ppt | Self::Odp => "slides",
+            Self::Epub => "book",
+            Self::Html => "html",
+            Self::Notebook => "notebook",
+            Self::Eml | Self::Mbox | Self::Msg => "mail",
+            Self::VCard => "contacts",
+            Self::ICalendar => "calendar",
+            Self::Json => "json",
+            Self::Yaml => "yaml",
+            Self::Toml => "toml",
+        }
+    }
+
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Pdf => "a PDF",

@@ -1,5 +1,6 @@
 //! Text in; a [`Document`] of sections and links out. Nothing here knows the store, and no input is an error.
 
+mod attach;
 mod document;
 mod front_matter;
 mod markdown;
@@ -8,8 +9,9 @@ mod passages;
 mod rst;
 pub mod secrets;
 
+pub use attach::Attachment;
 pub use document::{Document, Link, Part, Target};
 pub use markdown::markdown;
-pub use outline::slug;
+pub use outline::{sectioned, slug};
 pub use passages::{Lines, Passage};
 pub use rst::rst;

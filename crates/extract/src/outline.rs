@@ -17,9 +17,13 @@ const LONGEST_TITLE: usize = 200;
 /// Adds a section for each heading. A heading that opens the body and outranks all others is the document's title.
 pub fn add_sections(document: &mut Document, mut headings: Vec<Heading>, body_start: usize) {
     headings.retain(|heading| !heading.title.trim().is_empty());
+    let titled = opens_with_title(document, &headings, body_start);
+    nest(document, headings, titled);
+}
+
+fn nest(document: &mut Document, headings: Vec<Heading>, titled: bool) {
     let mut anchors = Anchors::default();
     let mut open: Vec<(usize, usize)> = Vec::new();
-    let titled = opens_with_title(document, &headings, body_start);
     for (position, heading) in headings.into_iter().enumerate() {
         let title = one_line(&heading.title);
         let anchor = anchors.unique(heading.id.unwrap_or_else(|| slug(&title)));
@@ -54,6 +58,14 @@ fn opens_with_title(document: &Document, headings: &[Heading], body_start: usize
     opens && is_top && rest.iter().all(|heading| heading.level > first.level)
 }
 
+/// Text that is cut into sections of one rank, each given by its start and its title.
+pub fn sectioned(text: String, starts: Vec<(usize, String)>) -> Document {
+    let mut document = Document::plain(text);
+    let headings = starts.into_iter().map(|(start, title)| Heading { level: 1, title, start, id: None });
+    nest(&mut document, headings.collect(), false);
+    document
+}
+
 pub fn one_line(title: &str) -> String {
     let mut line = title.split_whitespace().collect::<Vec<_>>().join(" ");
     line.truncate(line.floor_char_boundary(LONGEST_TITLE));
@@ -67,12 +79,12 @@ pub fn slug(title: &str) -> String {
 }
 
 #[derive(Default)]
-struct Anchors {
+pub struct Anchors {
     repeats: FxHashMap<String, usize>,
 }
 
 impl Anchors {
-    fn unique(&mut self, wanted: String) -> String {
+    pub fn unique(&mut self, wanted: String) -> String {
         let wanted = if wanted.is_empty() { "section".to_owned() } else { wanted };
         let mut anchor = wanted.clone();
         while self.repeats.contains_key(&anchor) {

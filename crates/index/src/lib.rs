@@ -18,5 +18,7 @@ pub use sources::{OWN_FOLDER, Origin, Removals, Source, Sources};
 pub use store::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Snapshot, SourceState, SourceStatus, Status, Totals,
 };
-pub use sync::{Change, Event, Observer, Problem, SyncOptions, SyncReport, sync, try_sync};
+pub use sync::{
+    Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, serve_as_worker, sync, try_sync,
+};
 pub use text::{Entry, Field, Mark, TextIndex};

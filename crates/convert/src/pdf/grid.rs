@@ -141,7 +141,8 @@ fn add_records(row: &[Vec<Line>], table: &mut Table) -> Result<()> {
             let inside = cell.iter().filter(|(baseline, _)| (band[1]..band[0]).contains(baseline));
             let is_broken =
                 |line: &str| line.strip_suffix('-').is_some_and(|word| word.ends_with(char::is_alphanumeric));
-            let text: String = inside.flat_map(|(_, line)| [line.as_str(), if is_broken(line) { "" } else { " " }]).collect();
+            let text: String =
+                inside.flat_map(|(_, line)| [line.as_str(), if is_broken(line) { "" } else { " " }]).collect();
             table.cell(&text, 1, 1)?;
         }
     }

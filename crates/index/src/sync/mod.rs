@@ -5,6 +5,7 @@ mod kinds;
 mod read;
 mod report;
 mod survey;
+mod workers;
 
 use std::sync::mpsc;
 
@@ -16,6 +17,7 @@ pub(crate) use read::{Outcome, Version};
 pub use report::{Change, Event, Observer, Problem, SyncReport};
 use rustc_hash::FxHashMap;
 use survey::{Survey, Verdict};
+pub use workers::{WorkerCommand, serve_as_worker};
 
 use crate::folder::{Found, Listed, Listing};
 use crate::store::{Known, Writer};
@@ -29,6 +31,8 @@ pub struct SyncOptions {
     pub full: bool,
     /// Derives the index again from nothing.
     pub rebuild: bool,
+    /// Without one, documents are parsed in this process, where a parser that hangs stops the sync.
+    pub worker: Option<WorkerCommand>,
 }
 
 /// Syncs, after waiting for any sync that is running.
@@ -154,7 +158,7 @@ impl Pass<'_> {
         }
         // The bound keeps memory flat when reading outruns writing.
         let (sender, receiver) = mpsc::sync_channel(32);
-        let reader = &read::Reader { location: self.location };
+        let reader = &read::Reader { location: self.location, workers: workers::Workers::new(self.options.worker) };
         let read = move |(listed, known): Job| {
             // A file that failed gets another try under `--full`, though its content is the same.
             let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));

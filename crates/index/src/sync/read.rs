@@ -8,12 +8,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Content;
 use super::kinds::Kind;
+use super::workers::Workers;
 use crate::folder::{Found, Listed, Stamp};
 use crate::{Location, Status};
 
 /// What reading a file needs besides the file. One serves all the threads of a sync.
 pub(super) struct Reader<'a> {
     pub location: &'a Location,
+    pub workers: Workers,
 }
 
 /// Which state of a file was read.
@@ -73,6 +75,10 @@ impl Reader<'_> {
             return (version, None);
         }
         let outcome = catch_unwind(AssertUnwindSafe(|| kind.read(self, &listed.path, &bytes)));
+        if self.workers.were_unavailable() {
+            // That was no fault of the file, so the next sync reads it again.
+            version = Version { modified: version.modified, ..unread };
+        }
         (version, Some(outcome.unwrap_or_else(|_| Err(crashed())).unwrap_or_else(Outcome::LeftOut)))
     }
 }

@@ -1,5 +1,7 @@
 //! Which reader a file goes to. Each kind of file has a variant here and a module beside this one.
 
+mod attachments;
+mod documents;
 mod notes;
 
 use brain_base::{LeftOut, text};
@@ -12,6 +14,7 @@ use crate::keys;
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Note(notes::Format),
+    Document(brain_convert::Format),
 }
 
 impl Kind {
@@ -19,6 +22,9 @@ impl Kind {
     pub fn of(path: &str, size: u64) -> Result<Self, LeftOut> {
         if secrets::is_credential_file(path) {
             return Err(skipped("looks like a key or credential file; rename it if it is not one"));
+        }
+        if let Some(left_out) = brain_convert::unreadable(path) {
+            return Err(left_out);
         }
         let kind = Self::named(path).ok_or_else(|| unsupported(path))?;
         let limit = kind.largest_mb();
@@ -31,18 +37,20 @@ impl Kind {
 
     /// The first kind that claims the name.
     fn named(path: &str) -> Option<Self> {
-        notes::Format::of(path).map(Self::Note)
+        notes::Format::of(path).map(Self::Note).or_else(|| brain_convert::Format::of(path).map(Self::Document))
     }
 
     fn largest_mb(self) -> u64 {
         match self {
             Self::Note(_) => 32,
+            Self::Document(format) => documents::largest_mb(format),
         }
     }
 
-    pub fn read(self, _reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
+    pub fn read(self, reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
         match self {
             Self::Note(format) => notes::read(format, path, bytes).map(Outcome::from),
+            Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),
         }
     }
 }

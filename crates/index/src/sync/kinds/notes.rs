@@ -1,6 +1,7 @@
 //! Markdown, reStructuredText and plain text.
 
 use brain_base::LeftOut;
+use brain_extract::Document;
 use brain_extract::secrets::Syntax;
 
 use super::plain_text;
@@ -27,10 +28,18 @@ impl Format {
 }
 
 pub fn read(format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    let name = match format {
+        Format::Markdown => "markdown",
+        Format::Rst => "rst",
+        Format::Text => "text",
+    };
+    Ok(Content::new(path, name, document(format, bytes)?))
+}
+
+pub fn document(format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
     let text = plain_text(bytes, Syntax::Prose)?;
     Ok(match format {
-        Format::Markdown => Content::new(path, "markdown", brain_extract::markdown(text)),
-        Format::Rst => Content::new(path, "rst", brain_extract::rst(text)),
-        Format::Text => Content::new(path, "text", brain_extract::rst(text)),
+        Format::Markdown => brain_extract::markdown(text),
+        Format::Rst | Format::Text => brain_extract::rst(text),
     })
 }

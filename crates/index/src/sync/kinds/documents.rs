@@ -1,0 +1,97 @@
+//! PDF, Office files, mail, web pages and the like, which are read as Markdown; and JSON, YAML and TOML, as they are.
+
+use brain_base::{LeftOut, dates};
+use brain_convert::{Conversion, Format, Piece};
+use brain_extract::secrets::{self, Syntax};
+use brain_extract::{Document, Target};
+
+use super::attachments::{self, Attached};
+use super::plain_text;
+use crate::sync::Content;
+use crate::sync::read::Reader;
+
+pub fn largest_mb(format: Format) -> u64 {
+    match format {
+        _ if format.is_verbatim() => 32,
+        Format::Mbox => 1024,
+        _ => 512,
+    }
+}
+
+pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    Ok(Content::new(path, format.family(), document(reader, format, bytes, 0)?))
+}
+
+/// `depth` is the number of files that this one is attached within.
+pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
+    if format.is_verbatim() {
+        return verbatim(format, bytes);
+    }
+    let Conversion { title, fields, pieces, warnings } = reader.workers.convert(format, bytes)?;
+    let clean = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
+    let (mut text, mut places, mut attached) = (String::new(), Vec::new(), Vec::new());
+    for piece in pieces {
+        match piece {
+            Piece::Text { place, markdown } => {
+                places.extend(place.map(|place| (text.len(), place)));
+                text += &clean(&markdown);
+            }
+            Piece::Attachment { place, name, bytes } => attached.push(Attached { place, name: clean(&name), bytes }),
+        }
+    }
+
+    let mut document = brain_extract::markdown(text);
+    // Nobody wrote this as Markdown: `#A17` is an invoice's number, and no tag.
+    document.links.retain(|link| matches!(link.target, Target::Address(_)));
+    document.places = if places.is_empty() { places_by_outline(format, &document) } else { places };
+    document.warnings.extend(warnings);
+    let date = fields.iter().find(|(name, _)| name == "date").and_then(|(_, date)| dates::day(date));
+    document.date = date.map(|date| date.to_string());
+    let whole = &mut document.parts[0];
+    if let Some(title) = title.filter(|_| whole.title.is_empty()) {
+        whole.title = clean(&title);
+    }
+    whole.fields.extend(fields.into_iter().map(|(name, value)| (name, clean(&value).into())));
+    attachments::add(reader, &mut document, attached, depth);
+    Ok(document)
+}
+
+/// A document without pages is cited by what its reader can see. The lines of our Markdown are not in the file.
+fn places_by_outline(format: Format, document: &Document) -> Vec<(usize, String)> {
+    if matches!(format, Format::Eml | Format::Msg) {
+        return vec![(0, "message".to_owned())];
+    }
+    let mut paragraphs = 0;
+    let place = |passage: brain_extract::Passage| {
+        let text = &document.text[passage.range.clone()];
+        let first = paragraphs + 1;
+        let last = first + text.trim_end().matches("\n\n").count();
+        paragraphs += text.matches("\n\n").count();
+        let place = match passage.part {
+            0 if first == last => format!("paragraph {first}"),
+            0 => format!("paragraphs {first}-{last}"),
+            section => format!("section \"{}\"", document.parts[section].title),
+        };
+        (passage.range.start, place)
+    };
+    document.passages().into_iter().map(place).collect()
+}
+
+fn verbatim(format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
+    let source = brain_convert::verbatim(format, plain_text(bytes, Syntax::Prose)?.as_bytes())?;
+    // A key whose value fits on its line is a setting and no section, unless it is needed to end one.
+    let ends = source.keys.iter().skip(1).map(|key| key.offset).chain([source.text.len()]);
+    let (mut sections, mut in_section) = (Vec::new(), false);
+    for (key, end) in source.keys.iter().zip(ends) {
+        let is_block = source.text[key.offset..end].trim_end_matches(['}', ' ', '\n']).contains('\n');
+        if std::mem::replace(&mut in_section, is_block) || is_block {
+            let indent = source.text[..key.offset].trim_end_matches([' ', '\t']).len();
+            sections.push((indent, key.name.clone()));
+        }
+    }
+    let mut document = brain_extract::sectioned(source.text, sections);
+    if source.laid_out {
+        document.places.push((0, "line 1".to_owned()));
+    }
+    Ok(document)
+}

@@ -1,0 +1,72 @@
+//! Parsers of foreign formats run in other processes, so that one that hangs or crashes costs one file.
+
+use std::convert::Infallible;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use brain_base::LeftOut;
+use brain_convert::{Conversion, Format};
+use brain_isolate::{Failure, Pool};
+use serde::{Deserialize, Serialize};
+
+/// Gives the command that starts a process which calls [`serve_as_worker`].
+pub type WorkerCommand = fn() -> Command;
+
+const MEMORY_LIMIT: usize = if usize::BITS > 32 { 4096 } else { 2048 } << 20;
+const BASE_TIME: Duration = Duration::from_secs(30);
+const TIME_PER_MB: Duration = Duration::from_secs(3);
+
+/// Parses for the sync that started this process, and exits with it.
+pub fn serve_as_worker() -> std::io::Result<Infallible> {
+    brain_isolate::serve(MEMORY_LIMIT, |request: Request| request.answer())
+}
+
+pub(super) struct Workers {
+    pool: Option<Pool<Request, Reply>>,
+    unavailable: AtomicBool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    format: Format,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+}
+
+type Reply = Result<Conversion, LeftOut>;
+
+impl Workers {
+    pub fn new(command: Option<WorkerCommand>) -> Self {
+        Self { pool: command.map(Pool::new), unavailable: AtomicBool::new(false) }
+    }
+
+    pub fn convert(&self, format: Format, bytes: &[u8]) -> Reply {
+        let request = Request { format, bytes: bytes.to_vec() };
+        let Some(pool) = &self.pool else { return request.answer() };
+        let limit = BASE_TIME + TIME_PER_MB * (bytes.len() >> 20) as u32;
+        pool.call(&request, limit).unwrap_or_else(|failure| Err(self.blame(&failure)))
+    }
+
+    /// Whether a file has gone unread because no worker could be started.
+    pub fn were_unavailable(&self) -> bool {
+        self.unavailable.load(Ordering::Relaxed)
+    }
+
+    fn blame(&self, failure: &Failure) -> LeftOut {
+        let fix = match failure {
+            Failure::Unavailable(_) => {
+                self.unavailable.store(true, Ordering::Relaxed);
+                "the next sync tries again"
+            }
+            _ => "open it and save it again, or try once more with `brain sync --full`",
+        };
+        LeftOut::Failed(format!("its parser {failure}; {fix}"))
+    }
+}
+
+impl Request {
+    fn answer(&self) -> Reply {
+        brain_convert::convert(self.format, &self.bytes)
+    }
+}
