@@ -18,6 +18,19 @@ pub struct Outline {
     pub limit: Option<Limit>,
 }
 
+impl Outline {
+    /// A symbol's qualified name without what sets namesakes apart: `Point.fmt` for `Point.fmt#Display`.
+    pub fn title(&self, symbol: &Symbol) -> String {
+        let parent = |symbol: &Symbol| symbol.parent.map(|parent| &self.symbols[parent]);
+        let outer = std::iter::successors(parent(symbol), |it| parent(it)).find(|it| it.kind != Kind::Impl);
+        let within =
+            outer.and_then(|outer| Some((self.title(outer), symbol.qualified.strip_prefix(&outer.qualified)?)));
+        let (start, own) = within.unwrap_or((String::new(), &symbol.qualified));
+        let tag = own.match_indices('#').map(|(at, _)| at).find(|&at| own[..at].ends_with(&symbol.name));
+        start + &own[..tag.unwrap_or(own.len())]
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Symbol {
     pub kind: Kind,
@@ -132,6 +145,16 @@ pub enum Role {
 }
 
 impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Test => "test",
+            Self::Generated => "generated",
+            Self::Vendored => "vendored",
+            Self::Minified => "minified",
+        }
+    }
+
     pub(crate) fn of(path: &str, text: &str) -> Self {
         let name = paths::file_name(path);
         let under = |folders: &[&str]| paths::parent(path).split('/').any(|folder| folders.contains(&folder));

@@ -2,6 +2,7 @@
 //!
 //! [`sync()`] is the only writer. Everything else reads through a [`Snapshot`].
 
+pub mod code;
 mod folder;
 pub mod keys;
 mod location;

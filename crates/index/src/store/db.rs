@@ -37,6 +37,12 @@ impl Db {
             .map_err(failure)
     }
 
+    /// Runs one statement for each of many rows.
+    pub fn run_each(&self, sql: &str, mut rows: impl Iterator<Item = impl Params>) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        rows.try_for_each(|row| statement.execute(row).map(drop)).map_err(failure)
+    }
+
     pub fn one<T>(
         &self,
         sql: &str,

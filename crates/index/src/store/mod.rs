@@ -14,6 +14,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Error, Result, files};
+pub(crate) use db::Db;
+pub(crate) use records::variant;
 pub use records::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, SourceState, SourceStatus, Status, Totals,
 };
@@ -21,7 +23,7 @@ pub use snapshot::Snapshot;
 pub(crate) use writer::{Known, Writer};
 
 /// Raised whenever the same files would give a different index. An older index is built again; a newer one is refused.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 1 + brain_code::Facts::VERSION;
 pub(crate) const POINTER_FILE: &str = "current";
 const BUILD_PREFIX: &str = "index-";
 /// Its modification time says when the sources were last compared with the index.

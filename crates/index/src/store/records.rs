@@ -223,7 +223,7 @@ impl Link {
     }
 }
 
-fn variant<T: Copy>(row: &Row, column: usize, variants: &[T]) -> rusqlite::Result<T> {
+pub(crate) fn variant<T: Copy>(row: &Row, column: usize, variants: &[T]) -> rusqlite::Result<T> {
     let number: u8 = row.get(column)?;
     variants.get(usize::from(number)).copied().ok_or(rusqlite::Error::IntegralValueOutOfRange(column, number.into()))
 }

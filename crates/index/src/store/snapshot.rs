@@ -11,7 +11,7 @@ use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, Sour
 
 /// The index as it stood at one moment. It never waits for a sync and never sees part of one.
 pub struct Snapshot {
-    db: Db,
+    pub(crate) db: Db,
     text: TextIndex,
     totals: Totals,
     build: Build,

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::db::Db;
 use super::{Build, CHECKED_FILE};
+use crate::code::Linker;
 use crate::folder::Stamp;
 use crate::sync::{Content, Outcome, Version};
 use crate::text::{Segments, TextWriter};
@@ -18,6 +19,7 @@ use crate::{ItemId, LinkKind, SourceState, Status, Totals, keys};
 pub(crate) struct Writer {
     db: Db,
     text: TextWriter,
+    code: Linker,
     totals: Totals,
     next_item: u32,
     state: PathBuf,
@@ -44,7 +46,8 @@ impl Writer {
         let text = TextWriter::open(&build.text(), db.meta("segments")?)?;
         let last_item = db.one("SELECT max(id) FROM _items", [], |row| row.get::<_, Option<u32>>(0))?.flatten();
         let (totals, next_item) = (db.meta("totals")?, last_item.unwrap_or(0) + 1);
-        Ok(Some(Self { db, text, totals, next_item, state: state.to_owned(), build, is_new_build: false }))
+        let code = Linker::default();
+        Ok(Some(Self { db, text, code, totals, next_item, state: state.to_owned(), build, is_new_build: false }))
     }
 
     /// An empty index, which will replace the current one.
@@ -62,6 +65,7 @@ impl Writer {
         db.set_meta("sources", &[(); 0])?;
         let text = TextWriter::create(&build.text())?;
         Ok(Self {
+            code: Linker::create(&db)?,
             db,
             text,
             totals: Totals::default(),
@@ -105,6 +109,7 @@ impl Writer {
     }
 
     pub fn remove(&mut self, id: ItemId) -> Result<()> {
+        self.code.remove(&self.db, id)?;
         let sql = "DELETE FROM _items WHERE id = ? RETURNING length, units";
         let (length, units): (u32, u32) = self.db.one(sql, [id.0], |row| row.try_into())?.unwrap_or_default();
         self.totals.items -= 1;
@@ -158,6 +163,9 @@ impl Writer {
         let Some(content) = content else { return Ok(()) };
         self.put_nodes(id, &content)?;
         self.put_links(id, path, &content)?;
+        if let Some(facts) = &content.facts {
+            self.code.add(&self.db, id, path, facts)?;
+        }
         self.text.add(id, path, content.entries)
     }
 
@@ -167,6 +175,9 @@ impl Writer {
             let titles = std::iter::once(&document.parts[0].title).chain(&document.aliases);
             all.extend(titles.map(|title| (keys::title(title), 0)));
             all.extend(document.labels.iter().map(|(at, label)| (keys::label(label), document.part_at(*at))));
+        }
+        if let Some(code) = content.filter(|content| content.facts.is_some()) {
+            all.extend(code.document.parts.iter().zip(0..).filter_map(|(part, at)| Some((keys::symbol_of(part)?, at))));
         }
         for (position, (key, part)) in all.into_iter().enumerate() {
             self.db.run("INSERT INTO _keys VALUES (?, ?, ?)", (id.key(position), key, id.key(part)))?;
@@ -219,7 +230,9 @@ impl Writer {
     }
 
     pub fn commit(mut self, sources: &[SourceState]) -> Result<()> {
-        let segments: Segments = self.text.finish()?;
+        let code = std::mem::take(&mut self.code);
+        let (linked, segments) = rayon::join(|| code.finish(&mut self.db), || self.text.finish());
+        let segments: Segments = linked.and(segments)?;
         // A sync that found nothing writes nothing.
         if self.is_new_build || self.db.has_written() || self.db.meta::<Segments>("segments")? != segments {
             self.db.set_meta("segments", &segments)?;

@@ -17,6 +17,8 @@ pub(crate) struct Content {
     /// One for each passage.
     pub entries: Vec<NewEntry>,
     pub fingerprint: i64,
+    /// Of source code and its manifests.
+    pub facts: Option<brain_code::Facts>,
 }
 
 impl Content {
@@ -48,7 +50,7 @@ impl Content {
             entries.push(entry);
         }
         let lines = Lines::new(&document.text);
-        Self { format, document, lines, passages, entries, fingerprint: fingerprint.digest() as i64 }
+        Self { format, document, lines, passages, entries, fingerprint: fingerprint.digest() as i64, facts: None }
     }
 
     pub fn length(&self) -> u32 {
@@ -62,19 +64,24 @@ impl Content {
 
 impl NewEntry {
     fn of(text: &str) -> Self {
-        let mut entry = Self { text: String::with_capacity(text.len()), ..Self::default() };
-        for_each_term(text, |term| {
-            entry.text.push_str(term.text);
-            entry.text.push(' ');
-            entry.length += u32::from(term.role.has_weight());
-        });
+        let mut entry = Self::of_terms(text);
         for name in Phrase::new(text).proper_names() {
             entry.mark(Mark::Uses(&name.key));
         }
         entry
     }
 
-    fn mark(&mut self, mark: Mark) {
+    pub(super) fn of_terms(text: &str) -> Self {
+        let mut entry = Self { text: String::with_capacity(text.len()), ..Self::default() };
+        for_each_term(text, |term| {
+            entry.text.push_str(term.text);
+            entry.text.push(' ');
+            entry.length += u32::from(term.role.has_weight());
+        });
+        entry
+    }
+
+    pub(super) fn mark(&mut self, mark: Mark) {
         let _ = write!(self.marks, "{mark} ");
     }
 
@@ -94,7 +101,7 @@ fn document_names(path: &str, document: &Document) -> Vec<String> {
     names
 }
 
-fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     let mut terms = String::new();
     for text in texts {
         for_each_term(text, |term| terms.extend([term.text, " "]));

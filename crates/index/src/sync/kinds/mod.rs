@@ -1,6 +1,7 @@
 //! Which reader a file goes to. Each kind of file has a variant here and a module beside this one.
 
 mod attachments;
+mod code;
 mod documents;
 mod notes;
 
@@ -13,6 +14,7 @@ use crate::keys;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
+    Code,
     Note(notes::Format),
     Document(brain_convert::Format),
 }
@@ -37,18 +39,22 @@ impl Kind {
 
     /// The first kind that claims the name.
     fn named(path: &str) -> Option<Self> {
+        if brain_code::classify(path).is_some() {
+            return Some(Self::Code);
+        }
         notes::Format::of(path).map(Self::Note).or_else(|| brain_convert::Format::of(path).map(Self::Document))
     }
 
     fn largest_mb(self) -> u64 {
         match self {
-            Self::Note(_) => 32,
             Self::Document(format) => documents::largest_mb(format),
+            Self::Code | Self::Note(_) => 32,
         }
     }
 
     pub fn read(self, reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
         match self {
+            Self::Code => code::read(path, bytes).map(Outcome::from),
             Self::Note(format) => notes::read(format, path, bytes).map(Outcome::from),
             Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),
         }

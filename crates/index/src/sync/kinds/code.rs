@@ -1,0 +1,139 @@
+//! Source files and their manifests. Each symbol becomes a part, and so a node with passages of its own.
+
+use std::ops::Range;
+
+use brain_base::LeftOut;
+use brain_code::{Kind, Outline, Parsed, Role, Symbol};
+use brain_extract::secrets::Syntax;
+use brain_extract::{Document, Lines, Part, Passage};
+use serde_json::{Map, Value};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{plain_text, unsupported};
+use crate::code::{CODE, FOREIGN, MINOR, TEST};
+use crate::sync::Content;
+use crate::sync::content::terms;
+use crate::text::NewEntry;
+use crate::{Mark, keys};
+
+/// Of the summary on a symbol's card. Its source has the rest.
+const LONGEST_DOC: usize = 300;
+
+pub fn read(path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    let extension = keys::extension(path);
+    // A shell assigns without quotes, as settings files do.
+    let syntax = if matches!(&*extension, "sh" | "bash" | "zsh") { Syntax::Prose } else { Syntax::Code };
+    let text = plain_text(bytes, syntax)?;
+    let Parsed { outline, facts } = brain_code::parse(path, &text).ok_or_else(|| unsupported(path))?;
+    let document = document(path, text, &outline);
+    let passages = document.passages();
+    let file =
+        File { document: &document, outline: &outline, extension, context: terms([keys::without_extension(path)]) };
+    let entries = passages.iter().map(|passage| file.entry(passage)).collect();
+    let (lines, fingerprint) = (Lines::new(&document.text), xxh3_64(document.text.as_bytes()) as i64);
+    Ok(Content { format: CODE, document, lines, passages, entries, fingerprint, facts: Some(facts) })
+}
+
+fn document(path: &str, text: String, outline: &Outline) -> Document {
+    let mut document = Document::plain(text);
+    let file = &mut document.parts[0];
+    (file.kind, file.title) = ("file", keys::file_name(path).to_owned());
+    file.fields.insert("language".to_owned(), outline.language.into());
+    if outline.role != Role::Source {
+        file.fields.insert("role".to_owned(), outline.role.as_str().into());
+    }
+    if let Some(limit) = outline.limit {
+        document.warnings.push(limit.to_string());
+    } else if outline.has_syntax_errors {
+        document.warnings.push("some of its syntax was not understood, so symbols there may be missing".to_owned());
+    }
+
+    let symbols = &outline.symbols;
+    let mut order = Vec::from_iter(0..symbols.len());
+    order.sort_by_key(|&index| symbols[index].range.start);
+    let mut parts = vec![0; symbols.len()];
+    let line_starts = Vec::from_iter(std::iter::once(0).chain(document.text.match_indices('\n').map(|(at, _)| at + 1)));
+    for &index in &order {
+        let symbol = &symbols[index];
+        let parent = symbol.parent.map_or(0, |parent| parts[parent]);
+        let next = order.partition_point(|&other| symbols[other].range.start < symbol.range.end);
+        let around = &document.parts[parent].range;
+        let room = around.start..order.get(next).map_or(around.end, |&next| around.end.min(symbols[next].range.start));
+        let range = whole_lines(&document.text, symbol.range.clone(), room);
+        let head =
+            line_starts.get(symbol.line as usize - 1).map_or(range.start, |&at| at.clamp(range.start, range.end));
+        parts[index] = document.parts.len();
+        document.parts.push(Part {
+            kind: symbol.kind.as_str(),
+            title: outline.title(symbol),
+            anchor: symbol.qualified.clone(),
+            parent: Some(parent),
+            range,
+            head,
+            fields: fields(symbol),
+        });
+    }
+    document
+}
+
+/// A symbol that starts a line also gets its indentation, and whatever trails it, as far as there is room.
+fn whole_lines(text: &str, range: Range<usize>, room: Range<usize>) -> Range<usize> {
+    let before = text[..range.start].trim_end_matches([' ', '\t']);
+    if range.is_empty() || !(before.is_empty() || before.ends_with('\n')) {
+        return range;
+    }
+    let trailing = text.get(range.end..room.end).filter(|_| !text[..range.end].ends_with('\n')).unwrap_or_default();
+    before.len().max(room.start)..range.end + trailing.find('\n').unwrap_or(trailing.len())
+}
+
+fn fields(symbol: &Symbol) -> Map<String, Value> {
+    let mut fields = Map::new();
+    fields.insert("signature".to_owned(), symbol.signature.as_str().into());
+    if let Some(paragraph) = symbol.doc.split("\n\n").next().filter(|paragraph| !paragraph.is_empty()) {
+        let kept = &paragraph[..paragraph.floor_char_boundary(LONGEST_DOC)];
+        let cut = if kept.len() < paragraph.len() { "…" } else { "" };
+        fields.insert("doc".to_owned(), (Vec::from_iter(kept.split_whitespace()).join(" ") + cut).into());
+    }
+    if symbol.is_test {
+        fields.insert(TEST.to_owned(), true.into());
+    }
+    fields
+}
+
+struct File<'a> {
+    document: &'a Document,
+    outline: &'a Outline,
+    extension: String,
+    /// The terms of its path.
+    context: String,
+}
+
+impl File<'_> {
+    fn entry(&self, passage: &Passage) -> NewEntry {
+        let part = &self.document.parts[passage.part];
+        let mut entry = NewEntry::of_terms(&self.document.text[passage.range.clone()]);
+        // A closing brace is nothing to find.
+        if entry.text.is_empty() {
+            return entry;
+        }
+        let title = part.parent.map(|_| part.title.as_str());
+        entry.context = terms(title) + &self.context;
+        for kind in [CODE, self.outline.language, &self.extension, part.kind] {
+            entry.mark(Mark::Kind(kind));
+        }
+        match self.outline.role {
+            Role::Generated | Role::Vendored | Role::Minified => entry.mark(Mark::Kind(FOREIGN)),
+            role if role == Role::Test || part.fields.contains_key(TEST) => entry.mark(Mark::Kind(TEST)),
+            Role::Source | Role::Test => {}
+        }
+        let opens_symbol = title.is_some() && passage.range.contains(&part.head);
+        let is = |kinds: &[Kind]| kinds.iter().any(|kind| kind.as_str() == part.kind);
+        if title.is_none() || is(&[Kind::Impl, Kind::Field, Kind::Variant, Kind::Variable, Kind::Module]) {
+            entry.mark(Mark::Kind(MINOR));
+        }
+        if let Some(key) = keys::symbol_of(part).filter(|_| opens_symbol) {
+            entry.mark(Mark::Defines(&key));
+        }
+        entry
+    }
+}
