@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use brain_base::LeftOut;
 use brain_convert::limits::ATTACHMENT_DEPTH;
+use brain_extract::secrets::Syntax;
 use brain_extract::{Attachment, Document};
 use rayon::prelude::*;
 
@@ -40,6 +41,7 @@ fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, Left
         return Err(skipped(format!("attached more than {ATTACHMENT_DEPTH} files deep; save it beside them")));
     }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
+        Kind::Code => super::plain_text(&file.bytes, Syntax::Prose).map(Document::plain),
         Kind::Note(format) => notes::document(format, &file.bytes),
         Kind::Document(format) => documents::document(reader, format, &file.bytes, depth),
     }
