@@ -83,6 +83,11 @@ pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
     (clean + &text[done..]).into()
 }
 
+/// A quick test that passes whenever [`blank`] would change this text or any part of it.
+pub fn may_hold_secret(text: &str) -> bool {
+    SHAPES.is_match(text.as_bytes()) || LABEL.is_match(text.as_bytes())
+}
+
 /// Whether a table column with this heading holds secrets.
 pub fn is_secret_heading(heading: &str) -> bool {
     let heading = heading.trim_matches(|c: char| !c.is_alphanumeric());

@@ -31,7 +31,7 @@ const OFFICIAL_IDS: [(&str, &str); 4] = [
 ];
 
 /// Reads the rows of one table.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Reader {
     kind: Kind,
     describes: bool,
@@ -40,7 +40,7 @@ pub struct Reader {
     traits: Vec<(usize, Meaning)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Meaning {
     /// A whole name, of a party of this kind.
     Name(Kind),
@@ -55,8 +55,12 @@ enum Meaning {
 impl Reader {
     /// `None` when the rows are about neither people nor companies.
     pub fn of(table: &Table) -> Option<Self> {
-        let mut traits: Vec<_> =
-            (0..table.columns.len()).filter_map(|index| Some((index, meaning(table, index)?))).collect();
+        Self::among(table, 0..table.columns.len())
+    }
+
+    /// Reads only these columns, for a source that says which ones identify a row's party.
+    pub fn among(table: &Table, columns: impl Iterator<Item = usize>) -> Option<Self> {
+        let mut traits: Vec<_> = columns.filter_map(|index| Some((index, meaning(table, index)?))).collect();
         let find = |wanted: Meaning| traits.iter().find(|entry| entry.1 == wanted).map(|entry| entry.0);
         let has = |field| find(Meaning::Plain(field)).is_some();
         // The last word that says anything decides: `customer_orders` lists orders.
@@ -141,6 +145,11 @@ impl Reader {
     /// Whether each row is about its party, as in a contact list, and does not just name one, as an order does.
     pub fn describes(&self) -> bool {
         self.describes
+    }
+
+    /// The columns that make up the party's name, in order.
+    pub fn name_columns(&self) -> &[usize] {
+        &self.name
     }
 
     /// The party's name as the row writes it.

@@ -10,6 +10,7 @@ mod settings;
 mod sources;
 mod store;
 mod sync;
+pub mod tables;
 mod text;
 
 pub use folder::{Watcher, has_changed};

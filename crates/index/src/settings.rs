@@ -13,6 +13,7 @@ const VERSION: u32 = 1;
 #[serde(default)]
 pub struct Settings {
     version: u32,
+    pub tables: brain_tables::Settings,
 }
 
 impl Settings {

@@ -3,11 +3,12 @@
 use std::fs;
 
 use brain_index::code::CodeRef;
-use brain_index::{Location, Snapshot, SyncOptions, SyncReport, keys, sync};
+use brain_index::{Snapshot, keys};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use tempfile::TempDir;
+
+use crate::project::Project;
 
 const PROJECT: &[(&str, &str)] = &[
     ("shop/__init__.py", "from .db import *\n"),
@@ -25,31 +26,6 @@ const PROJECT: &[(&str, &str)] = &[
     ("web/api.ts", "export function load() {}\nexport class Api {\n  get() { load(); }\n}\n"),
     ("web/page.ts", "import { Api } from '@/api';\nnew Api().get();\n"),
 ];
-
-struct Project {
-    folder: TempDir,
-    location: Location,
-}
-
-impl Project {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        let project = Self { location: Location::at(folder.path(), &folder.path().join(".home")).unwrap(), folder };
-        files.iter().for_each(|(path, text)| project.write(path, text));
-        project
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        let file = self.folder.path().join(path);
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, text).unwrap();
-    }
-
-    fn sync(&self, rebuild: bool) -> (SyncReport, Snapshot) {
-        let report = sync(&self.location, SyncOptions { rebuild, ..SyncOptions::default() }, &()).unwrap();
-        (report, Snapshot::open(&self.location).unwrap().unwrap())
-    }
-}
 
 /// Every edge, as its source and as its target sees it, and every unresolved call.
 fn graph(snapshot: &Snapshot) -> Vec<String> {

@@ -1,3 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod code;
+mod entities;
+mod project;
+mod sql;
+mod tables;

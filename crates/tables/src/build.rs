@@ -11,14 +11,18 @@ use crate::references::Summary;
 use crate::settings::advice;
 use crate::values::infer::{Context, Survey};
 use crate::values::{Reading, is_placeholder};
-use crate::{Column, Contents, FileSettings, Note, NoteKind, Settings, Table, Type, Value};
+use crate::{Column, Contents, FileSettings, Note, NoteKind, Settings, Table, Type, Value, secrets};
 
 /// SQLite allows 2,000, and the store adds a few.
 const MAX_COLUMNS: usize = 1_900;
 
+/// How the warning starts for a setting that names no column.
+pub const UNKNOWN_COLUMN: &str = "the settings name a column";
+
 pub(crate) fn contents(path: &str, source: Source, settings: &Settings) -> Contents {
     let file = settings.files.get(path).cloned().unwrap_or_default();
-    let contents = Contents { tables: Vec::new(), notes: source.notes, warnings: source.warnings };
+    let mut contents = Contents { tables: Vec::new(), notes: source.notes, warnings: source.warnings };
+    contents.notes.iter_mut().for_each(secrets::blank_note);
     let mut builder = Builder { path, file: &file, contents };
     for sheet in source.sheets {
         builder.add_sheet(sheet);
@@ -36,7 +40,7 @@ pub(crate) fn contents(path: &str, source: Source, settings: &Settings) -> Conte
     }
     let columns = || contents.tables.iter().flat_map(|table| &table.columns);
     let unknown = file.columns.keys().chain(&file.key).filter(|name| !columns().any(|column| column.is_called(name)));
-    contents.warnings.extend(unknown.map(|name| format!("the settings name a column \"{name}\" that is not here")));
+    contents.warnings.extend(unknown.map(|name| format!("{UNKNOWN_COLUMN} \"{name}\" that is not here")));
     contents
 }
 
@@ -45,7 +49,8 @@ impl Column {
         self.header.eq_ignore_ascii_case(name) || self.name == name
     }
 
-    fn spelled(&self) -> &str {
+    /// Its header or, if it has none, its name.
+    pub fn spelled(&self) -> &str {
         if self.header.is_empty() { &self.name } else { &self.header }
     }
 }
@@ -59,6 +64,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add_sheet(&mut self, Sheet { name, grid, headers }: Sheet) {
         let first_note = self.contents.notes.len();
+        let grid = secrets::blank_cells(grid);
         if let Some(headers) = headers {
             let region = Region {
                 headers: (0..).zip(headers).collect(),
@@ -163,7 +169,7 @@ impl Builder<'_> {
         let columns: Vec<Column> = columns.collect();
         if !columns.is_empty() {
             let (sheet, title, records) = (sheet.clone(), region.title, region.records);
-            let table = Table {
+            let mut table = Table {
                 name: String::new(),
                 sheet,
                 title,
@@ -173,6 +179,10 @@ impl Builder<'_> {
                 keys: Keys::default(),
                 label_columns: Vec::new(),
             };
+            let blanked = secrets::blank_columns(&mut table).into_iter();
+            let warning =
+                |header| format!("{place}column \"{header}\" is named like a secret, so its cells are blanked");
+            self.contents.warnings.extend(blanked.map(warning));
             self.contents.tables.push(table);
         }
     }

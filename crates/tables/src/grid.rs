@@ -1,5 +1,6 @@
 //! The filled cells of a sheet, in one buffer. An empty cell costs nothing.
 
+use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use brain_base::LeftOut;
@@ -72,6 +73,23 @@ impl Grid {
             skipped = !part.append(self.number(row), skipped || self.after_gap(row), cells);
         }
         part
+    }
+
+    /// A copy in which each cell has the text that `rewrite` gives for it and its row.
+    pub fn rewritten<'a>(&'a self, mut rewrite: impl FnMut(usize, Cell<'a>) -> Cow<'a, str>) -> Self {
+        let mut copy = Self { text: String::new(), slots: self.slots.clone(), lines: self.lines.clone() };
+        for row in 0..self.len() {
+            for slot in self.slots_of(row) {
+                copy.text.push_str(&rewrite(row, self.at(slot)));
+                copy.slots[slot].end = copy.text.len() as u32;
+            }
+        }
+        copy
+    }
+
+    /// All cells, with nothing between them.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn len(&self) -> usize {

@@ -43,7 +43,7 @@ pub(crate) fn names_an_id(header: &str) -> bool {
 }
 
 /// A column that numbers the rows, and so changes when they are sorted.
-pub(crate) fn names_a_position(header: &str) -> bool {
+pub fn names_a_position(header: &str) -> bool {
     let joined = words(header).concat();
     header.trim() == "#" || listed("row rownumber index unnamed0 srno sno slno rank position", &joined)
 }

@@ -10,12 +10,14 @@ pub mod headers;
 mod keys;
 mod layout;
 pub mod references;
+mod secrets;
 mod settings;
 mod table;
 mod values;
 
 use brain_base::LeftOut;
 
+pub use build::UNKNOWN_COLUMN;
 pub use settings::{ColumnSettings, DateOrder, Decimal, FileSettings, ForcedType, Settings};
 pub use table::{Column, Contents, Note, NoteKind, Row, Table, Type, Value};
 pub use values::is_placeholder;
@@ -23,6 +25,11 @@ pub use values::is_placeholder;
 /// Whether a file of this name may hold tables.
 pub fn reads(path: &str) -> bool {
     formats::Format::of(path).is_some()
+}
+
+/// Whether these bytes go to a workbook parser, which damaged input can keep busy for long.
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    formats::workbook::is_one(bytes)
 }
 
 /// Reads the tables of a file. `path` is the one that `brain.toml` names it by.

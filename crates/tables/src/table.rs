@@ -1,7 +1,9 @@
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::Grid;
 use crate::keys::Keys;
@@ -48,6 +50,26 @@ impl Table {
     /// The columns that row keys are made of; none when keys come from a row's whole content.
     pub fn key_columns(&self) -> &[usize] {
         self.keys.columns()
+    }
+
+    /// Rows that have equal [`Row::digest`]s, in tables of equal form, have equal values and labels.
+    pub fn form(&self) -> impl Hash {
+        let columns = self.columns.iter().map(|column| (&column.header, &column.name, column.kind, column.reading));
+        (columns.collect::<Vec<_>>(), &self.label_columns)
+    }
+
+    /// Drops the rows that `keep` refuses, and their values from the samples. The other rows keep their keys.
+    pub fn retain(&mut self, keep: impl FnMut(Row<'_>) -> bool) {
+        let kept: Vec<bool> = self.rows().map(keep).collect();
+        if !kept.contains(&false) {
+            return;
+        }
+        self.keys.retain(&kept);
+        let mut verdicts = kept.iter();
+        self.records.retain(|_| verdicts.next() == Some(&true));
+        for index in 0..self.columns.len() {
+            (self.columns[index].summary, self.columns[index].samples) = Summary::of(self, index);
+        }
     }
 }
 
@@ -128,6 +150,15 @@ impl<'a> Row<'a> {
     /// Unique in the table, and independent of the order of its rows.
     pub fn key(self) -> String {
         self.table.keys.of(self)
+    }
+
+    /// A hash of its cells as written.
+    pub fn digest(self) -> u64 {
+        let cells = self.table.columns.iter().map(|column| self.table.grid.cell(self.in_grid(), column.source));
+        cells.fold(0, |seed, cell| {
+            let (text, native) = cell.map_or(("", false), |cell| (cell.text, cell.native));
+            xxh3_64_with_seed(text.as_bytes(), seed ^ u64::from(native))
+        })
     }
 
     /// What a person would call the row.

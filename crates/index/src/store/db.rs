@@ -1,3 +1,4 @@
+use std::cell::{RefCell, RefMut};
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 /// A SQLite connection whose errors are ours, and whose statements are prepared once.
 pub struct Db {
-    connection: Connection,
+    connection: RefCell<Connection>,
 }
 
 impl Db {
@@ -22,15 +23,16 @@ impl Db {
         // Only ever a moment, while another process opens or closes the log.
         connection.busy_timeout(Duration::from_secs(30)).map_err(failure)?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection })
+        Ok(Self { connection: connection.into() })
     }
 
     pub fn batch(&self, sql: &str) -> Result<()> {
-        self.connection.execute_batch(sql).map_err(failure)
+        self.connection.borrow().execute_batch(sql).map_err(failure)
     }
 
     pub fn run(&self, sql: &str, params: impl Params) -> Result<()> {
         self.connection
+            .borrow()
             .prepare_cached(sql)
             .and_then(|mut statement| statement.execute(params))
             .map(drop)
@@ -39,7 +41,8 @@ impl Db {
 
     /// Runs one statement for each of many rows.
     pub fn run_each(&self, sql: &str, mut rows: impl Iterator<Item = impl Params>) -> Result<()> {
-        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let connection = self.connection.borrow();
+        let mut statement = connection.prepare_cached(sql).map_err(failure)?;
         rows.try_for_each(|row| statement.execute(row).map(drop)).map_err(failure)
     }
 
@@ -49,7 +52,8 @@ impl Db {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let connection = self.connection.borrow();
+        let mut statement = connection.prepare_cached(sql).map_err(failure)?;
         statement.query_row(params, read).optional().map_err(failure)
     }
 
@@ -59,17 +63,28 @@ impl Db {
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<C> {
-        let mut statement = self.connection.prepare_cached(sql).map_err(failure)?;
+        let connection = self.connection.borrow();
+        let mut statement = connection.prepare_cached(sql).map_err(failure)?;
         statement.query_map(params, read).and_then(Iterator::collect).map_err(failure)
     }
 
+    /// For a user's own statement, whose errors are not the index's.
+    pub fn connection(&self) -> RefMut<'_, Connection> {
+        self.connection.borrow_mut()
+    }
+
     pub fn has_written(&self) -> bool {
-        self.connection.total_changes() > 0
+        self.connection.borrow().total_changes() > 0
     }
 
     pub fn meta<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
         let json: Option<String> = self.one("SELECT value FROM _meta WHERE key = ?", [key], |row| row.get(0))?;
         serde_json::from_str(&json.unwrap_or_default()).map_err(|_| Error::damaged(format!("its {key} are unreadable")))
+    }
+
+    pub fn meta_or_default<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
+        let is_set = self.one("SELECT 1 FROM _meta WHERE key = ?", [key], |_| Ok(()))?.is_some();
+        if is_set { self.meta(key) } else { Ok(T::default()) }
     }
 
     pub fn set_meta(&self, key: &str, value: &impl Serialize) -> Result<()> {
@@ -78,7 +93,7 @@ impl Db {
     }
 }
 
-fn failure(error: rusqlite::Error) -> Error {
+pub fn failure(error: rusqlite::Error) -> Error {
     use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure};
     match error.sqlite_error_code() {
         Some(DiskFull) => Error::disk_full(),

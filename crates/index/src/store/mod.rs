@@ -14,7 +14,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Error, Result, files};
-pub(crate) use db::Db;
+pub(crate) use db::{Db, failure};
 pub(crate) use records::variant;
 pub use records::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, SourceState, SourceStatus, Status, Totals,

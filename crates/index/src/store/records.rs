@@ -12,11 +12,14 @@ use crate::folder::Stamp;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ItemId(pub(crate) u32);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NodeId(pub(crate) i64);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PassageId(pub(crate) i64);
+
+/// The rows of an item's tables are numbered from here, apart from its other nodes and passages.
+const FIRST_ROW: u32 = 1 << 31;
 
 impl ItemId {
     /// The node that stands for the whole item.
@@ -32,11 +35,20 @@ impl ItemId {
     pub(crate) fn keys(self) -> [i64; 2] {
         [self.key(0), self.key(u32::MAX as usize)]
     }
+
+    pub(crate) fn row_keys(self) -> [i64; 2] {
+        [self.key(FIRST_ROW as usize), self.keys()[1]]
+    }
 }
 
 impl NodeId {
     pub fn item(self) -> ItemId {
         ItemId((self.0 >> 32) as u32)
+    }
+
+    /// Whether it is a row of a table.
+    pub fn is_row(self) -> bool {
+        self.0 as u32 >= FIRST_ROW
     }
 }
 
@@ -45,9 +57,14 @@ impl PassageId {
         NodeId(self.0).item()
     }
 
-    /// How many passages of its item come before it.
+    /// How many passages of its ranking unit come before it. That is its item, but a row is a unit by itself.
     pub fn position(self) -> u32 {
-        self.0 as u32
+        if self.row().is_some() { 0 } else { self.0 as u32 }
+    }
+
+    /// The row whose one passage this is.
+    pub fn row(self) -> Option<NodeId> {
+        Some(NodeId(self.0)).filter(|node| node.is_row())
     }
 
     pub fn next(self) -> Self {

@@ -6,6 +6,7 @@ use brain_base::{Error, Result};
 
 use super::db::Db;
 use super::{Build, CHECKED_FILE};
+use crate::tables::{Catalog, Tables};
 use crate::text::TextIndex;
 use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Totals};
 
@@ -14,6 +15,7 @@ pub struct Snapshot {
     pub(crate) db: Db,
     text: TextIndex,
     totals: Totals,
+    catalog: Catalog,
     build: Build,
     checked_file: PathBuf,
 }
@@ -30,11 +32,22 @@ impl Snapshot {
         let db = Db::open(&build.database(), false)?;
         db.batch("PRAGMA query_only = ON; BEGIN")?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
-        Ok(Self { totals: db.meta("totals")?, db, text, build, checked_file: location.state().join(CHECKED_FILE) })
+        Ok(Self {
+            totals: db.meta("totals")?,
+            db,
+            text,
+            catalog: Catalog::default(),
+            build,
+            checked_file: location.state().join(CHECKED_FILE),
+        })
     }
 
     pub fn text(&self) -> &TextIndex {
         &self.text
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables { db: &self.db, catalog: &self.catalog }
     }
 
     pub fn totals(&self) -> Totals {
@@ -80,17 +93,24 @@ impl Snapshot {
     }
 
     pub fn node(&self, id: NodeId) -> Result<Node> {
+        if id.is_row() {
+            return Ok(self.tables().row(id)?.to_node());
+        }
         self.db.one("SELECT * FROM _nodes WHERE id = ?", [id.0], Node::read)?.ok_or_else(|| dangling("node"))
     }
 
-    /// In the order in which they start.
+    /// In the order in which they start. Rows can be millions, and are listed only by [`Tables::rows`].
     pub fn nodes_of(&self, item: ItemId) -> Result<Vec<Node>> {
         self.db.all("SELECT * FROM _nodes WHERE id BETWEEN ? AND ?", item.keys(), Node::read)
     }
 
     pub fn node_at(&self, item: ItemId, anchor: &str) -> Result<Option<Node>> {
         let [first, last] = item.keys();
-        self.db.one("SELECT * FROM _nodes WHERE id BETWEEN ? AND ? AND anchor = ?", (first, last, anchor), Node::read)
+        let sql = "SELECT * FROM _nodes WHERE id BETWEEN ? AND ? AND anchor = ?";
+        match self.db.one(sql, (first, last, anchor), Node::read)? {
+            None => Ok(self.tables().row_at(item, anchor)?.map(|row| row.to_node())),
+            found => Ok(found),
+        }
     }
 
     pub fn children(&self, node: NodeId) -> Result<Vec<Node>> {
@@ -100,15 +120,22 @@ impl Snapshot {
 
     /// How many nodes there are of each kind, the commonest first.
     pub fn node_counts(&self) -> Result<Vec<(String, u32)>> {
-        let sql = "SELECT kind, count(*) FROM _nodes GROUP BY kind ORDER BY 2 DESC, 1";
+        let sql = "SELECT kind, count(*) FROM _nodes GROUP BY kind
+            UNION ALL SELECT 'row', count(*) FROM _rows HAVING count(*) > 0 ORDER BY 2 DESC, 1";
         self.db.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     pub fn passage(&self, id: PassageId) -> Result<Passage> {
+        if let Some(row) = id.row() {
+            return Ok(self.tables().row(row)?.to_passage());
+        }
         self.db.one("SELECT * FROM _passages WHERE id = ?", [id.0], Passage::read)?.ok_or_else(|| dangling("passage"))
     }
 
     pub fn passages(&self, range: &RangeInclusive<PassageId>) -> Result<Vec<Passage>> {
+        if range.start().row().is_some() {
+            return Ok(vec![self.passage(*range.start())?]);
+        }
         self.db.all("SELECT * FROM _passages WHERE id BETWEEN ? AND ?", [range.start().0, range.end().0], Passage::read)
     }
 

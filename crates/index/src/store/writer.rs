@@ -12,14 +12,16 @@ use super::{Build, CHECKED_FILE};
 use crate::code::Linker;
 use crate::folder::Stamp;
 use crate::sync::{Content, Outcome, Version};
+use crate::tables::{self, Draft, Rulings, TableWriter};
 use crate::text::{Segments, TextWriter};
-use crate::{ItemId, LinkKind, SourceState, Status, Totals, keys};
+use crate::{ItemId, LinkKind, Settings, SourceState, Status, Totals, keys};
 
 /// One transaction on the index. Nothing of it shows until [`Writer::commit`], and dropping it leaves no trace.
 pub(crate) struct Writer {
     db: Db,
     text: TextWriter,
     code: Linker,
+    pub tables: TableWriter,
     totals: Totals,
     next_item: u32,
     state: PathBuf,
@@ -47,7 +49,17 @@ impl Writer {
         let last_item = db.one("SELECT max(id) FROM _items", [], |row| row.get::<_, Option<u32>>(0))?.flatten();
         let (totals, next_item) = (db.meta("totals")?, last_item.unwrap_or(0) + 1);
         let code = Linker::default();
-        Ok(Some(Self { db, text, code, totals, next_item, state: state.to_owned(), build, is_new_build: false }))
+        Ok(Some(Self {
+            db,
+            text,
+            code,
+            tables: TableWriter::default(),
+            totals,
+            next_item,
+            state: state.to_owned(),
+            build,
+            is_new_build: false,
+        }))
     }
 
     /// An empty index, which will replace the current one.
@@ -62,12 +74,14 @@ impl Writer {
         db.batch("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
         db.batch("PRAGMA cache_size = -32000; BEGIN")?;
         db.batch(include_str!("schema.sql"))?;
+        db.batch(tables::SCHEMA)?;
         db.set_meta("sources", &[(); 0])?;
         let text = TextWriter::create(&build.text())?;
         Ok(Self {
             code: Linker::create(&db)?,
             db,
             text,
+            tables: TableWriter::default(),
             totals: Totals::default(),
             next_item: 1,
             state: state.to_owned(),
@@ -84,13 +98,18 @@ impl Writer {
         }
     }
 
-    pub fn known(&mut self) -> Result<FxHashMap<String, Known>> {
+    /// An item that was read under other settings has no stamp or hash, so that it is read again.
+    pub fn known(&mut self, settings: &Settings) -> Result<FxHashMap<String, Known>> {
         let sql = "SELECT path, id, stamp, hash, status, note FROM _items";
         let rows: Vec<_> = self.db.all(sql, [], |row| {
             let (id, stamp) = (ItemId(row.get(1)?), Stamp(row.get(2)?));
             Ok((row.get(0)?, Known { id, stamp, hash: row.get(3)?, status: Status::read(row, 4)?, note: row.get(5)? }))
         })?;
-        Ok(rows.into_iter().collect())
+        let mut known: FxHashMap<String, Known> = rows.into_iter().collect();
+        for path in tables::read_otherwise(&self.db, &settings.tables)? {
+            known.entry(path).and_modify(|known| (known.stamp, known.hash) = (Stamp::NONE, 0));
+        }
+        Ok(known)
     }
 
     /// As the last sync left them.
@@ -109,6 +128,16 @@ impl Writer {
     }
 
     pub fn remove(&mut self, id: ItemId) -> Result<()> {
+        self.put_tables(id, "", &[], false)?;
+        self.remove_all_but_tables(id)
+    }
+
+    fn put_tables(&mut self, id: ItemId, path: &str, drafts: &[Draft], is_edit: bool) -> Result<()> {
+        let mut store = tables::Store { db: &self.db, text: &mut self.text, totals: &mut self.totals };
+        self.tables.put(&mut store, id, path, drafts, is_edit)
+    }
+
+    fn remove_all_but_tables(&mut self, id: ItemId) -> Result<()> {
         self.code.remove(&self.db, id)?;
         let sql = "DELETE FROM _items WHERE id = ? RETURNING length, units";
         let (length, units): (u32, u32) = self.db.one(sql, [id.0], |row| row.try_into())?.unwrap_or_default();
@@ -132,11 +161,15 @@ impl Writer {
     ) -> Result<()> {
         let id = before.unwrap_or(ItemId(self.next_item));
         match before {
-            Some(id) => self.remove(id)?,
+            Some(id) => self.remove_all_but_tables(id)?,
             None => self.next_item += 1,
         }
         let (status, note) = outcome.status();
         let content = if let Outcome::Indexed(content) = outcome { Some(*content) } else { None };
+        let drafts = content.as_ref().map_or(&[][..], |content| &content.tables);
+        if before.is_some() || !drafts.is_empty() {
+            self.put_tables(id, path, drafts, before.is_some() && content.is_some())?;
+        }
         let (length, units) = content.as_ref().map_or((0, 0), |content| (content.length(), 1_u32));
         self.db.run(
             "INSERT INTO _items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -229,7 +262,8 @@ impl Writer {
         Ok(())
     }
 
-    pub fn commit(mut self, sources: &[SourceState]) -> Result<()> {
+    pub fn commit(mut self, sources: &[SourceState], settings: &Settings) -> Result<()> {
+        self.tables.settle(&self.db, &settings.tables, &Rulings::load(&self.state)?)?;
         let code = std::mem::take(&mut self.code);
         let (linked, segments) = rayon::join(|| code.finish(&mut self.db), || self.text.finish());
         let segments: Segments = linked.and(segments)?;

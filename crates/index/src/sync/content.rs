@@ -6,6 +6,7 @@ use brain_extract::{Document, Lines, Passage};
 use brain_words::{Phrase, for_each_term, name_key, name_prefixes, opening_subject, title_names};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::tables::Draft;
 use crate::text::NewEntry;
 use crate::{Mark, keys};
 
@@ -17,6 +18,7 @@ pub(crate) struct Content {
     /// One for each passage.
     pub entries: Vec<NewEntry>,
     pub fingerprint: i64,
+    pub tables: Vec<Draft>,
     /// Of source code and its manifests.
     pub facts: Option<brain_code::Facts>,
 }
@@ -50,7 +52,16 @@ impl Content {
             entries.push(entry);
         }
         let lines = Lines::new(&document.text);
-        Self { format, document, lines, passages, entries, fingerprint: fingerprint.digest() as i64, facts: None }
+        Self {
+            format,
+            document,
+            lines,
+            passages,
+            entries,
+            fingerprint: fingerprint.digest() as i64,
+            tables: Vec::new(),
+            facts: None,
+        }
     }
 
     pub fn length(&self) -> u32 {
@@ -73,19 +84,23 @@ impl NewEntry {
 
     pub(super) fn of_terms(text: &str) -> Self {
         let mut entry = Self { text: String::with_capacity(text.len()), ..Self::default() };
-        for_each_term(text, |term| {
-            entry.text.push_str(term.text);
-            entry.text.push(' ');
-            entry.length += u32::from(term.role.has_weight());
-        });
+        entry.add_terms(text);
         entry
     }
 
-    pub(super) fn mark(&mut self, mark: Mark) {
+    pub fn add_terms(&mut self, text: &str) {
+        for_each_term(text, |term| {
+            self.text.push_str(term.text);
+            self.text.push(' ');
+            self.length += u32::from(term.role.has_weight());
+        });
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
         let _ = write!(self.marks, "{mark} ");
     }
 
-    fn mark_name(&mut self, mark: Mark, key: &str) {
+    pub fn mark_name(&mut self, mark: Mark, key: &str) {
         self.mark(mark);
         self.mark(Mark::Uses(key));
         name_prefixes(key).for_each(|prefix| self.mark(Mark::NameStart(prefix)));
@@ -101,7 +116,7 @@ fn document_names(path: &str, document: &Document) -> Vec<String> {
     names
 }
 
-pub(super) fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     let mut terms = String::new();
     for text in texts {
         for_each_term(text, |term| terms.extend([term.text, " "]));

@@ -11,7 +11,7 @@ use std::sync::mpsc;
 
 use brain_base::files::Lock;
 use brain_base::{LeftOut, Result};
-pub(crate) use content::Content;
+pub(crate) use content::{Content, terms};
 use rayon::prelude::*;
 pub(crate) use read::{Outcome, Version};
 pub use report::{Change, Event, Observer, Problem, SyncReport};
@@ -55,8 +55,8 @@ pub fn try_sync(location: &Location, options: SyncOptions, observer: &dyn Observ
 }
 
 fn run(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<SyncReport> {
-    Settings::load(location.root())?;
-    let pass = Pass { location, options, observer };
+    let settings = &Settings::load(location.root())?;
+    let pass = Pass { location, settings, options, observer };
     match pass.run() {
         Err(damage) if damage.is_damage() && !options.rebuild => {
             observer.notice(Event::Rebuilding(&damage));
@@ -68,6 +68,7 @@ fn run(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Re
 
 struct Pass<'a> {
     location: &'a Location,
+    settings: &'a Settings,
     options: SyncOptions,
     observer: &'a dyn Observer,
 }
@@ -113,8 +114,10 @@ impl Pass<'_> {
         }
 
         self.read_all(jobs, &mut writer, &mut report)?;
-        if let Some(writer) = writer {
-            writer.commit(&report.sources)?;
+        if let Some(mut writer) = writer {
+            report.rows_indexed = writer.tables.rows_indexed;
+            report.row_changes = std::mem::take(&mut writer.tables.row_changes);
+            writer.commit(&report.sources, self.settings)?;
         }
         Ok(report.sorted())
     }
@@ -126,7 +129,7 @@ impl Pass<'_> {
             writer.verify()?;
         }
         let held = match &mut current {
-            Some(writer) => Held { known: writer.known()?, states: writer.source_states()? },
+            Some(writer) => Held { known: writer.known(self.settings)?, states: writer.source_states()? },
             None => Held::default(),
         };
         let writer = match current {
@@ -158,7 +161,11 @@ impl Pass<'_> {
         }
         // The bound keeps memory flat when reading outruns writing.
         let (sender, receiver) = mpsc::sync_channel(32);
-        let reader = &read::Reader { location: self.location, workers: workers::Workers::new(self.options.worker) };
+        let reader = &read::Reader {
+            location: self.location,
+            settings: self.settings,
+            workers: workers::Workers::new(self.options.worker),
+        };
         let read = move |(listed, known): Job| {
             // A file that failed gets another try under `--full`, though its content is the same.
             let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));

@@ -10,11 +10,12 @@ use super::Content;
 use super::kinds::Kind;
 use super::workers::Workers;
 use crate::folder::{Found, Listed, Stamp};
-use crate::{Location, Status};
+use crate::{Location, Settings, Status};
 
 /// What reading a file needs besides the file. One serves all the threads of a sync.
 pub(super) struct Reader<'a> {
     pub location: &'a Location,
+    pub settings: &'a Settings,
     pub workers: Workers,
 }
 

@@ -4,6 +4,7 @@ use brain_base::Error;
 use serde::Serialize;
 
 use crate::store::Known;
+use crate::tables::RowChange;
 use crate::{SourceState, Status};
 
 /// What a sync did. The lists name all that is left out now, whether or not this sync was the first to see it.
@@ -14,12 +15,17 @@ pub struct SyncReport {
     pub indexed: usize,
     pub unchanged: usize,
     pub removed: usize,
+    /// The rows of tables that were new or had changed.
+    pub rows_indexed: usize,
     pub skipped: Vec<Problem>,
     pub failed: Vec<Problem>,
     pub ignored: Vec<Problem>,
     /// Files that are indexed, but not all of them or not as meant.
     pub warnings: Vec<Problem>,
     pub changes: Vec<Change>,
+    /// What changed in the rows of the tables that were edited.
+    #[serde(skip)]
+    pub row_changes: Vec<RowChange>,
     /// The folders that were listed.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,

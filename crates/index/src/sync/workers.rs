@@ -8,6 +8,7 @@ use std::time::Duration;
 use brain_base::LeftOut;
 use brain_convert::{Conversion, Format};
 use brain_isolate::{Failure, Pool};
+use brain_tables::{Contents, Settings};
 use serde::{Deserialize, Serialize};
 
 /// Gives the command that starts a process which calls [`serve_as_worker`].
@@ -29,20 +30,46 @@ pub(super) struct Workers {
 
 #[derive(Serialize, Deserialize)]
 struct Request {
-    format: Format,
+    task: Task,
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 
-type Reply = Result<Conversion, LeftOut>;
+#[derive(Serialize, Deserialize)]
+enum Task {
+    Convert(Format),
+    ReadTables(String, Settings),
+}
+
+type Reply = Result<Parsed, LeftOut>;
+
+#[derive(Serialize, Deserialize)]
+enum Parsed {
+    Document(Conversion),
+    Tables(Option<Contents>),
+}
 
 impl Workers {
     pub fn new(command: Option<WorkerCommand>) -> Self {
         Self { pool: command.map(Pool::new), unavailable: AtomicBool::new(false) }
     }
 
-    pub fn convert(&self, format: Format, bytes: &[u8]) -> Reply {
-        let request = Request { format, bytes: bytes.to_vec() };
+    pub fn convert(&self, format: Format, bytes: &[u8]) -> Result<Conversion, LeftOut> {
+        match self.ask(Task::Convert(format), bytes)? {
+            Parsed::Document(conversion) => Ok(conversion),
+            Parsed::Tables(_) => unreachable!("a conversion gives a document"),
+        }
+    }
+
+    pub fn read_tables(&self, path: &str, bytes: &[u8], settings: Settings) -> Result<Option<Contents>, LeftOut> {
+        match self.ask(Task::ReadTables(path.to_owned(), settings), bytes)? {
+            Parsed::Tables(contents) => Ok(contents),
+            Parsed::Document(_) => unreachable!("reading tables gives tables"),
+        }
+    }
+
+    fn ask(&self, task: Task, bytes: &[u8]) -> Reply {
+        let request = Request { task, bytes: bytes.to_vec() };
         let Some(pool) = &self.pool else { return request.answer() };
         let limit = BASE_TIME + TIME_PER_MB * (bytes.len() >> 20) as u32;
         pool.call(&request, limit).unwrap_or_else(|failure| Err(self.blame(&failure)))
@@ -67,6 +94,9 @@ impl Workers {
 
 impl Request {
     fn answer(&self) -> Reply {
-        brain_convert::convert(self.format, &self.bytes)
+        match &self.task {
+            Task::Convert(format) => brain_convert::convert(*format, &self.bytes).map(Parsed::Document),
+            Task::ReadTables(path, settings) => brain_tables::read(path, &self.bytes, settings).map(Parsed::Tables),
+        }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use segments::Segments;
 use tantivy::schema::{FAST, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 pub(crate) use writer::{NewEntry, TextWriter};
 
-use crate::ItemId;
+use crate::{ItemId, NodeId};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Field {
@@ -41,7 +41,9 @@ pub enum Mark<'a> {
     Defines(&'a str),
     /// Its node's kind, its file's format or its file's extension.
     Kind(&'a str),
+    /// It is in this item, and is no row.
     Item(ItemId),
+    Row(NodeId),
 }
 
 impl fmt::Display for Mark<'_> {
@@ -54,6 +56,7 @@ impl fmt::Display for Mark<'_> {
             Self::Defines(key) => ("d", key),
             Self::Kind(kind) => ("k", kind),
             Self::Item(id) => return write!(f, "i{}", id.0),
+            Self::Row(id) => return write!(f, "r{:x}", id.0),
         };
         f.write_str(prefix)?;
         f.write_str(value)

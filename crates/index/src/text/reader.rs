@@ -97,7 +97,8 @@ impl TextIndex {
     }
 
     pub fn entry(&self, passage: PassageId) -> Result<Option<Entry>> {
-        Ok(self.marked(Mark::Item(passage.item()), 1)?.first().map(|first| first + passage.position()))
+        let unit = passage.row().map_or(Mark::Item(passage.item()), Mark::Row);
+        Ok(self.marked(unit, 1)?.first().map(|first| first + passage.position()))
     }
 
     /// In terms.
@@ -105,7 +106,7 @@ impl TextIndex {
         self.number(1, entry) as u32
     }
 
-    /// The first entry of the document that this one is in.
+    /// The first entry of the document that this one is in. A row is a unit by itself.
     pub fn unit(&self, entry: Entry) -> Entry {
         entry - self.passage(entry).position()
     }

@@ -6,8 +6,8 @@ use tantivy::{Index, IndexSettings, IndexWriter, TantivyDocument, Term};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::segments::ListedDirectory;
-use super::{Field, Mark, Segments, column_field, schema};
-use crate::ItemId;
+use super::{COLUMNS, Field, Mark, Segments, column_field, schema};
+use crate::{ItemId, NodeId};
 
 /// A passage as the text index takes it. Terms and marks are separated by spaces.
 #[derive(Default)]
@@ -18,6 +18,20 @@ pub(crate) struct NewEntry {
     pub length: u32,
 }
 
+impl NewEntry {
+    fn added(&self, unit_mark: &str, numbers: [u64; COLUMNS.len()]) -> UserOperation {
+        let mut document = TantivyDocument::with_capacity(self.text.len() + self.context.len() + self.marks.len() + 64);
+        document.add_text(Field::Text.id(), &self.text);
+        document.add_text(Field::Context.id(), &self.context);
+        document.add_text(Field::Marks.id(), &self.marks);
+        document.add_text(Field::Marks.id(), unit_mark);
+        for (column, number) in numbers.into_iter().enumerate() {
+            document.add_u64(column_field(column), number);
+        }
+        UserOperation::Add(document)
+    }
+}
+
 pub(crate) struct TextWriter {
     folder: PathBuf,
     /// As last committed.
@@ -25,9 +39,11 @@ pub(crate) struct TextWriter {
     /// Started by the first change, because most syncs have none.
     writer: Option<IndexWriter>,
     threads: usize,
+    queued: Vec<UserOperation>,
 }
 
 const MEMORY_PER_THREAD: usize = 48 << 20;
+const ROWS_PER_BATCH: usize = 16;
 const BYTES_PER_THREAD: u64 = 1 << 20;
 
 impl TextWriter {
@@ -38,7 +54,13 @@ impl TextWriter {
     }
 
     pub fn open(folder: &Path, segments: Segments) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), segments: segments.check(folder)?, writer: None, threads: 1 })
+        Ok(Self {
+            folder: folder.to_owned(),
+            segments: segments.check(folder)?,
+            writer: None,
+            threads: 1,
+            queued: Vec::new(),
+        })
     }
 
     pub fn verify(&self) -> Result<()> {
@@ -55,20 +77,34 @@ impl TextWriter {
         let unit_length: u64 = entries.iter().map(|entry| u64::from(entry.length)).sum();
         let (item_mark, tiebreak) = (Mark::Item(item).to_string(), xxh3_64(path.as_bytes()) >> 32);
         let operations = entries.into_iter().enumerate().map(|(position, entry)| {
-            let mut document =
-                TantivyDocument::with_capacity(entry.text.len() + entry.context.len() + entry.marks.len() + 64);
-            document.add_text(Field::Text.id(), &entry.text);
-            document.add_text(Field::Context.id(), &entry.context);
-            document.add_text(Field::Marks.id(), &entry.marks);
-            document.add_text(Field::Marks.id(), &item_mark);
-            let numbers = [item.key(position) as u64, entry.length.into(), unit_length, tiebreak];
-            for (column, number) in numbers.into_iter().enumerate() {
-                document.add_u64(column_field(column), number);
-            }
-            UserOperation::Add(document)
+            entry.added(&item_mark, [item.key(position) as u64, entry.length.into(), unit_length, tiebreak])
         });
         let added = self.writer()?.run(operations);
         added.map(drop).map_err(|error| self.failure(error))
+    }
+
+    pub fn add_row(&mut self, row: NodeId, tiebreak: u32, entry: &NewEntry) -> Result<()> {
+        let numbers = [row.0 as u64, entry.length.into(), entry.length.into(), tiebreak.into()];
+        self.queue(entry.added(&Mark::Row(row).to_string(), numbers))
+    }
+
+    pub fn remove_row(&mut self, row: NodeId) -> Result<()> {
+        self.queue(UserOperation::Delete(Term::from_field_text(Field::Marks.id(), &Mark::Row(row).to_string())))
+    }
+
+    /// Handing rows to the indexing threads one by one would cost more than indexing them.
+    fn queue(&mut self, operation: UserOperation) -> Result<()> {
+        self.queued.push(operation);
+        if self.queued.len() < ROWS_PER_BATCH { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let operations = std::mem::take(&mut self.queued);
+        if operations.is_empty() {
+            return Ok(());
+        }
+        let done = self.writer()?.run(operations);
+        done.map(drop).map_err(|error| self.failure(error))
     }
 
     pub fn remove(&mut self, item: ItemId) -> Result<()> {
@@ -78,6 +114,7 @@ impl TextWriter {
 
     /// Writes the new segments. They count once the caller has committed what this returns.
     pub fn finish(&mut self) -> Result<Segments> {
+        self.flush()?;
         let Some(mut writer) = self.writer.take() else { return Ok(self.segments.clone()) };
         let index = writer.index().clone();
         if let Err(error) = writer.commit().and_then(|_| writer.wait_merging_threads()) {

@@ -2,7 +2,7 @@
 
 mod delimited;
 pub(crate) mod json;
-mod workbook;
+pub(crate) mod workbook;
 
 use brain_base::LeftOut;
 use brain_base::text::decode;

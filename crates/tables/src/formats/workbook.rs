@@ -16,7 +16,7 @@ use crate::values::number::currency_in;
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 
-pub(super) fn is_one(bytes: &[u8]) -> bool {
+pub(crate) fn is_one(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 

@@ -28,6 +28,10 @@ impl Profile {
             columns: table.columns.iter().map(|column| (column.header.clone(), column.summary.clone())).collect(),
         }
     }
+
+    pub fn summary(&self, column: usize) -> &Summary {
+        &self.columns[column].1
+    }
 }
 
 /// A column's values in brief. They are compared as text, ignoring ASCII case.
@@ -37,6 +41,8 @@ pub struct Summary {
     pub filled: u64,
     pub distinct: u64,
     pub shape: Shape,
+    /// Equal for columns that hold the same set of values.
+    pub digest: u64,
     pub(crate) is_position: bool,
     /// The smallest hashes of the distinct values, in order.
     sketch: Vec<u64>,
@@ -71,7 +77,7 @@ impl Summary {
         };
         let mut hashed: Vec<(u64, usize)> =
             table.rows().filter_map(|row| Some((hash(row.value(column))?, row.index))).collect();
-        hashed.sort_unstable_by_key(|entry| entry.0);
+        hashed.sort_unstable();
         let groups = || hashed.chunk_by(|a, b| a.0 == b.0);
         let text = |group: &[(u64, usize)]| crate::Row { table, index: group[0].1 }.value(column).into_text();
 
@@ -100,6 +106,7 @@ impl Summary {
             filled: hashed.len() as u64,
             distinct: groups().count() as u64,
             shape,
+            digest: groups().map(|group| group[0].0).fold(0, u64::wrapping_add),
             is_position: names_a_position(&table.columns[column].header),
             sketch: groups().take(SKETCH_SIZE).map(|group| group[0].0).collect(),
         };

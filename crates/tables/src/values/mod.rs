@@ -13,7 +13,7 @@ use crate::grid::Cell;
 use crate::{DateOrder, Decimal, Type, Value};
 
 /// How a column's cells are read where they allow more than one reading.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Reading {
     pub decimal: Decimal,
     pub order: DateOrder,

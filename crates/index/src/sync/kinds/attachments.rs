@@ -8,7 +8,7 @@ use brain_extract::secrets::Syntax;
 use brain_extract::{Attachment, Document};
 use rayon::prelude::*;
 
-use super::{Kind, documents, notes, skipped};
+use super::{Kind, documents, notes, skipped, tables};
 use crate::sync::read::Reader;
 
 /// How many attachments a warning names. The text of each message names all of its own.
@@ -44,6 +44,7 @@ fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, Left
         Kind::Code => super::plain_text(&file.bytes, Syntax::Prose).map(Document::plain),
         Kind::Note(format) => notes::document(format, &file.bytes),
         Kind::Document(format) => documents::document(reader, format, &file.bytes, depth),
+        Kind::Table => tables::document(reader, &file.name, &file.bytes, depth),
     }
 }
 

@@ -31,7 +31,16 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
         File { document: &document, outline: &outline, extension, context: terms([keys::without_extension(path)]) };
     let entries = passages.iter().map(|passage| file.entry(passage)).collect();
     let (lines, fingerprint) = (Lines::new(&document.text), xxh3_64(document.text.as_bytes()) as i64);
-    Ok(Content { format: CODE, document, lines, passages, entries, fingerprint, facts: Some(facts) })
+    Ok(Content {
+        format: CODE,
+        document,
+        lines,
+        passages,
+        entries,
+        fingerprint,
+        tables: Vec::new(),
+        facts: Some(facts),
+    })
 }
 
 fn document(path: &str, text: String, outline: &Outline) -> Document {

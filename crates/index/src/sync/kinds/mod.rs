@@ -4,6 +4,7 @@ mod attachments;
 mod code;
 mod documents;
 mod notes;
+mod tables;
 
 use brain_base::{LeftOut, text};
 use brain_extract::secrets::{self, Syntax};
@@ -17,6 +18,7 @@ pub(super) enum Kind {
     Code,
     Note(notes::Format),
     Document(brain_convert::Format),
+    Table,
 }
 
 impl Kind {
@@ -28,13 +30,16 @@ impl Kind {
         if let Some(left_out) = brain_convert::unreadable(path) {
             return Err(left_out);
         }
-        let kind = Self::named(path).ok_or_else(|| unsupported(path))?;
-        let limit = kind.largest_mb();
+        Self::named(path).ok_or_else(|| unsupported(path))?.within_limit(size)
+    }
+
+    fn within_limit(self, size: u64) -> Result<Self, LeftOut> {
+        let limit = self.largest_mb();
         if size > limit << 20 {
             let fix = "split it, or list it in .brainignore";
             return Err(skipped(format!("too large: files of its kind are read up to {limit} MB; {fix}")));
         }
-        Ok(kind)
+        Ok(self)
     }
 
     /// The first kind that claims the name.
@@ -42,12 +47,16 @@ impl Kind {
         if brain_code::classify(path).is_some() {
             return Some(Self::Code);
         }
+        if brain_tables::reads(path) {
+            return Some(Self::Table);
+        }
         notes::Format::of(path).map(Self::Note).or_else(|| brain_convert::Format::of(path).map(Self::Document))
     }
 
     fn largest_mb(self) -> u64 {
         match self {
             Self::Document(format) => documents::largest_mb(format),
+            Self::Table => tables::LARGEST_MB,
             Self::Code | Self::Note(_) => 32,
         }
     }
@@ -57,6 +66,7 @@ impl Kind {
             Self::Code => code::read(path, bytes).map(Outcome::from),
             Self::Note(format) => notes::read(format, path, bytes).map(Outcome::from),
             Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),
+            Self::Table => tables::read(reader, path, bytes).map(Outcome::from),
         }
     }
 }

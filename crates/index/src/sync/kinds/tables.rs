@@ -1,0 +1,51 @@
+//! Spreadsheets and files of records.
+
+use std::fmt::Write;
+
+use brain_base::LeftOut;
+use brain_convert::Format;
+use brain_extract::Document;
+use brain_tables::Contents;
+
+use super::{Kind, documents};
+use crate::sync::Content;
+use crate::sync::read::Reader;
+
+pub const LARGEST_MB: u64 = 2048;
+
+pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    match contents(reader, path, bytes)? {
+        Some(contents) => Ok(Content::of_tables(path, contents)),
+        None => documents::read(reader, document_format(path, bytes)?, path, bytes),
+    }
+}
+
+/// A table inside another file is text to search, with one line for each row.
+pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
+    let Some(contents) = contents(reader, name, bytes)? else {
+        return documents::document(reader, document_format(name, bytes)?, bytes, depth);
+    };
+    let mut text: String = contents.notes.iter().flat_map(|note| [&note.text, "\n"]).collect();
+    for table in &contents.tables {
+        for row in table.rows() {
+            let cells = table.columns.iter().enumerate().map(|(at, column)| (column.spelled(), row.text(at)));
+            let _ = writeln!(text, "{}", crate::tables::row_text(cells));
+        }
+    }
+    Ok(Document::plain(text))
+}
+
+fn contents(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Option<Contents>, LeftOut> {
+    let settings = reader.settings.tables.for_file(path);
+    if brain_tables::is_workbook(bytes) {
+        reader.workers.read_tables(path, bytes, settings)
+    } else {
+        brain_tables::read(path, bytes, &settings)
+    }
+}
+
+/// For a file that turned out to hold no table: a JSON configuration, or a web page that was saved as `.xls`.
+fn document_format(path: &str, bytes: &[u8]) -> Result<Format, LeftOut> {
+    let format = Format::of(path).unwrap_or(Format::Html);
+    Kind::Document(format).within_limit(bytes.len() as u64).map(|_| format)
+}

@@ -1,0 +1,47 @@
+//! The user's tables: their rows as nodes and as SQL, the references between them, and the entities that they name.
+//!
+//! A table file is stored as a small document of its titles, headers and notes, like any other, plus its rows. A row
+//! keeps its id from one sync to the next, so only the rows that changed are indexed again. What depends on several
+//! tables (SQL names, references, entities) is settled once at the end of a sync, and only if its inputs changed.
+
+mod changes;
+mod draft;
+mod entities;
+mod names;
+mod outline;
+mod read;
+mod records;
+mod references;
+mod rows;
+mod rulings;
+mod sql;
+mod stream;
+mod values;
+mod write;
+
+pub use changes::{FieldChange, RowChange, RowChangeKind};
+pub(crate) use draft::Draft;
+pub use entities::{Entity, Merge};
+pub(crate) use read::Catalog;
+pub use read::Tables;
+pub(crate) use records::row_text;
+pub use records::{Column, Party, Reference, Row, Table, TableId};
+pub use rulings::Ruling;
+pub(crate) use rulings::Rulings;
+pub use sql::{Answer, Cell, Limits, SqlFault};
+pub(crate) use write::{Store, TableWriter, read_otherwise};
+
+use brain_base::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub(crate) const SCHEMA: &str = include_str!("schema.sql");
+
+fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
+    postcard::to_stdvec(value).map_err(|error| Error::failed(error.to_string()))
+}
+
+fn unpack<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T> {
+    let unreadable = |error| rusqlite::types::FromSqlError::Other(Box::new(error));
+    Ok(postcard::from_bytes(row.get_ref(column)?.as_blob()?).map_err(unreadable)?)
+}

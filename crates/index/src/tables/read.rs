@@ -1,0 +1,129 @@
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use brain_base::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::values::{self, comparable};
+use super::{Entity, Reference, Row, Table, TableId, unpack};
+use crate::store::Db;
+use crate::{ItemId, NodeId};
+
+/// The tables of a snapshot, their rows, and what connects those.
+#[derive(Clone, Copy)]
+pub struct Tables<'a> {
+    pub(crate) db: &'a Db,
+    pub(crate) catalog: &'a Catalog,
+}
+
+/// The tables that a snapshot has read so far.
+#[derive(Default)]
+pub(crate) struct Catalog {
+    by_id: RefCell<FxHashMap<TableId, Arc<Table>>>,
+    all: OnceCell<Vec<Arc<Table>>>,
+}
+
+impl<'a> Tables<'a> {
+    /// In order of path, and of their places in a file.
+    pub fn all(self) -> Result<&'a [Arc<Table>]> {
+        if let Some(all) = self.catalog.all.get() {
+            return Ok(all);
+        }
+        let mut all = self.select("1", [])?;
+        all.sort_by(|a, b| (&a.path, a.node).cmp(&(&b.path, b.node)));
+        Ok(self.catalog.all.get_or_init(|| all))
+    }
+
+    pub fn get(self, id: TableId) -> Result<Arc<Table>> {
+        if let Some(table) = self.catalog.by_id.borrow().get(&id) {
+            return Ok(Arc::clone(table));
+        }
+        let table = self.select("id = ?", [id.0])?.pop().ok_or_else(missing_row)?;
+        self.catalog.by_id.borrow_mut().insert(id, Arc::clone(&table));
+        Ok(table)
+    }
+
+    /// In the order in which they stand in the item.
+    pub fn of_item(self, item: ItemId) -> Result<Vec<Arc<Table>>> {
+        self.select("node BETWEEN ? AND ? ORDER BY node", item.keys())
+    }
+
+    fn select(self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Arc<Table>>> {
+        let sql = format!("SELECT {} FROM _tables WHERE {condition}", Table::COLUMNS);
+        self.db.all(&sql, params, |row| Table::read(row).map(Arc::new))
+    }
+
+    pub fn row(self, node: NodeId) -> Result<Row> {
+        let id = self.db.one("SELECT tbl FROM _rows WHERE id = ?", [node.0], |row| row.get(0))?;
+        let table = self.get(TableId(id.ok_or_else(missing_row)?))?;
+        self.rows_where(&table, "id = ?", [node.0])?.pop().ok_or_else(missing_row)
+    }
+
+    pub fn row_at(self, item: ItemId, anchor: &str) -> Result<Option<Row>> {
+        let tables = self.of_item(item)?;
+        let Some((table, key)) = tables.iter().find_map(|table| Some((table, table.key_in(anchor)?))) else {
+            return Ok(None);
+        };
+        Ok(self.rows_where(table, "tbl = ? AND key = ?", (table.id.0, key))?.pop())
+    }
+
+    /// Up to `count` rows in the order of the file, after the first `skip`.
+    pub fn rows(self, table: &Arc<Table>, skip: u32, count: u32) -> Result<Vec<Row>> {
+        let nodes = format!("SELECT node FROM {} WHERE position >= ? LIMIT ?", table.id.values());
+        self.rows_where(table, &format!("id IN ({nodes}) ORDER BY position"), [skip, count])
+    }
+
+    fn rows_where(self, table: &Arc<Table>, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Row>> {
+        let sql = format!("SELECT {} FROM _rows WHERE {condition}", Row::COLUMNS);
+        self.db.all(&sql, params, |row| Row::read(row, table))
+    }
+
+    /// The rows that `row` names through one of its table's references, in the order of their file.
+    pub fn named_by(self, row: &Row, reference: &Reference) -> Result<Vec<NodeId>> {
+        self.sharing(row, reference.column, reference.table, reference.to_column)
+    }
+
+    /// The rows of `table` that name `row` through one of that table's references, in the order of their file.
+    pub fn naming(self, row: &Row, table: &Table, reference: &Reference) -> Result<Vec<NodeId>> {
+        self.sharing(row, reference.to_column, table.id, reference.column)
+    }
+
+    fn sharing(self, row: &Row, column: usize, other: TableId, other_column: usize) -> Result<Vec<NodeId>> {
+        let value = format!("SELECT {} FROM {} WHERE position = ?", comparable(column), row.table.id.values());
+        let (key, values) = (comparable(other_column), other.values());
+        let sql = format!("SELECT node FROM {values} WHERE {key} = ({value}) ORDER BY position");
+        self.db.all(&sql, [row.position], |row| row.get(0).map(NodeId))
+    }
+
+    /// Every pair of rows that one of a table's references joins, in the order of the files.
+    pub fn pairs(self, table: &Table, reference: &Reference) -> Result<Vec<(NodeId, NodeId)>> {
+        let side = |table: TableId, column| -> Result<Vec<(String, NodeId)>> {
+            let (key, values) = (comparable(column), table.values());
+            let sql = format!("SELECT {key}, node FROM {values} WHERE c{column} NOT NULL ORDER BY position");
+            self.db.all(&sql, [], |row| Ok((row.get(0)?, NodeId(row.get(1)?))))
+        };
+        let mut targets: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
+        for (key, node) in side(reference.table, reference.to_column)? {
+            targets.entry(key).or_default().push(node);
+        }
+        let named = |(key, from): (String, NodeId)| targets.get(&key).into_iter().flatten().map(move |&to| (from, to));
+        Ok(side(table.id, reference.column)?.into_iter().flat_map(named).collect())
+    }
+
+    /// The person or company that a row is about or names, if it does.
+    pub fn entity_of(self, row: &Row) -> Result<Option<Entity>> {
+        let Some(record) = &row.record else { return Ok(None) };
+        let (head, _) = values::head(self.db, row.table.id, row.position)?.ok_or_else(missing_row)?;
+        let stored = self.db.one("SELECT entity FROM _entities WHERE id = ?", [head.0], |row| unpack(row, 0))?;
+        Ok(stored.or_else(|| Some(Entity { kind: record.kind(), rows: vec![row.node], merges: Vec::new() })))
+    }
+
+    /// The entities of more than one row, in no particular order.
+    pub fn merged_entities(self) -> Result<Vec<Entity>> {
+        self.db.all("SELECT entity FROM _entities", [], |row| unpack(row, 0))
+    }
+}
+
+pub(super) fn missing_row() -> Error {
+    Error::damaged("it refers to a table or row that it does not hold")
+}

@@ -1,0 +1,166 @@
+//! Makes the stored rows of one table equal to those that were just read, touching only those that differ.
+
+use std::sync::Arc;
+
+use brain_base::{Error, Result};
+use rusqlite::params;
+use rustc_hash::FxHashMap;
+
+use super::draft::{Draft, Entries};
+use super::values::{self, Head, Values};
+use super::{Row, RowChange, Store, Table, pack, read};
+use crate::NodeId;
+
+/// What a table's rows were, and what they are now.
+pub(super) struct RowSync<'a> {
+    pub before: Option<Arc<Table>>,
+    pub table: Arc<Table>,
+    pub draft: &'a Draft,
+    /// Whether its item was indexed before. The rows of a new file are no news of their own.
+    pub tells_changes: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Effects {
+    pub indexed: usize,
+    pub changes: Vec<RowChange>,
+    pub moves_entities: bool,
+}
+
+struct Stored {
+    node: NodeId,
+    position: u32,
+    line: u32,
+    digest: i64,
+    /// Read only for a row that has to be written again.
+    head: Option<Head>,
+}
+
+impl RowSync<'_> {
+    pub fn run(&self, store: &mut Store, effects: &mut Effects) -> Result<()> {
+        let (db, table, draft) = (store.db, &*self.table, self.draft);
+        let keeps_form = self.before.as_ref().is_some_and(|before| before.form == table.form);
+        let mut stored = self.stored(store)?;
+        let mut work = Vec::new();
+        for (position, row) in (0..).zip(draft.cells.rows()) {
+            let mut old = if stored.is_empty() { None } else { stored.remove(&draft.key(row)) };
+            let is_same = keeps_form && old.as_ref().is_some_and(|old| old.digest == draft.digest(row) as i64);
+            if let Some(old) = &mut old {
+                if is_same && (old.position, old.line) == (position, draft.line(row)) {
+                    continue;
+                }
+                old.head = values::head(db, table.id, old.position)?;
+            }
+            work.push((position, row, old.map(Box::new), is_same));
+        }
+        if let Some(before) = &self.before {
+            let mut gone: Vec<Stored> = stored.into_values().collect();
+            gone.sort_unstable_by_key(|old| old.position);
+            gone.iter().try_for_each(|old| remove(store, before, old.node, true, effects))?;
+        }
+        if !keeps_form {
+            self.before.iter().try_for_each(|before| values::drop(db, before.id))?;
+            values::create(db, table)?;
+        }
+
+        let (values, entries) = (Values::of(db, table), Entries::new(draft, table));
+        let mut free = free_nodes(store, table)?;
+        for (position, row, old, is_same) in work {
+            let key = draft.key(row);
+            let node = old.as_ref().map(|old| old.node).or_else(|| free.next()).ok_or_else(out_of_ids)?;
+            let mut head = old.as_ref().and_then(|old| old.head.as_ref());
+            if is_same {
+                db.run("UPDATE _rows SET position = ?, line = ? WHERE id = ?", (position, draft.line(row), node.0))?;
+            } else {
+                let before = self.before.as_ref().filter(|_| old.is_some());
+                let before = before.map(|before| take(store, before, node)).transpose()?;
+                let after = self.row(node, key.clone(), position, row);
+                insert(store, &entries, &after, row, draft.digest(row))?;
+                effects.indexed += 1;
+                effects.moves_entities |= before.as_ref().and_then(|row| row.record.as_ref()) != after.record.as_ref();
+                if self.tells_changes {
+                    effects.changes.extend(RowChange::between(before.as_ref(), Some(&after)));
+                }
+                head = head.filter(|_| after.record.is_some());
+            }
+            values.put(position, node, &key, head, row)?;
+        }
+        values.truncate()
+    }
+
+    fn stored(&self, store: &Store) -> Result<FxHashMap<String, Stored>> {
+        let Some(before) = &self.before else { return Ok(FxHashMap::default()) };
+        let sql = "SELECT key, id, position, line, digest FROM _rows WHERE id BETWEEN ? AND ? AND +tbl = ?";
+        let [first, last] = before.node.item().row_keys();
+        store.db.all(sql, (first, last, before.id.0), |row| {
+            let (node, position) = (NodeId(row.get(1)?), row.get(2)?);
+            Ok((row.get(0)?, Stored { node, position, line: row.get(3)?, digest: row.get(4)?, head: None }))
+        })
+    }
+
+    fn row(&self, node: NodeId, key: String, position: u32, row: brain_tables::Row) -> Row {
+        let draft = self.draft;
+        Row {
+            node,
+            table: Arc::clone(&self.table),
+            key,
+            line: draft.line(row),
+            title: draft.title(row),
+            url: draft.url(row).map(str::to_owned),
+            cells: (0..self.table.columns.len()).map(|column| row.text(column).to_owned()).collect(),
+            record: draft.reader.as_ref().and_then(|reader| reader.record(row)),
+            position,
+        }
+    }
+}
+
+pub(super) fn remove(
+    store: &mut Store,
+    table: &Arc<Table>,
+    node: NodeId,
+    tells: bool,
+    effects: &mut Effects,
+) -> Result<()> {
+    let row = take(store, table, node)?;
+    effects.moves_entities |= row.record.is_some();
+    if tells {
+        effects.changes.extend(RowChange::between(Some(&row), None));
+    }
+    Ok(())
+}
+
+fn insert(store: &mut Store, entries: &Entries, row: &Row, cells: brain_tables::Row, digest: u64) -> Result<()> {
+    let entry = entries.of(cells, &row.title);
+    let Row { node, table, key, line, title, url, position, .. } = row;
+    let (record, cells) = (row.record.as_ref().map(pack).transpose()?, pack(&row.cells)?);
+    store.db.run(
+        "INSERT INTO _rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![node.0, table.id.0, key, position, line, digest as i64, entry.length, record, title, url, cells],
+    )?;
+    store.totals.units += 1;
+    store.totals.length += u64::from(entry.length);
+    store.text.add_row(*node, entries.tiebreak(key), &entry)
+}
+
+/// Removes a row from all but its table of values, and gives what it was.
+fn take(store: &mut Store, table: &Arc<Table>, node: NodeId) -> Result<Row> {
+    let sql = format!("DELETE FROM _rows WHERE id = ? RETURNING {}, length", Row::COLUMNS);
+    let taken = store.db.one(&sql, [node.0], |row| Ok((Row::read(row, table)?, row.get::<_, u32>("length")?)))?;
+    let (row, length) = taken.ok_or_else(read::missing_row)?;
+    store.totals.units -= 1;
+    store.totals.length -= u64::from(length);
+    store.text.remove_row(node)?;
+    Ok(row)
+}
+
+fn free_nodes(store: &Store, table: &Table) -> Result<impl Iterator<Item = NodeId> + use<>> {
+    let [first, last] = table.node.item().row_keys();
+    let sql = "SELECT id FROM _rows WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1";
+    let highest: Option<i64> = store.db.one(sql, [first, last], |row| row.get(0))?;
+    Ok((highest.map_or(first, |id| id + 1)..=last).map(NodeId))
+}
+
+/// Counted as damage because the cure is the same: a sync then builds the index again.
+fn out_of_ids() -> Error {
+    Error::damaged("a table has used up its row numbers")
+}

@@ -1,0 +1,136 @@
+//! The user's merges and splits. They cannot be derived again, so they are kept beside the index and outlive it.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use brain_base::files::{self, Lock};
+use brain_base::{Context, Error, Result};
+use brain_identity::{Constraint, Record};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Row;
+use super::draft::hash;
+use crate::Location;
+use crate::store::Db;
+
+const FILE: &str = "rulings.json";
+const VERSION: u32 = 1;
+const ADOPTED: &str = "rulings";
+
+/// That two rows are, or are not, one person or company.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Ruling {
+    together: bool,
+    rows: [Trace; 2],
+}
+
+/// Finds a row again by its id or, after its file was renamed, by what it says. Both are hashes, so that a ruling
+/// holds nothing of a person who is later erased.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Trace {
+    id: u64,
+    record: u64,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rulings {
+    version: u32,
+    /// Oldest first.
+    #[serde(default)]
+    rulings: Vec<Ruling>,
+}
+
+impl Ruling {
+    pub fn merge(a: &Row, b: &Row) -> Self {
+        Self { together: true, rows: [a, b].map(Trace::of) }
+    }
+
+    /// Where both fit the rest of their entity equally, `stays` keeps it.
+    pub fn split(leaves: &Row, stays: &Row) -> Self {
+        Self { together: false, rows: [leaves, stays].map(Trace::of) }
+    }
+
+    /// Keeps these for good, in place of any earlier ruling on the same rows. The next sync applies them.
+    pub fn record(location: &Location, new: &[Self]) -> Result<()> {
+        let _lock = Lock::wait_for(&location.lock_file())?;
+        let mut rulings = Rulings::load(location.state())?.rulings;
+        rulings.retain(|old| new.iter().all(|new| new.pair() != old.pair()));
+        rulings.extend(new);
+        let json = serde_json::to_vec(&Rulings { version: VERSION, rulings }).map_err(std::io::Error::from)?;
+        files::write_atomically(&location.state().join(FILE), &json)
+    }
+
+    fn pair(&self) -> (u64, u64) {
+        let [a, b] = self.rows.map(|row| row.id);
+        (a.min(b), a.max(b))
+    }
+}
+
+impl Trace {
+    fn of(row: &Row) -> Self {
+        Self { id: xxh3_64(row.id().as_bytes()), record: row.record.as_ref().map_or(0, record_hash) }
+    }
+}
+
+fn record_hash(record: &Record) -> u64 {
+    record.traits().fold(0, |seed, (_, value)| xxh3_64_with_seed(value.as_bytes(), seed))
+}
+
+impl Rulings {
+    pub fn load(state: &Path) -> Result<Self> {
+        let path = state.join(FILE);
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.context(|| format!("cannot read {}", path.display()))?,
+        };
+        let unreadable = |error| {
+            Error::failed(format!("your merges and splits in {} are unreadable: {error}", path.display()))
+                .hint("restore that file from a backup, or delete it to go on without them")
+        };
+        let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(unreadable)?;
+        if value["version"].as_u64() > Some(VERSION.into()) {
+            return Err(
+                Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")
+            );
+        }
+        serde_json::from_value(value).map_err(unreadable)
+    }
+
+    /// Notes that the index follows these rulings, and says whether that is news.
+    pub(super) fn adopt(&self, db: &Db) -> Result<bool> {
+        let digest = (!self.rulings.is_empty()).then(|| hash(&self.rulings));
+        let is_new = db.meta_or_default::<Option<u64>>(ADOPTED)? != digest;
+        if is_new {
+            db.set_meta(ADOPTED, &digest)?;
+        }
+        Ok(is_new)
+    }
+
+    /// The rulings whose rows are among these ids and records. The others wait for their rows to come back.
+    pub(super) fn constraints<'a>(&self, rows: impl Iterator<Item = (&'a str, &'a Record)>) -> Vec<Constraint> {
+        if self.rulings.is_empty() {
+            return Vec::new();
+        }
+        let traces = || self.rulings.iter().flat_map(|ruling| ruling.rows);
+        let mut by_id: FxHashMap<u64, Option<usize>> = traces().map(|trace| (trace.id, None)).collect();
+        let mut by_record: FxHashMap<u64, Vec<usize>> = traces().map(|trace| (trace.record, Vec::new())).collect();
+        for (at, (id, record)) in rows.enumerate() {
+            if let Some(found) = by_id.get_mut(&xxh3_64(id.as_bytes())) {
+                *found = Some(at);
+            } else if let Some(alike) = by_record.get_mut(&record_hash(record)) {
+                alike.push(at);
+            }
+        }
+        // Only an unmistakable row takes the place of one that is gone.
+        let find = |trace: Trace| {
+            by_id[&trace.id].or(if let [only] = by_record[&trace.record][..] { Some(only) } else { None })
+        };
+        let constraint = |ruling: &Ruling| {
+            let (a, b) = (find(ruling.rows[0])?, find(ruling.rows[1])?);
+            (a != b).then_some(if ruling.together { Constraint::Merge(a, b) } else { Constraint::Split(a, b) })
+        };
+        self.rulings.iter().filter_map(constraint).collect()
+    }
+}

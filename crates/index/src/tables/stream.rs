@@ -1,0 +1,73 @@
+//! A connector's stream of records as a table.
+
+use brain_base::Result;
+use brain_extract::secrets::{self, Syntax};
+use brain_identity::Reader;
+use brain_pulled::{FieldType, Shape, Store, Stream};
+use brain_tables::headers::SqlNames;
+use brain_tables::{ForcedType, Settings, Table};
+
+use super::Draft;
+use super::draft::Remote;
+use super::records::Origin;
+use crate::keys;
+use crate::sync::{Content, Outcome};
+
+impl Outcome {
+    /// The item `source://stream`: the table `<source>_<stream>`, whose rows have their remote ids as keys.
+    #[expect(dead_code, reason = "no sync lists streams yet")]
+    pub(crate) fn of_stream(path: &str, store: &Store, stream: &Stream, settings: &Settings) -> Result<Self> {
+        let (mut records, mut remotes) = (Vec::new(), Vec::new());
+        let blanked = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
+        store.each_record(&stream.name, |record| {
+            records.push(record.json.to_owned());
+            remotes.push(Remote {
+                id: record.id.to_owned(),
+                title: record.title.map(blanked),
+                url: record.url.map(blanked),
+            });
+            Ok(())
+        })?;
+        let shape = &stream.shape;
+        let key: Vec<&str> = shape.key.iter().map(String::as_str).collect();
+        let settings = with_types(settings.for_file(path), path, shape);
+        let mut contents = match brain_tables::from_records(path, records.iter().map(String::as_str), &key, &settings) {
+            Ok(contents) => contents,
+            Err(left_out) => return Ok(Self::LeftOut(left_out)),
+        };
+        // A field that a connector describes and no record has yet is nothing for the user to mend.
+        contents.warnings.retain(|warning| !warning.starts_with(brain_tables::UNKNOWN_COLUMN));
+
+        let source = keys::source(path);
+        let draft = contents.tables.pop().map(|mut table| {
+            table.name = SqlNames::default().claim(&format!("{source} {}", stream.name), "records");
+            let column = |field: &str| position(&table, field);
+            let target = |stream: &str| format!("{source}://{stream}");
+            let references = shape.references.iter();
+            let declared = references.filter_map(|(field, stream)| Some((column(field)?, target(stream)))).collect();
+            let reader = match &shape.identity {
+                Some(fields) => Reader::among(&table, fields.iter().filter_map(|field| column(field))),
+                None => Reader::of(&table),
+            };
+            Draft { reader, remotes, ..Draft::new(table, Origin::Stream { declared }) }
+        });
+        Ok(Content::of_drafts(path, draft.into_iter().collect(), &contents.notes, contents.warnings).into())
+    }
+}
+
+fn position(table: &Table, field: &str) -> Option<usize> {
+    table.columns.iter().position(|column| column.header == field)
+}
+
+/// The user's own settings come before the connector's.
+fn with_types(mut settings: Settings, path: &str, shape: &Shape) -> Settings {
+    let columns = &mut settings.files.entry(path.to_owned()).or_default().columns;
+    for (field, kind) in &shape.types {
+        columns.entry(field.clone()).or_default().forced.get_or_insert(match kind {
+            FieldType::Text => ForcedType::Text,
+            FieldType::Number => ForcedType::Number,
+            FieldType::Date => ForcedType::Date,
+        });
+    }
+    settings
+}

@@ -1,0 +1,31 @@
+//! A folder of files in a temporary place, and its index.
+
+use std::fs;
+
+use brain_index::{Location, Snapshot, SyncOptions, SyncReport, sync};
+use tempfile::TempDir;
+
+pub struct Project {
+    pub folder: TempDir,
+    pub location: Location,
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let project = Self { location: Location::at(folder.path(), &folder.path().join(".home")).unwrap(), folder };
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let file = self.folder.path().join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, text).unwrap();
+    }
+
+    pub fn sync(&self, rebuild: bool) -> (SyncReport, Snapshot) {
+        let report = sync(&self.location, SyncOptions { rebuild, ..SyncOptions::default() }, &()).unwrap();
+        (report, Snapshot::open(&self.location).unwrap().unwrap())
+    }
+}
