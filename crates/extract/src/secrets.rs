@@ -66,7 +66,11 @@ pub enum Syntax {
 
 /// Replaces each secret with [`BLANK`]. Line breaks stay, so that citations still point at the right line.
 pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
-    let mut secrets: Vec<_> = shaped(text).chain(labelled(text, syntax)).collect();
+    replace(text, shaped(text).chain(labelled(text, syntax)).collect(), BLANK)
+}
+
+/// Puts `blank` for each of these stretches, which can overlap, and keeps their line breaks.
+pub fn replace<'t>(text: &'t str, mut secrets: Vec<Range<usize>>, blank: &str) -> Cow<'t, str> {
     if secrets.is_empty() {
         return text.into();
     }
@@ -74,7 +78,7 @@ pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
     let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
     for secret in secrets {
         if secret.start >= done {
-            clean.extend([&text[done..secret.start], BLANK]);
+            clean.extend([&text[done..secret.start], blank]);
         }
         let rest = done.max(secret.start)..done.max(secret.end);
         done = rest.end;

@@ -1,5 +1,6 @@
 //! Recognises one person in records and in prose. A mark is compared only for equality, so it can be kept as a hash.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -23,8 +24,9 @@ pub fn marks_of(record: &Record) -> Vec<Mark> {
             Field::Phone => marks.push(phone_mark(value)),
             Field::Name => {
                 let words: Vec<&str> = value.split(' ').collect();
-                if let [first, .., last] = words[..] {
-                    marks.extend([name_mark(words), name_mark(vec![first, last])]);
+                // `A. Ruiz` is as much Ana's brother as Ana.
+                if matches!(words[..], [first, .., last] if first.len() > 1 && last.len() > 1) {
+                    marks.extend(name_marks(&words));
                 }
             }
             _ => {}
@@ -35,40 +37,48 @@ pub fn marks_of(record: &Record) -> Vec<Mark> {
     marks
 }
 
-/// The places in a text that hold a mark that is `wanted`, by their start. They can overlap.
-pub fn marks_in(text: &str, mut wanted: impl FnMut(&Mark) -> bool) -> Vec<Range<usize>> {
+/// The marks of a name, an email address or a phone number that somebody typed. None if it is too short or a role's.
+pub fn marks_typed(text: &str) -> Vec<Mark> {
+    if text.contains('@') {
+        return normalise::emails(text)
+            .filter(|value| !is_role(value))
+            .map(|value| Mark { field: Field::Email, value })
+            .collect();
+    }
+    if !text.contains(char::is_alphabetic) {
+        return normalise::phone(text).iter().map(|number| phone_mark(number)).collect();
+    }
+    let name = crate::name::person(text).filter(|name| name.len() > 2);
+    name.map(|name| name_marks(&name.split(' ').collect::<Vec<_>>())).unwrap_or_default()
+}
+
+/// The places in a text that hold a mark whose value is `wanted`, by their start. They can overlap.
+pub fn marks_in(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
+    // A link spells a space so. The replacement is as long, which keeps the offsets.
+    let text = &if text.contains("%20") { Cow::Owned(text.replace("%20", "   ")) } else { Cow::Borrowed(text) };
     let mut found = Vec::new();
-    let mut offer = |range: Range<usize>, mark: Mark| {
-        if wanted(&mark) {
-            found.push(range);
-        }
-    };
-    for run in runs(text, is_in_address) {
-        if let Some(value) = normalise::email(&text[run.clone()]) {
-            let end = run.start + text[run.clone()].trim_end_matches(['.', '\'', '-']).len();
-            offer(run.start..end, Mark { field: Field::Email, value });
+    for run in runs(text, is_in_address).into_iter().filter(|run| text[run.clone()].contains('@')) {
+        if normalise::email(&text[run.clone()]).is_some_and(|address| wanted(&address)) {
+            found.push(run.start..run.start + text[run.clone()].trim_end_matches(['.', '\'', '-']).len());
         }
     }
     let digits = runs(text, |letter| letter.is_ascii_digit());
     for (at, first) in digits.iter().enumerate() {
-        for last in neighbours(text, &digits[at..], 7, " -./()\u{a0}") {
-            if let Some(number) = normalise::phone(&text[first.start..last.end]) {
-                offer(first.start..last.end, phone_mark(&number));
-            }
-        }
+        let numbers = neighbours(text, &digits[at..], 7, " -./()\u{a0}").map(|last| first.start..last.end);
+        let is_wanted = |number: String| wanted(phone_tail(&number));
+        found.extend(numbers.filter(|at| at.len() >= 7 && normalise::phone(&text[at.clone()]).is_some_and(is_wanted)));
     }
-    let mut words =
-        runs(text, |letter| letter.is_alphanumeric() || matches!(letter, '\'' | '’' | '\u{300}'..='\u{36f}'));
-    for word in &mut words {
-        let written = &text[word.clone()];
-        word.end = word.start + written.strip_suffix("'s").or(written.strip_suffix("’s")).unwrap_or(written).len();
-    }
+    let words = name_words(text);
     let plain: Vec<String> = words.iter().map(|word| normalise::words(&text[word.clone()]).join(" ")).collect();
-    for (at, first) in words.iter().enumerate() {
-        for (count, last) in neighbours(text, &words[at..], 5, " ,.-_\u{a0}\t\r\n").enumerate() {
-            let name: Vec<&str> = plain[at..=at + count].iter().flat_map(|word| word.split(' ')).collect();
-            if name.len() > 1 {
-                offer(first.start..last.end, name_mark(name));
+    let (mut name, mut value) = (Vec::new(), String::new());
+    for (at, first) in words.iter().enumerate().filter(|(at, _)| plain[*at].len() > 1) {
+        name.clear();
+        let following = neighbours(text, &words[at..], 5, " ,.-_|\u{a0}\t\r\n").zip(&plain[at..]);
+        for (last, word) in following.filter(|(_, word)| word.len() > 1) {
+            name.extend(word.split(' '));
+            spell(&mut name, &mut value);
+            if wanted(&value) {
+                found.push(first.start..last.end);
             }
         }
     }
@@ -76,9 +86,44 @@ pub fn marks_in(text: &str, mut wanted: impl FnMut(&Mark) -> bool) -> Vec<Range<
     found
 }
 
-fn name_mark(mut words: Vec<&str>) -> Mark {
+/// The whole name, its first and last word, and those run together as in a file's name. Initials count for nothing.
+fn name_marks(words: &[&str]) -> Vec<Mark> {
+    let words: Vec<&str> = words.iter().copied().filter(|word| word.len() > 1).collect();
+    let mark = |mut words: Vec<&str>| {
+        let mut value = String::new();
+        spell(&mut words, &mut value);
+        Mark { field: Field::Name, value }
+    };
+    match words[..] {
+        [] => Vec::new(),
+        [_] => vec![mark(words)],
+        [first, .., last] => vec![mark(vec![first, last]), mark(vec![&[first, last].concat()]), mark(words)],
+    }
+}
+
+/// A name's words in one order, whichever they came in.
+fn spell(words: &mut [&str], value: &mut String) {
     words.sort_unstable();
-    Mark { field: Field::Name, value: words.join(" ") }
+    value.clear();
+    words.iter().for_each(|word| value.extend([word, " "]));
+}
+
+/// Words without a possessive or quotes. In Chinese, Japanese and Korean, each character is one.
+fn name_words(text: &str) -> Vec<Range<usize>> {
+    let mut words = Vec::new();
+    for run in runs(text, |letter| letter.is_alphanumeric() || matches!(letter, '\'' | '’' | '\u{300}'..='\u{36f}')) {
+        let word = text[run.clone()].trim_matches(['\'', '’']);
+        let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let mut done = 0;
+        for (at, character) in word.match_indices(|letter| letter >= '\u{2e80}') {
+            words.extend([start + done..start + at, start + at..start + at + character.len()]);
+            done = at + character.len();
+        }
+        words.push(start + done..start + word.len());
+    }
+    words.retain(|word| !word.is_empty());
+    words
 }
 
 fn phone_mark(number: &str) -> Mark {

@@ -130,8 +130,22 @@ fn a_person_is_recognised_in_prose() {
     let (_, records) =
         records(&[("l.csv", "Ref,Name,Email,Phone\na,Zoë M. Brandt,z@n.test; info@n.test,+44 20 7946 0001")]);
     let marks = marks_of(&records[0]);
+    let is_mark = |value: &str| marks.iter().any(|mark| mark.value == value);
     let text = "Zoe Brandt's note: BRANDT, Zoë is at Z@n.test. Not Udo Brandt, info@n.test or 7946 0002.";
-    let found: Vec<&str> = marks_in(text, |mark| marks.contains(mark)).into_iter().map(|range| &text[range]).collect();
+    let found: Vec<&str> = marks_in(text, is_mark).into_iter().map(|range| &text[range]).collect();
     assert_eq!(found, ["Zoe Brandt", "BRANDT, Zoë", "Z@n.test"]);
-    assert_eq!(marks_in("ring (020) 7946-0001", |mark| marks.contains(mark))[0], 6..20);
+    assert_eq!(marks_in("ring (020) 7946-0001", is_mark)[0], 6..20);
+    for (typed, text, mention) in [
+        ("Ana Ruiz", "by Ana M. Ruiz, who", "Ana M. Ruiz"),
+        ("Ana Ruiz", "[CV](cv/Ana%20Ruiz.pdf)", "Ana%20Ruiz"),
+        ("Ana Ruiz", "cv_AnaRuiz.pdf", "AnaRuiz"),
+        ("Ana Ruiz", "name = 'Ana Ruiz'", "Ana Ruiz"),
+        ("Ana Ruiz", "| Ana | Ruiz |", "Ana | Ruiz"),
+        ("Dr. Ana María Ruiz", "Ana Ruiz", "Ana Ruiz"),
+        ("田中太郎", "担当は田中太郎です", "田中太郎"),
+    ] {
+        let marks = brain_identity::marks_typed(typed);
+        let found = marks_in(text, |value| marks.iter().any(|mark| mark.value == value));
+        assert_eq!(found.into_iter().map(|range| &text[range]).max_by_key(|found| found.len()), Some(mention));
+    }
 }

@@ -3,7 +3,9 @@
 //! [`sync()`] is the only writer. Everything else reads through a [`Snapshot`].
 
 pub mod code;
+pub mod erase;
 mod folder;
+pub mod history;
 pub mod keys;
 mod location;
 mod settings;

@@ -24,6 +24,18 @@ impl Project {
         fs::write(file, text).unwrap();
     }
 
+    pub fn remove(&self, path: &str) {
+        fs::remove_file(self.folder.path().join(path)).unwrap();
+    }
+
+    /// The whole text of an indexed file, each passage after its place.
+    pub fn passages(&self, path: &str) -> Vec<(String, String)> {
+        let snapshot = Snapshot::open(&self.location).unwrap().unwrap();
+        let whole = snapshot.node(snapshot.item_at(path).unwrap().unwrap().id.node()).unwrap();
+        let passages = snapshot.passages(&whole.passages).unwrap().into_iter();
+        passages.map(|passage| (passage.place.unwrap_or_default(), passage.text.trim().to_owned())).collect()
+    }
+
     pub fn sync(&self, rebuild: bool) -> (SyncReport, Snapshot) {
         let report = sync(&self.location, SyncOptions { rebuild, ..SyncOptions::default() }, &()).unwrap();
         (report, Snapshot::open(&self.location).unwrap().unwrap())

@@ -1,7 +1,7 @@
 //! Tables in the index: what a sync makes of their rows, and that any run of edits leaves what a fresh build would.
 
-use brain_index::tables::{RowChangeKind, Ruling};
-use brain_index::{Field, Mark, Snapshot, SyncReport};
+use brain_index::tables::Ruling;
+use brain_index::{Field, Mark, Snapshot};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -9,16 +9,6 @@ use crate::project::Project;
 use crate::sql::rows;
 
 const DEALS: &str = "Deal,Client,Stage,Amount\nD-1,Acme,Proposal,100\nD-2,Birch,Won,250.5\nD-3,Acme,Lost,40\n";
-
-fn told(report: &SyncReport) -> Vec<String> {
-    let changes = report.row_changes.iter().map(|change| {
-        let fields = change.fields.iter().filter(|_| change.kind == RowChangeKind::Edited);
-        let fields: String =
-            fields.map(|field| format!(" {}: {} -> {}", field.header, field.before, field.after)).collect();
-        format!("{:?} {}{fields}", change.kind, change.id)
-    });
-    changes.collect()
-}
 
 #[test]
 fn a_row_is_a_node_and_a_ranking_unit_of_its_own() {
@@ -37,22 +27,15 @@ fn a_row_is_a_node_and_a_ranking_unit_of_its_own() {
 #[test]
 fn only_changed_rows_are_indexed_again_and_sorting_is_no_change() {
     let project = Project::new(&[("deals.csv", DEALS)]);
-    assert_eq!(told(&project.sync(false).0), [""; 0]);
+    project.sync(false);
 
     project.write("deals.csv", &DEALS.replace("Proposal", "Won"));
-    let (report, _) = project.sync(false);
-    assert_eq!(
-        (report.rows_indexed, told(&report)),
-        (1, vec!["Edited deals.csv#D-1 Stage: Proposal -> Won".to_owned()])
-    );
+    assert_eq!(project.sync(false).0.rows_indexed, 1);
 
     project.write("deals.csv", "Deal,Client,Stage,Amount\nD-3,Acme,Lost,40\nD-2,Birch,Won,250.5\nD-1,Acme,Won,100\n");
     let (report, snapshot) = project.sync(false);
-    assert_eq!((report.rows_indexed, report.row_changes.len()), (0, 0));
+    assert_eq!(report.rows_indexed, 0);
     assert_eq!(rows(&snapshot, "SELECT deal FROM deals"), ["D-3", "D-2", "D-1"]);
-
-    project.write("deals.csv", "Deal,Stage,Client,Amount\nD-4,New,Cedar,7\nD-2,Won,Birch,250.5\nD-1,Won,Acme,100\n");
-    assert_eq!(told(&project.sync(false).0), ["Removed deals.csv#D-3", "Added deals.csv#D-4"]);
 }
 
 #[test]
@@ -64,7 +47,7 @@ fn an_ambiguous_column_is_reported_until_the_settings_answer() {
 
     project.write("brain.toml", "[tables]\ndates = \"day-first\"\n");
     let (report, snapshot) = project.sync(false);
-    assert_eq!((report.warnings.len(), report.row_changes.len()), (0, 0));
+    assert_eq!(report.warnings, []);
     assert_eq!(rows(&snapshot, "SELECT due FROM due"), ["2026-02-01", "2026-04-03"]);
     assert_eq!(project.sync(false).0.indexed, 0);
 }

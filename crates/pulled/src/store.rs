@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use brain_base::{Context, Error, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::Record;
 use crate::db::Db;
 
 const FORMAT: i64 = 1;
@@ -71,6 +72,20 @@ impl Store {
     /// Removes the records whose removal was held, in every stream, and says how many they were.
     pub fn confirm_drops(&self) -> Result<u64> {
         self.db.run("DELETE FROM records WHERE key IN (SELECT record FROM held)", [])
+    }
+
+    /// Overwrites what is stored of a record, until the source's own version of it changes. The old bytes linger until
+    /// the next [`Store::erase`].
+    pub fn redact(&self, stream: &str, record: &Record) -> Result<()> {
+        let sql = "UPDATE records SET title = ?, url = ?, json = ?
+            WHERE stream = (SELECT key FROM streams WHERE name = ?) AND id = ?";
+        self.db.run(sql, (record.title, record.url, record.json, stream, record.id)).map(drop)
+    }
+
+    /// Lets the next pull list everything again, and store what was erased or redacted.
+    pub fn allow_erased(&self) -> Result<()> {
+        let sql = "DELETE FROM erased; UPDATE records SET hash = 0; UPDATE streams SET cursor = NULL, listed_at = NULL";
+        self.db.atomically(|| self.db.batch(sql))
     }
 
     /// Removes records, given by stream and id, with their children and every byte of them. They are not stored again.

@@ -52,7 +52,7 @@ impl Grid {
         Ok(filled)
     }
 
-    fn append<'a>(&mut self, number: u32, after_gap: bool, cells: impl Iterator<Item = Cell<'a>>) -> bool {
+    pub fn append<'a>(&mut self, number: u32, after_gap: bool, cells: impl Iterator<Item = Cell<'a>>) -> bool {
         let first_slot = self.slots.len();
         for Cell { column, text, native } in cells {
             self.text.push_str(text);

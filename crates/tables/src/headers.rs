@@ -35,7 +35,7 @@ pub fn mentions(header: &str, list: &str) -> bool {
 
 pub const ID_WORDS: &str = "id ref reference code key number no nr num nummer numero sku uuid guid isbn ean codigo";
 
-pub(crate) fn names_an_id(header: &str) -> bool {
+pub fn names_an_id(header: &str) -> bool {
     let words = words(header);
     let counts = words.iter().any(|word| word == "of");
     !counts && words.last().is_some_and(|last| listed(ID_WORDS, last) || last.len() > 6 && last.ends_with("nummer"))

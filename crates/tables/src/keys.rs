@@ -67,7 +67,7 @@ impl Keys {
         key
     }
 
-    fn separate(&mut self, table: &Table) {
+    pub fn separate(&mut self, table: &Table) {
         let is_blank = |row: Row| self.columns.iter().all(|&column| row.value(column).into_text().is_empty());
         self.steps = table.rows().map(|row| if is_blank(row) { 2 } else { 0 }).collect();
         for step in 0..3 {

@@ -10,6 +10,7 @@ pub mod headers;
 mod keys;
 mod layout;
 pub mod references;
+mod revise;
 mod secrets;
 mod settings;
 mod table;

@@ -73,6 +73,14 @@ impl Db {
         self.connection.borrow_mut()
     }
 
+    /// Reads every page.
+    pub fn verify(&self) -> Result<()> {
+        match self.one("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?.as_deref() {
+            Some("ok") => Ok(()),
+            _ => Err(Error::damaged("its database fails its check")),
+        }
+    }
+
     pub fn has_written(&self) -> bool {
         self.connection.borrow().total_changes() > 0
     }

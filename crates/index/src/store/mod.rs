@@ -29,6 +29,11 @@ const BUILD_PREFIX: &str = "index-";
 /// Its modification time says when the sources were last compared with the index.
 const CHECKED_FILE: &str = "checked";
 
+/// When a sync last finished, whether or not it found anything to do.
+pub(crate) fn checked(state: &Path) -> Option<std::time::SystemTime> {
+    state.join(CHECKED_FILE).metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
 #[derive(PartialEq)]
 struct Build {
     folder: PathBuf,

@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use brain_base::{Error, Result};
 
+use super::Build;
 use super::db::Db;
-use super::{Build, CHECKED_FILE};
 use crate::tables::{Catalog, Tables};
 use crate::text::TextIndex;
 use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Totals};
@@ -17,7 +17,7 @@ pub struct Snapshot {
     totals: Totals,
     catalog: Catalog,
     build: Build,
-    checked_file: PathBuf,
+    state: PathBuf,
 }
 
 impl Snapshot {
@@ -38,7 +38,7 @@ impl Snapshot {
             text,
             catalog: Catalog::default(),
             build,
-            checked_file: location.state().join(CHECKED_FILE),
+            state: location.state().to_owned(),
         })
     }
 
@@ -60,7 +60,7 @@ impl Snapshot {
 
     /// When a sync last finished, whether or not it found anything to do.
     pub fn checked(&self) -> Option<SystemTime> {
-        self.checked_file.metadata().and_then(|metadata| metadata.modified()).ok()
+        super::checked(&self.state)
     }
 
     pub fn bytes_on_disk(&self) -> u64 {

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Context, Result};
 use brain_extract::Target;
 use rusqlite::params;
 use rustc_hash::FxHashMap;
@@ -63,7 +63,7 @@ impl Writer {
     }
 
     /// An empty index, which will replace the current one.
-    pub fn create(state: &Path) -> Result<Self> {
+    pub fn create(state: &Path, erasures: u64) -> Result<Self> {
         match Build::current(state) {
             Err(error) if !error.is_damage() => return Err(error),
             current => Build::sweep(state, current.ok().flatten().as_ref()),
@@ -76,6 +76,7 @@ impl Writer {
         db.batch(include_str!("schema.sql"))?;
         db.batch(tables::SCHEMA)?;
         db.set_meta("sources", &[(); 0])?;
+        db.set_meta("erasures", &erasures)?;
         let text = TextWriter::create(&build.text())?;
         Ok(Self {
             code: Linker::create(&db)?,
@@ -92,10 +93,21 @@ impl Writer {
 
     /// Reads every byte of the index, to find damage that no reader has met yet.
     pub fn verify(&self) -> Result<()> {
-        match self.db.one("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?.as_deref() {
-            Some("ok") => self.text.verify(),
-            _ => Err(Error::damaged("its database fails its check")),
-        }
+        self.db.verify().and_then(|()| self.text.verify())
+    }
+
+    /// The fingerprint of the list of erased people that it was built for.
+    pub fn erasures(&self) -> Result<u64> {
+        self.db.meta("erasures")
+    }
+
+    /// Which state of the history this index matches. A new index matches none.
+    pub fn history_generation(&self) -> Result<Option<i64>> {
+        (!self.is_new_build).then(|| self.db.meta("changes")).transpose()
+    }
+
+    pub fn match_history(&self, generation: i64) -> Result<()> {
+        if self.history_generation()? == Some(generation) { Ok(()) } else { self.db.set_meta("changes", &generation) }
     }
 
     /// An item that was read under other settings has no stamp or hash, so that it is read again.
@@ -128,13 +140,13 @@ impl Writer {
     }
 
     pub fn remove(&mut self, id: ItemId) -> Result<()> {
-        self.put_tables(id, "", &[], false)?;
+        self.put_tables(id, "", &[])?;
         self.remove_all_but_tables(id)
     }
 
-    fn put_tables(&mut self, id: ItemId, path: &str, drafts: &[Draft], is_edit: bool) -> Result<()> {
+    fn put_tables(&mut self, id: ItemId, path: &str, drafts: &[Draft]) -> Result<()> {
         let mut store = tables::Store { db: &self.db, text: &mut self.text, totals: &mut self.totals };
-        self.tables.put(&mut store, id, path, drafts, is_edit)
+        self.tables.put(&mut store, id, path, drafts)
     }
 
     fn remove_all_but_tables(&mut self, id: ItemId) -> Result<()> {
@@ -168,7 +180,7 @@ impl Writer {
         let content = if let Outcome::Indexed(content) = outcome { Some(*content) } else { None };
         let drafts = content.as_ref().map_or(&[][..], |content| &content.tables);
         if before.is_some() || !drafts.is_empty() {
-            self.put_tables(id, path, drafts, before.is_some() && content.is_some())?;
+            self.put_tables(id, path, drafts)?;
         }
         let (length, units) = content.as_ref().map_or((0, 0), |content| (content.length(), 1_u32));
         self.db.run(

@@ -19,7 +19,9 @@ use rustc_hash::FxHashMap;
 use survey::{Survey, Verdict};
 pub use workers::{WorkerCommand, serve_as_worker};
 
-use crate::folder::{Found, Listed, Listing};
+use crate::erase::Erased;
+use crate::folder::{Found, Listed, Listing, Stamp};
+use crate::history::Recorder;
 use crate::store::{Known, Writer};
 use crate::{Location, Settings, SourceState, Status, keys};
 
@@ -55,8 +57,19 @@ pub fn try_sync(location: &Location, options: SyncOptions, observer: &dyn Observ
 }
 
 fn run(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<SyncReport> {
+    run_without(Erased::load(location.state())?, location, options, observer)
+}
+
+/// A sync that leaves these people out. Unless it is a dry run, the caller holds the lock.
+pub(crate) fn run_without(
+    mut erased: Erased,
+    location: &Location,
+    options: SyncOptions,
+    observer: &dyn Observer,
+) -> Result<SyncReport> {
     let settings = &Settings::load(location.root())?;
-    let pass = Pass { location, settings, options, observer };
+    erased.is_trial = options.dry_run;
+    let pass = Pass { location, settings, erased: &erased, options, observer };
     match pass.run() {
         Err(damage) if damage.is_damage() && !options.rebuild => {
             observer.notice(Event::Rebuilding(&damage));
@@ -69,6 +82,7 @@ fn run(location: &Location, options: SyncOptions, observer: &dyn Observer) -> Re
 struct Pass<'a> {
     location: &'a Location,
     settings: &'a Settings,
+    erased: &'a Erased,
     options: SyncOptions,
     observer: &'a dyn Observer,
 }
@@ -89,9 +103,12 @@ impl Pass<'_> {
         let (mut writer, Held { mut known, states }) = opened?;
         let Verdict { listing, states, spared } = survey.judge(known.keys(), &states)?;
         let mut report = SyncReport::new(self.options.dry_run, states);
-        let Listing { entries, folders, unlisted } = listing;
+        let Listing { mut entries, folders, unlisted } = listing;
+        report.named_for_erased = self.erased.censor_listing(&mut entries);
         report.folders = folders;
 
+        let mut history =
+            writer.as_ref().map(|writer| self.history(writer, &mut known, &entries, &spared)).transpose()?;
         let mut jobs = Vec::new();
         for listed in entries {
             match known.remove(&listed.path) {
@@ -104,8 +121,9 @@ impl Pass<'_> {
                 report.keep(path, known);
                 continue;
             }
-            if let Some(writer) = &mut writer {
+            if let Some((writer, history)) = writer.as_mut().zip(history.as_mut()) {
                 writer.remove(known.id)?;
+                history.lost(&path)?;
             }
             report.record(path, Some(known.status), None);
         }
@@ -113,10 +131,10 @@ impl Pass<'_> {
             report.failed.push(Problem { path, reason: format!("cannot be listed: {cause}") });
         }
 
-        self.read_all(jobs, &mut writer, &mut report)?;
-        if let Some(mut writer) = writer {
+        self.read_all(jobs, &mut writer, &mut history, &mut report)?;
+        if let Some((writer, history)) = writer.zip(history) {
             report.rows_indexed = writer.tables.rows_indexed;
-            report.row_changes = std::mem::take(&mut writer.tables.row_changes);
+            writer.match_history(history.commit()?)?;
             writer.commit(&report.sources, self.settings)?;
         }
         Ok(report.sorted())
@@ -125,6 +143,9 @@ impl Pass<'_> {
     /// The transaction, which a dry run does without, and what the index holds.
     fn open(&self) -> Result<(Option<Writer>, Held)> {
         let mut current = if self.options.rebuild { None } else { Writer::open(self.location.state())? };
+        if current.as_ref().map(Writer::erasures).transpose()? != Some(self.erased.fingerprint()) {
+            current = None;
+        }
         if let Some(writer) = current.as_ref().filter(|_| self.options.full) {
             writer.verify()?;
         }
@@ -134,10 +155,31 @@ impl Pass<'_> {
         };
         let writer = match current {
             _ if self.options.dry_run => None,
-            None => Some(Writer::create(self.location.state())?),
+            None => Some(Writer::create(self.location.state(), self.erased.fingerprint())?),
             current => current,
         };
         Ok((writer, held))
+    }
+
+    /// The history's transaction. Where it and the index last saw different things, the files themselves decide.
+    fn history(
+        &self,
+        writer: &Writer,
+        known: &mut FxHashMap<String, Known>,
+        listed: &[Listed],
+        spared: &[String],
+    ) -> Result<Recorder> {
+        let mut history =
+            Recorder::open(self.location.state(), self.erased, self.options.full || self.options.rebuild)?;
+        let Some(mut seen) = history.unless_at(writer.history_generation()?)? else { return Ok(history) };
+        for (_, known) in known.iter_mut().filter(|(path, known)| seen.get(*path).unwrap_or(&0) != &known.hash) {
+            (known.stamp, known.hash) = (Stamp::NONE, 0);
+        }
+        listed.iter().for_each(|listed| _ = seen.remove(&listed.path));
+        for path in seen.keys().filter(|path| !spared.iter().any(|start| path.starts_with(start))) {
+            history.lost(path)?;
+        }
+        Ok(history)
     }
 
     fn is_current(&self, found: &Found, known: &Known) -> bool {
@@ -150,7 +192,13 @@ impl Pass<'_> {
         }
     }
 
-    fn read_all(&self, jobs: Vec<Job>, writer: &mut Option<Writer>, report: &mut SyncReport) -> Result<()> {
+    fn read_all(
+        &self,
+        jobs: Vec<Job>,
+        writer: &mut Option<Writer>,
+        history: &mut Option<Recorder>,
+        report: &mut SyncReport,
+    ) -> Result<()> {
         if jobs.is_empty() {
             return Ok(());
         }
@@ -164,6 +212,7 @@ impl Pass<'_> {
         let reader = &read::Reader {
             location: self.location,
             settings: self.settings,
+            erased: self.erased,
             workers: workers::Workers::new(self.options.worker),
         };
         let read = move |(listed, known): Job| {
@@ -179,7 +228,8 @@ impl Pass<'_> {
                 match (outcome, known) {
                     (Some(outcome), known) => {
                         let status = outcome.status();
-                        if let Some(writer) = writer {
+                        if let Some((writer, history)) = writer.as_mut().zip(history.as_mut()) {
+                            history.saw(&path, version, &outcome)?;
                             writer.put(
                                 keys::source(&path),
                                 &path,

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Content;
 use super::kinds::Kind;
 use super::workers::Workers;
+use crate::erase::Erased;
 use crate::folder::{Found, Listed, Stamp};
 use crate::{Location, Settings, Status};
 
@@ -16,6 +17,7 @@ use crate::{Location, Settings, Status};
 pub(super) struct Reader<'a> {
     pub location: &'a Location,
     pub settings: &'a Settings,
+    pub erased: &'a Erased,
     pub workers: Workers,
 }
 
@@ -76,6 +78,7 @@ impl Reader<'_> {
             return (version, None);
         }
         let outcome = catch_unwind(AssertUnwindSafe(|| kind.read(self, &listed.path, &bytes)));
+        let outcome = outcome.map(|read| read.map(|outcome| self.erased.judge(outcome)));
         if self.workers.were_unavailable() {
             // That was no fault of the file, so the next sync reads it again.
             version = Version { modified: version.modified, ..unread };

@@ -4,7 +4,6 @@ use brain_base::Error;
 use serde::Serialize;
 
 use crate::store::Known;
-use crate::tables::RowChange;
 use crate::{SourceState, Status};
 
 /// What a sync did. The lists name all that is left out now, whether or not this sync was the first to see it.
@@ -23,9 +22,9 @@ pub struct SyncReport {
     /// Files that are indexed, but not all of them or not as meant.
     pub warnings: Vec<Problem>,
     pub changes: Vec<Change>,
-    /// What changed in the rows of the tables that were edited.
+    /// The real paths of the files that are left out because those name an erased person.
     #[serde(skip)]
-    pub row_changes: Vec<RowChange>,
+    pub(crate) named_for_erased: Vec<String>,
     /// The folders that were listed.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,

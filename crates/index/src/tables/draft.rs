@@ -18,7 +18,7 @@ pub(crate) struct Draft {
     pub reader: Option<Reader>,
     /// The part of its item's document that stands for it.
     pub(super) part: usize,
-    pub(super) anchor: String,
+    pub anchor: String,
     pub(super) origin: Origin,
     /// For a connector's records, in order: what the remote system says of each besides its fields.
     pub(super) remotes: Vec<Remote>,
@@ -69,11 +69,11 @@ impl Draft {
         }
     }
 
-    pub(super) fn key(&self, row: Row) -> String {
+    pub fn key(&self, row: Row) -> String {
         self.remote(row).map_or_else(|| row.key(), |remote| remote.id.clone())
     }
 
-    pub(super) fn title(&self, row: Row) -> String {
+    pub fn title(&self, row: Row) -> String {
         self.remote(row).and_then(|remote| remote.title.clone()).unwrap_or_else(|| row.label())
     }
 

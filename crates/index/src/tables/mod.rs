@@ -4,7 +4,6 @@
 //! keeps its id from one sync to the next, so only the rows that changed are indexed again. What depends on several
 //! tables (SQL names, references, entities) is settled once at the end of a sync, and only if its inputs changed.
 
-mod changes;
 mod draft;
 mod entities;
 mod names;
@@ -19,7 +18,6 @@ mod stream;
 mod values;
 mod write;
 
-pub use changes::{FieldChange, RowChange, RowChangeKind};
 pub(crate) use draft::Draft;
 pub use entities::{Entity, Merge};
 pub(crate) use read::Catalog;

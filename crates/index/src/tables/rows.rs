@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Entries};
 use super::values::{self, Head, Values};
-use super::{Row, RowChange, Store, Table, pack, read};
+use super::{Row, Store, Table, pack, read};
 use crate::NodeId;
 
 /// What a table's rows were, and what they are now.
@@ -16,14 +16,11 @@ pub(super) struct RowSync<'a> {
     pub before: Option<Arc<Table>>,
     pub table: Arc<Table>,
     pub draft: &'a Draft,
-    /// Whether its item was indexed before. The rows of a new file are no news of their own.
-    pub tells_changes: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Effects {
     pub indexed: usize,
-    pub changes: Vec<RowChange>,
     pub moves_entities: bool,
 }
 
@@ -56,7 +53,7 @@ impl RowSync<'_> {
         if let Some(before) = &self.before {
             let mut gone: Vec<Stored> = stored.into_values().collect();
             gone.sort_unstable_by_key(|old| old.position);
-            gone.iter().try_for_each(|old| remove(store, before, old.node, true, effects))?;
+            gone.iter().try_for_each(|old| remove(store, before, old.node, effects))?;
         }
         if !keeps_form {
             self.before.iter().try_for_each(|before| values::drop(db, before.id))?;
@@ -78,9 +75,6 @@ impl RowSync<'_> {
                 insert(store, &entries, &after, row, draft.digest(row))?;
                 effects.indexed += 1;
                 effects.moves_entities |= before.as_ref().and_then(|row| row.record.as_ref()) != after.record.as_ref();
-                if self.tells_changes {
-                    effects.changes.extend(RowChange::between(before.as_ref(), Some(&after)));
-                }
                 head = head.filter(|_| after.record.is_some());
             }
             values.put(position, node, &key, head, row)?;
@@ -114,18 +108,9 @@ impl RowSync<'_> {
     }
 }
 
-pub(super) fn remove(
-    store: &mut Store,
-    table: &Arc<Table>,
-    node: NodeId,
-    tells: bool,
-    effects: &mut Effects,
-) -> Result<()> {
+pub(super) fn remove(store: &mut Store, table: &Arc<Table>, node: NodeId, effects: &mut Effects) -> Result<()> {
     let row = take(store, table, node)?;
     effects.moves_entities |= row.record.is_some();
-    if tells {
-        effects.changes.extend(RowChange::between(Some(&row), None));
-    }
     Ok(())
 }
 

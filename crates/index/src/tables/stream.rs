@@ -3,20 +3,26 @@
 use brain_base::Result;
 use brain_extract::secrets::{self, Syntax};
 use brain_identity::Reader;
-use brain_pulled::{FieldType, Shape, Store, Stream};
+use brain_pulled::{FieldType, Record, Shape, Store, Stream};
 use brain_tables::headers::SqlNames;
 use brain_tables::{ForcedType, Settings, Table};
 
 use super::Draft;
 use super::draft::Remote;
 use super::records::Origin;
+use crate::erase::{ERASED, Erased};
 use crate::keys;
 use crate::sync::{Content, Outcome};
 
 impl Outcome {
     /// The item `source://stream`: the table `<source>_<stream>`, whose rows have their remote ids as keys.
-    #[expect(dead_code, reason = "no sync lists streams yet")]
-    pub(crate) fn of_stream(path: &str, store: &Store, stream: &Stream, settings: &Settings) -> Result<Self> {
+    pub(crate) fn of_stream(
+        path: &str,
+        store: &Store,
+        stream: &Stream,
+        settings: &Settings,
+        erased: &Erased,
+    ) -> Result<Self> {
         let (mut records, mut remotes) = (Vec::new(), Vec::new());
         let blanked = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
         store.each_record(&stream.name, |record| {
@@ -39,7 +45,7 @@ impl Outcome {
         contents.warnings.retain(|warning| !warning.starts_with(brain_tables::UNKNOWN_COLUMN));
 
         let source = keys::source(path);
-        let draft = contents.tables.pop().map(|mut table| {
+        let mut draft = contents.tables.pop().map(|mut table| {
             table.name = SqlNames::default().claim(&format!("{source} {}", stream.name), "records");
             let column = |field: &str| position(&table, field);
             let target = |stream: &str| format!("{source}://{stream}");
@@ -51,6 +57,23 @@ impl Outcome {
             };
             Draft { reader, remotes, ..Draft::new(table, Origin::Stream { declared }) }
         });
+        if let Some(Draft { cells, reader, remotes, .. }) = draft.as_mut().filter(|_| !erased.is_empty()) {
+            let revisions = erased.censor_table(cells, reader.as_ref(), &mut contents.warnings);
+            let pulled = remotes.iter().zip(&records).map(|(Remote { id, title, url }, json)| Record {
+                id,
+                title: title.as_deref(),
+                url: url.as_deref(),
+                json,
+            });
+            erased.censor_records(store, &stream.name, pulled, &revisions)?;
+            for (number, Remote { id, title, url }) in (1..).zip(remotes) {
+                let edits = revisions.get(&number).and_then(Option::as_deref).unwrap_or_default();
+                title.iter_mut().chain(url).for_each(|text| *text = erased.revised(text, edits));
+                if erased.is_named_in(id) {
+                    *id = format!("{ERASED}-{number}");
+                }
+            }
+        }
         Ok(Content::of_drafts(path, draft.into_iter().collect(), &contents.notes, contents.warnings).into())
     }
 }

@@ -9,9 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::records::TABLE;
 use super::rows::{self, Effects, RowSync};
-use super::{
-    Draft, Reference, RowChange, Rulings, Table, TableId, changes, entities, names, pack, references, unpack, values,
-};
+use super::{Draft, Reference, Rulings, Table, TableId, entities, names, pack, references, unpack, values};
 use crate::store::Db;
 use crate::text::TextWriter;
 use crate::{ItemId, NodeId, Totals};
@@ -29,8 +27,6 @@ pub(crate) struct Store<'a> {
 pub(crate) struct TableWriter {
     /// How many rows went into the text index.
     pub rows_indexed: usize,
-    /// The rows that came, went or changed in items that were indexed before and still are.
-    pub row_changes: Vec<RowChange>,
     /// The paths of the items that were read.
     read: FxHashSet<String>,
     moves_tables: bool,
@@ -38,16 +34,14 @@ pub(crate) struct TableWriter {
 }
 
 impl TableWriter {
-    /// Makes `drafts` the tables of an item. `is_edit` says that it was indexed before and still is.
-    pub fn put(&mut self, store: &mut Store, item: ItemId, path: &str, drafts: &[Draft], is_edit: bool) -> Result<()> {
+    /// Makes `drafts` the tables of an item.
+    pub fn put(&mut self, store: &mut Store, item: ItemId, path: &str, drafts: &[Draft]) -> Result<()> {
         let sql = format!("SELECT {} FROM _tables WHERE node BETWEEN ? AND ?", Table::COLUMNS);
         let mut stored: Vec<Arc<Table>> = store.db.all(&sql, item.keys(), |row| Table::read(row).map(Arc::new))?;
         let mut effects = Effects::default();
-        // The rows of a file that could not be read before are no news.
-        let is_edit = is_edit && !stored.is_empty();
         for gone in stored.extract_if(.., |table| drafts.iter().all(|draft| draft.anchor != table.anchor)) {
             self.moves_tables = true;
-            remove(store, &gone, is_edit, &mut effects)?;
+            remove(store, &gone, &mut effects)?;
         }
         for draft in drafts {
             self.moves_tables = true;
@@ -55,12 +49,11 @@ impl TableWriter {
             let mut table = draft.table(item, path);
             table.id = save(store.db, before.as_ref().map(|before| before.id), &table, draft)?;
             effects.moves_entities |= before.as_ref().is_some_and(|before| before.party != table.party);
-            RowSync { before, table: Arc::new(table), draft, tells_changes: is_edit }.run(store, &mut effects)?;
+            RowSync { before, table: Arc::new(table), draft }.run(store, &mut effects)?;
         }
         self.read.insert(path.to_owned());
         self.rows_indexed += effects.indexed;
         self.moves_entities |= effects.moves_entities;
-        self.row_changes.extend(changes::without_moves(effects.changes));
         Ok(())
     }
 
@@ -115,10 +108,10 @@ fn save(db: &Db, id: Option<TableId>, table: &Table, draft: &Draft) -> Result<Ta
     Ok(TableId(id.unwrap_or_default()))
 }
 
-fn remove(store: &mut Store, table: &Arc<Table>, tells: bool, effects: &mut Effects) -> Result<()> {
+fn remove(store: &mut Store, table: &Arc<Table>, effects: &mut Effects) -> Result<()> {
     let sql = "SELECT id FROM _rows WHERE tbl = ? ORDER BY position";
     for node in store.db.all::<_, Vec<_>>(sql, [table.id.0], |row| row.get(0).map(NodeId))? {
-        rows::remove(store, table, node, tells, effects)?;
+        rows::remove(store, table, node, effects)?;
     }
     store.db.run("DELETE FROM _tables WHERE id = ?", [table.id.0])?;
     values::drop(store.db, table.id)

@@ -63,7 +63,8 @@ impl<T: Copy> Either<T> {
 
 /// Whether a cell only says that it has no value: `n/a`, `-`, `#DIV/0!`.
 pub fn is_placeholder(text: &str) -> bool {
-    const WORDS: [&str; 27] = [
+    const WORDS: [&str; 28] = [
+        "[erased]",
         "n/a",
         "na",
         "n.a.",

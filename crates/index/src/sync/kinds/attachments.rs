@@ -9,6 +9,7 @@ use brain_extract::{Attachment, Document};
 use rayon::prelude::*;
 
 use super::{Kind, documents, notes, skipped, tables};
+use crate::erase::{ERASED, NAMED_FOR};
 use crate::sync::read::Reader;
 
 /// How many attachments a warning names. The text of each message names all of its own.
@@ -40,9 +41,12 @@ fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, Left
     if depth > ATTACHMENT_DEPTH {
         return Err(skipped(format!("attached more than {ATTACHMENT_DEPTH} files deep; save it beside them")));
     }
+    if file.name.contains(ERASED) {
+        return Err(skipped(NAMED_FOR));
+    }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
-        Kind::Code => super::plain_text(&file.bytes, Syntax::Prose).map(Document::plain),
-        Kind::Note(format) => notes::document(format, &file.bytes),
+        Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),
+        Kind::Note(format) => notes::document(reader, format, &file.bytes),
         Kind::Document(format) => documents::document(reader, format, &file.bytes, depth),
         Kind::Table => tables::document(reader, &file.name, &file.bytes, depth),
     }

@@ -13,17 +13,18 @@ use super::{plain_text, unsupported};
 use crate::code::{CODE, FOREIGN, MINOR, TEST};
 use crate::sync::Content;
 use crate::sync::content::terms;
+use crate::sync::read::Reader;
 use crate::text::NewEntry;
 use crate::{Mark, keys};
 
 /// Of the summary on a symbol's card. Its source has the rest.
 const LONGEST_DOC: usize = 300;
 
-pub fn read(path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     let extension = keys::extension(path);
     // A shell assigns without quotes, as settings files do.
     let syntax = if matches!(&*extension, "sh" | "bash" | "zsh") { Syntax::Prose } else { Syntax::Code };
-    let text = plain_text(bytes, syntax)?;
+    let text = plain_text(reader, bytes, syntax)?;
     let Parsed { outline, facts } = brain_code::parse(path, &text).ok_or_else(|| unsupported(path))?;
     let document = document(path, text, &outline);
     let passages = document.passages();

@@ -2,11 +2,12 @@
 
 use brain_base::{LeftOut, dates};
 use brain_convert::{Conversion, Format, Piece};
-use brain_extract::secrets::{self, Syntax};
+use brain_extract::secrets::Syntax;
 use brain_extract::{Document, Target};
 
 use super::attachments::{self, Attached};
 use super::plain_text;
+use crate::erase::ERASED;
 use crate::sync::Content;
 use crate::sync::read::Reader;
 
@@ -25,16 +26,18 @@ pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result
 /// `depth` is the number of files that this one is attached within.
 pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
     if format.is_verbatim() {
-        return verbatim(format, bytes);
+        return verbatim(reader, format, bytes);
     }
     let Conversion { title, fields, pieces, warnings } = reader.workers.convert(format, bytes)?;
-    let clean = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
+    let clean = |text: &str| super::clean(reader, text, Syntax::Prose);
     let (mut text, mut places, mut attached) = (String::new(), Vec::new(), Vec::new());
     for piece in pieces {
         match piece {
             Piece::Text { place, markdown } => {
                 places.extend(place.map(|place| (text.len(), place)));
-                text += &clean(&markdown);
+                // A card is about its person: the rest of it must go with the name.
+                let is_erased = format == Format::VCard && reader.erased.is_named_in(&markdown);
+                text += &if is_erased { format!("{ERASED}\n\n") } else { clean(&markdown) };
             }
             Piece::Attachment { place, name, bytes } => attached.push(Attached { place, name: clean(&name), bytes }),
         }
@@ -44,7 +47,7 @@ pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> 
     // Nobody wrote this as Markdown: `#A17` is an invoice's number, and no tag.
     document.links.retain(|link| matches!(link.target, Target::Address(_)));
     document.places = if places.is_empty() { places_by_outline(format, &document) } else { places };
-    document.warnings.extend(warnings);
+    document.warnings.extend(warnings.iter().map(|warning| clean(warning)));
     let date = fields.iter().find(|(name, _)| name == "date").and_then(|(_, date)| dates::day(date));
     document.date = date.map(|date| date.to_string());
     let whole = &mut document.parts[0];
@@ -77,8 +80,8 @@ fn places_by_outline(format: Format, document: &Document) -> Vec<(usize, String)
     document.passages().into_iter().map(place).collect()
 }
 
-fn verbatim(format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
-    let source = brain_convert::verbatim(format, plain_text(bytes, Syntax::Prose)?.as_bytes())?;
+fn verbatim(reader: &Reader, format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
+    let source = brain_convert::verbatim(format, plain_text(reader, bytes, Syntax::Prose)?.as_bytes())?;
     // A key whose value fits on its line is a setting and no section, unless it is needed to end one.
     let ends = source.keys.iter().skip(1).map(|key| key.offset).chain([source.text.len()]);
     let (mut sections, mut in_section) = (Vec::new(), false);

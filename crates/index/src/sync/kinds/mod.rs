@@ -63,8 +63,8 @@ impl Kind {
 
     pub fn read(self, reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
         match self {
-            Self::Code => code::read(path, bytes).map(Outcome::from),
-            Self::Note(format) => notes::read(format, path, bytes).map(Outcome::from),
+            Self::Code => code::read(reader, path, bytes).map(Outcome::from),
+            Self::Note(format) => notes::read(reader, format, path, bytes).map(Outcome::from),
             Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),
             Self::Table => tables::read(reader, path, bytes).map(Outcome::from),
         }
@@ -82,8 +82,8 @@ fn skipped(reason: impl Into<String>) -> LeftOut {
     LeftOut::Skipped(reason.into())
 }
 
-/// A text file's text, with plain line ends and without its secrets.
-fn plain_text(bytes: &[u8], syntax: Syntax) -> Result<String, LeftOut> {
+/// A text file's text, with plain line ends and nothing that must not be kept.
+fn plain_text(reader: &Reader, bytes: &[u8], syntax: Syntax) -> Result<String, LeftOut> {
     let mut text = text::decode(bytes);
     if text.contains('\0') {
         return Err(skipped("binary, not text; if it is UTF-16 with no byte order mark, save it as UTF-8"));
@@ -91,5 +91,10 @@ fn plain_text(bytes: &[u8], syntax: Syntax) -> Result<String, LeftOut> {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    Ok(secrets::blank(&text, syntax).into_owned())
+    Ok(clean(reader, &text, syntax))
+}
+
+/// Without its secrets, and without the people who are erased.
+fn clean(reader: &Reader, text: &str, syntax: Syntax) -> String {
+    reader.erased.redact(&secrets::blank(text, syntax)).into_owned()
 }

@@ -7,6 +7,7 @@ use brain_extract::secrets::Syntax;
 use super::plain_text;
 use crate::keys;
 use crate::sync::Content;
+use crate::sync::read::Reader;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -27,17 +28,17 @@ impl Format {
     }
 }
 
-pub fn read(format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     let name = match format {
         Format::Markdown => "markdown",
         Format::Rst => "rst",
         Format::Text => "text",
     };
-    Ok(Content::new(path, name, document(format, bytes)?))
+    Ok(Content::new(path, name, document(reader, format, bytes)?))
 }
 
-pub fn document(format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
-    let text = plain_text(bytes, Syntax::Prose)?;
+pub fn document(reader: &Reader, format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
+    let text = plain_text(reader, bytes, Syntax::Prose)?;
     Ok(match format {
         Format::Markdown => brain_extract::markdown(text),
         Format::Rst | Format::Text => brain_extract::rst(text),

@@ -37,11 +37,13 @@ pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Resu
 
 fn contents(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Option<Contents>, LeftOut> {
     let settings = reader.settings.tables.for_file(path);
-    if brain_tables::is_workbook(bytes) {
+    let mut contents = if brain_tables::is_workbook(bytes) {
         reader.workers.read_tables(path, bytes, settings)
     } else {
         brain_tables::read(path, bytes, &settings)
-    }
+    }?;
+    contents.iter_mut().for_each(|contents| reader.erased.censor_contents(contents));
+    Ok(contents)
 }
 
 /// For a file that turned out to hold no table: a JSON configuration, or a web page that was saved as `.xls`.

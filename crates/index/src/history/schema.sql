@@ -1,0 +1,11 @@
+-- Pictures and changes are postcard-encoded: a change to their types needs a new format number and a migration.
+
+CREATE TABLE _meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Each file as it was last seen. `hash` is of its bytes.
+CREATE TABLE files (path TEXT NOT NULL UNIQUE, hash INTEGER NOT NULL, picture BLOB NOT NULL);
+
+-- What one sync found of one file. `at` is in milliseconds since 1970.
+CREATE TABLE events (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, path TEXT NOT NULL, change BLOB NOT NULL);
+CREATE INDEX events_by_time ON events (at);
+CREATE INDEX events_by_path ON events (path);

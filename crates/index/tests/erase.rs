@@ -1,0 +1,141 @@
+//! Erasing a person: no byte of them stays or comes back, and nobody else is lost.
+
+use std::fs;
+use std::path::Path;
+
+use brain_base::ErrorKind;
+use brain_index::erase::{Person, allow_again};
+use brain_index::{Field, SyncOptions};
+use brain_pulled::{Extent, Record, Shape, Store};
+
+use crate::changes::changes;
+use crate::documents::mail;
+use crate::project::Project;
+use crate::sql::rows;
+
+const CONTACTS: &str = "Id,First name,Last name,Email,Phone,Street
+C-1,Zenobia,Quaresma,zq@fjord.test,020 7946 0100,12 Walnut Crescent
+C-2,Olu,Bello,olu@fjord.test,020 7946 0100,4 High Street
+C-3,Eva,Lind,eva@birch.test,020 7946 0333,9 Mill Lane
+";
+const ORDERS: &str = "Order id,Customer,Ship to,Stage,Amount,Note
+O-1,Zenobia Quaresma,Gazebo Yard,Paid,100,
+O-2,Olu Bello,Depot,Paid,20,\"Sent by QUARESMA, Zenobia\"
+O-3,Olu Bello,Depot,Open,3,
+";
+
+fn find(project: &Project, who: &[&str]) -> brain_base::Result<Person> {
+    Person::find(&project.sync(false).1, &who.iter().map(|&text| text.to_owned()).collect::<Vec<_>>())
+}
+
+fn erase(project: &Project, who: &[&str]) {
+    find(project, who).unwrap().erase(&project.location, SyncOptions::default(), &()).unwrap();
+}
+
+/// Which of these words are anywhere in a folder's bytes.
+fn kept(folder: &Path, words: &[&'static str]) -> Vec<&'static str> {
+    let within = |path: &Path| match fs::read(path) {
+        Ok(bytes) => {
+            let text = String::from_utf8_lossy(&bytes).to_lowercase();
+            words.iter().copied().filter(|word| text.contains(word)).collect()
+        }
+        Err(_) => kept(path, words),
+    };
+    fs::read_dir(folder).unwrap().flat_map(|entry| within(&entry.unwrap().path())).collect()
+}
+
+#[test]
+fn nothing_of_them_stays_or_comes_back() {
+    let letter =
+        mail("From: Zenobia Quaresma <zen@home.test>\nSubject: Keys", "Hello.", &[("Zenobia_Quaresma.txt", "Oboe")]);
+    let project = Project::new(&[
+        ("contacts.csv", &CONTACTS.replace("Walnut", "Juniper")),
+        ("orders.csv", ORDERS),
+        ("notes.md", "# Calls\n\n## Zenobia Quaresma\n\nWrite to ZQ@fjord.test.\nThe office is on 020 7946 0100.\n"),
+        ("people/Zenobia Quaresma/cv.md", "Oboe"),
+        ("p17.md", "# Zenobia Quaresma\n\nOboe"),
+        ("phone.vcf", "BEGIN:VCARD\nFN:Zenobia Quaresma\nNOTE:Oboe\nEND:VCARD\nBEGIN:VCARD\nFN:Eva Lind\nEND:VCARD\n"),
+        ("keys.eml", &letter),
+        ("author.py", "# By Zenobia Quaresma\n"),
+        ("other.md", "Nobody."),
+    ]);
+    project.sync(false);
+    project.write("contacts.csv", &CONTACTS.replace("Mill", "Well"));
+    let theirs = ["zenobia", "quaresma", "zq@", "zen@", "walnut", "juniper", "gazebo", "oboe"];
+
+    let person = find(&project, &["zq@fjord.test"]).unwrap();
+    let traces = person.traces(&project.location, SyncOptions::default(), &()).unwrap();
+    let paths: Vec<_> = traces.iter().map(|trace| &*trace.path).collect();
+    let cv = "people/Zenobia Quaresma/cv.md";
+    assert_eq!(paths, ["author.py", "contacts.csv", "keys.eml", "notes.md", "orders.csv", "p17.md", cv, "phone.vcf"]);
+    assert!(theirs.iter().all(|word| kept(project.location.state(), &theirs).contains(word)));
+
+    person.erase(&project.location, SyncOptions::default(), &()).unwrap();
+    assert_eq!(kept(project.location.state(), &theirs), [""; 0]);
+    assert_eq!(changes(&project), ["~Eva Lind Street:9 Mill Lane>9 Well Lane"]);
+
+    project.write("contacts.csv", &CONTACTS.replace("Walnut", "Juniper"));
+    project.write("later.md", "Met Zenobia M. Quaresma.");
+    for rebuild in [false, true] {
+        let (_, snapshot) = project.sync(rebuild);
+        assert_eq!(kept(project.location.state(), &theirs), [""; 0]);
+        assert_eq!(snapshot.text().postings(Field::Text, "quaresma").unwrap(), []);
+        assert_eq!(rows(&snapshot, "SELECT id, phone FROM contacts"), ["C-2|020 7946 0100", "C-3|020 7946 0333"]);
+        let first_two = rows(&snapshot, "SELECT order_id, customer, ship_to, stage, amount FROM orders LIMIT 2");
+        assert_eq!(first_two, ["O-1|[erased]|[erased]|Paid|100", "O-2|Olu Bello|Depot|Paid|20"]);
+    }
+    assert!(project.passages("phone.vcf")[1].1.contains("Eva Lind"));
+    assert_eq!(fs::read_to_string(project.folder.path().join("orders.csv")).unwrap(), ORDERS);
+
+    allow_again(&project.location, &["Zenobia Quaresma".to_owned()]).unwrap();
+    assert_eq!(rows(&project.sync(false).1, "SELECT count(*) FROM contacts"), ["3"]);
+}
+
+#[test]
+fn a_namesake_must_be_told_apart_and_stays() {
+    let people = "Id,Name,Email\n1,John Smith,john@a.test\n2,John Smith,js@b.test\n3,Eva Lind,eva@c.test\n";
+    let project = Project::new(&[("people.csv", people)]);
+    let candidates = vec!["people.csv#1".to_owned(), "people.csv#2".to_owned()];
+    assert_eq!(find(&project, &["John Smith"]).unwrap_err().kind, ErrorKind::Ambiguous(candidates));
+    for too_little in ["John", "info@a.test", "people.csv#9", ""] {
+        assert_eq!(find(&project, &[too_little]).unwrap_err().kind, ErrorKind::Usage);
+    }
+    erase(&project, &["people.csv#1"]);
+    assert_eq!(
+        rows(&project.sync(false).1, "SELECT name, email FROM people"),
+        ["John Smith|js@b.test", "Eva Lind|eva@c.test"]
+    );
+}
+
+#[test]
+fn pulled_records_are_erased_too() {
+    let project = Project::new(&[]);
+    project.sync(false);
+    let store = Store::open(project.location.state(), "crm").unwrap();
+    let pull = || {
+        let streams = [
+            ("contacts", r#"{"id":"1","name":"Zenobia Quaresma","email":"zq@fjord.test","bio":"Oboe"}"#),
+            ("contacts", r#"{"id":"2","name":"Eva Lind","email":"eva@birch.test","bio":"Harp"}"#),
+            ("tasks", r#"{"id":"3","todo":{"steps":["Ring Zenobia Quaresma"]},"hours":2}"#),
+        ];
+        for (stream, json) in streams {
+            let mut listing = store.list(stream, &Shape::default(), Extent::Part).unwrap();
+            listing.put(&Record::new(&json[7..8], json)).unwrap();
+            listing.finish(None).unwrap();
+        }
+    };
+    pull();
+    erase(&project, &["Zenobia Quaresma"]);
+    pull();
+    assert_eq!(kept(project.location.state(), &["zenobia", "quaresma", "zq@", "oboe"]), [""; 0]);
+    assert_eq!([store.count("contacts").unwrap(), store.count("tasks").unwrap()], [1, 1]);
+}
+
+#[test]
+fn a_damaged_list_stops_the_sync() {
+    let project = Project::new(&[("contacts.csv", CONTACTS)]);
+    erase(&project, &["Eva Lind"]);
+    fs::write(project.location.state().join("erased.json"), "{").unwrap();
+    let refusal = brain_index::sync(&project.location, SyncOptions::default(), &()).unwrap_err();
+    assert!(refusal.message.contains("erased people"), "{refusal}");
+}
