@@ -15,6 +15,7 @@ mod sync;
 pub mod tables;
 mod text;
 
+pub use brain_extract::slug;
 pub use folder::{Watcher, has_changed};
 pub use location::{Location, REGISTRY_FILE};
 pub use settings::Settings;

@@ -1,1 +1,16 @@
+//! Questions put to a snapshot of the index. Nothing here writes.
+//!
+//! [`Graph`] is the way in: it turns stored records into nodes and edges as users know them, and [`search()`] ranks
+//! with it.
 
+mod card;
+mod export;
+mod graph;
+mod route;
+mod search;
+
+pub use card::{Card, Connection, Relation, card};
+pub use export::{Export, export};
+pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
+pub use route::{Step, route};
+pub use search::{Filter, Found, Hit, Quote, Spelling, search};

@@ -9,7 +9,7 @@ mod stop;
 mod terms;
 
 pub use fold::fold;
-pub use names::{Name, Phrase, name_key, name_prefixes, opening_subject, title_names};
+pub use names::{Name, Phrase, name_key, name_prefixes, name_words, opening_subject, title_names};
 pub use split::{Word, words};
 pub use stop::is_stop_word;
 pub use terms::{Role, Term, for_each_term, stem};

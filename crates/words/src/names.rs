@@ -31,6 +31,11 @@ pub fn name_prefixes(key: &str) -> impl Iterator<Item = &str> {
     key.match_indices(JOINER).map(|(at, _)| &key[..at])
 }
 
+/// The folded words that a key is made of.
+pub fn name_words(key: &str) -> impl Iterator<Item = &str> {
+    key.split(JOINER)
+}
+
 /// The keys of what people call something with this title: "Jaws (film)" is also "Jaws", "Acme, Inc." also "Acme".
 pub fn title_names(title: &str) -> Vec<String> {
     let plain = title.trim_end().strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map_or(title, |cut| cut.0);

@@ -1,0 +1,105 @@
+//! A vertex's card: what it is, where it comes from, and what links to and from it.
+
+use std::collections::BTreeMap;
+
+use brain_base::Result;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::graph::{CONTAINS, MENTIONS};
+use crate::{Certainty, Citation, Edge, Graph, Quote, Summary, Vertex};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Card {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The titles of what it is a part of, outermost first.
+    pub within: Vec<String>,
+    /// How its text begins.
+    pub opening: String,
+    /// Its format and dates, its front matter, or why it is not indexed.
+    pub fields: Map<String, Value>,
+    pub relations: Vec<Relation>,
+}
+
+/// The edges of one relation that run one way.
+#[derive(Debug, Clone, Serialize)]
+pub struct Relation {
+    pub relation: &'static str,
+    pub incoming: bool,
+    /// How many there are, listed or not.
+    pub count: usize,
+    pub connections: Vec<Connection>,
+}
+
+/// The far end of an edge, and the first place where the edge was seen.
+#[derive(Debug, Clone, Serialize)]
+pub struct Connection {
+    pub node: Summary,
+    pub certainty: Certainty,
+    pub evidence: Citation,
+}
+
+/// Lists at most `limit` connections of each relation.
+pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
+    let summary = graph.summary(vertex)?;
+    let mut card = Card { summary, within: Vec::new(), opening: String::new(), fields: Map::new(), relations: Vec::new() };
+    let mut outgoing = Vec::new();
+    match vertex {
+        Vertex::Node(id) => {
+            let (item, lineage) = (graph.item(id.item())?, graph.lineage(*id)?);
+            card.within = lineage[1..].iter().rev().map(|node| node.title.clone()).collect();
+            card.opening = Quote::opening(&graph.snapshot().passage(*lineage[0].passages.start())?).text;
+            if card.within.is_empty() {
+                let modified = jiff::Timestamp::from_second(item.modified).ok().map(|time| time.to_string());
+                let facts = [("format", item.format.clone()), ("modified", modified), ("note", item.note.clone())];
+                card.fields.extend(facts.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
+            }
+            card.fields.extend(lineage[0].fields.clone());
+            outgoing.extend(graph.snapshot().children(*id)?.iter().filter_map(|child| graph.containment(child)));
+        }
+        Vertex::Unread(item) => {
+            card.fields.insert("not indexed".into(), graph.item(*item)?.note.clone().into());
+        }
+        _ => {}
+    }
+    outgoing.extend(graph.outgoing(vertex)?);
+    for (edges, incoming) in [(outgoing, false), (graph.incoming(vertex)?, true)] {
+        card.relations.extend(relations(graph, vertex, edges, incoming, limit)?);
+    }
+    Ok(card)
+}
+
+fn relations(graph: &Graph, vertex: &Vertex, edges: Vec<Edge>, incoming: bool, limit: usize) -> Result<Vec<Relation>> {
+    let mut placed = Vec::new();
+    for edge in edges {
+        // A document's table of contents says nothing that its list of parts does not.
+        let is_inner = graph.subject(&edge.source)? == *vertex && graph.subject(&edge.target)? == *vertex;
+        if edge.relation == CONTAINS || !is_inner {
+            placed.push((graph.item(edge.evidence.item)?, edge));
+        }
+    }
+    placed.sort_by(|(a, first), (b, second)| {
+        (first.certainty, &a.path, first.evidence.line).cmp(&(second.certainty, &b.path, second.evidence.line))
+    });
+
+    let mut seen = rustc_hash::FxHashMap::<Vertex, Vec<&str>>::default();
+    let mut groups = BTreeMap::new();
+    for (_, edge) in placed {
+        let far = if incoming { &edge.source } else { &edge.target };
+        let listed = seen.entry(far.clone()).or_default();
+        // A link's words are often a mention of its target too.
+        if listed.contains(&edge.relation) || (edge.relation == MENTIONS && !listed.is_empty()) {
+            continue;
+        }
+        listed.push(edge.relation);
+        let empty = || Relation { relation: edge.relation, incoming, count: 0, connections: Vec::new() };
+        let group = groups.entry(edge.relation).or_insert_with(empty);
+        group.count += 1;
+        if group.connections.len() < limit {
+            let (node, evidence) = (graph.summary(far)?, graph.cite(&edge.evidence)?);
+            group.connections.push(Connection { node, certainty: edge.certainty, evidence });
+        }
+    }
+    Ok(groups.into_values().collect())
+}

@@ -1,0 +1,73 @@
+//! Vertices and places as users see them.
+
+use brain_base::Result;
+use brain_index::keys;
+use serde::Serialize;
+
+use super::{Evidence, Graph, Vertex};
+
+/// Enough of a vertex to recognise it and to ask for more.
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    /// None for what lives in no file, such as a tag.
+    #[serde(flatten)]
+    pub citation: Option<Citation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Citation {
+    pub path: String,
+    pub line: u32,
+    /// `notes.md:12`, or `lease.pdf, page 3` for a file that has no lines to speak of.
+    pub location: String,
+    pub source: String,
+}
+
+impl Graph<'_> {
+    pub fn id(&self, vertex: &Vertex) -> Result<String> {
+        Ok(match vertex {
+            Vertex::Node(id) => {
+                let (item, node) = (self.item(id.item())?, self.node(*id)?);
+                if node.anchor.is_empty() { item.path.clone() } else { format!("{}#{}", item.path, node.anchor) }
+            }
+            Vertex::Unread(item) => self.item(*item)?.path.clone(),
+            Vertex::Folder(path) => format!("{path}/"),
+            Vertex::Tag(tag) => format!("tag:{tag}"),
+            Vertex::Name(key) => format!("name:{}", brain_words::name_words(key).collect::<Vec<_>>().join("-")),
+            Vertex::Missing(target) => format!("missing:{target}"),
+            Vertex::Url(url) => url.clone(),
+        })
+    }
+
+    pub fn summary(&self, vertex: &Vertex) -> Result<Summary> {
+        let mut citation = None;
+        let (kind, title) = match vertex {
+            Vertex::Node(id) => {
+                let node = self.node(*id)?;
+                citation = Some(self.cite(&Evidence { item: id.item(), line: node.line, place: node.place.clone() })?);
+                (node.kind.clone(), node.title.clone())
+            }
+            Vertex::Unread(item) => ("file".into(), keys::file_name(self.item(*item)?.path.trim_end_matches('/')).into()),
+            Vertex::Folder(path) => ("folder".into(), keys::file_name(path).into()),
+            Vertex::Tag(tag) => ("tag".into(), format!("#{tag}")),
+            Vertex::Name(key) => ("name".into(), self.spelling(key)?),
+            Vertex::Missing(target) => ("missing".into(), target.clone()),
+            Vertex::Url(url) => ("url".into(), url.clone()),
+        };
+        Ok(Summary { id: self.id(vertex)?, kind, title, citation })
+    }
+
+    /// Spells out a place, and notes that the answer depends on its file.
+    pub fn cite(&self, evidence: &Evidence) -> Result<Citation> {
+        let item = self.item(evidence.item)?;
+        self.cited.borrow_mut().insert(item.id);
+        let location = match &evidence.place {
+            Some(place) => format!("{}, {place}", item.path),
+            None => format!("{}:{}", item.path, evidence.line),
+        };
+        Ok(Citation { path: item.path.clone(), line: evidence.line, location, source: item.source.clone() })
+    }
+}

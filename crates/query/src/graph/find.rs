@@ -1,0 +1,108 @@
+//! From what a user typed to the vertex that they mean.
+
+use brain_base::{Error, ErrorKind, Result};
+use brain_index::{Item, Mark, Status, keys};
+use brain_words::{fold, name_key};
+
+use super::{Graph, Vertex};
+use crate::{Filter, search};
+
+const MOST_CANDIDATES: usize = 50;
+
+impl Graph<'_> {
+    /// The vertex with this id, path, `path:line` or name.
+    pub fn find(&self, wanted: &str) -> Result<Vertex> {
+        let wanted = wanted.trim();
+        if let Some(vertex) = self.with_id(wanted.trim_start_matches("./"))? {
+            return Ok(vertex);
+        }
+        let mut found = self.called(wanted)?;
+        if found.len() == 1 {
+            return Ok(found.remove(0));
+        }
+        let mut ids = found.iter().map(|vertex| self.id(vertex)).collect::<Result<Vec<_>>>()?;
+        if ids.is_empty() {
+            return Err(self.not_found(wanted)?);
+        }
+        let message = format!("\"{wanted}\" could mean {} things", ids.len());
+        ids.sort_unstable();
+        ids.truncate(MOST_CANDIDATES);
+        Err(Error::new(ErrorKind::Ambiguous(ids), message).hint("ask again with one of these ids"))
+    }
+
+    fn with_id(&self, id: &str) -> Result<Option<Vertex>> {
+        if let Some(item) = self.snapshot.item_at(id)? {
+            return Ok(Some(whole(&item)));
+        }
+        // A path and an anchor may each hold a `#`.
+        for (at, _) in id.match_indices('#') {
+            if let Some(item) = self.snapshot.item_at(&id[..at])? {
+                return Ok(self.snapshot.node_at(item.id, &id[at + 1..])?.map(|node| Vertex::Node(node.id)));
+            }
+        }
+        if let Some((path, Ok(line))) = id.rsplit_once(':').map(|(path, line)| (path, line.parse::<u32>()))
+            && let Some(item) = self.snapshot.item_at(path)?
+        {
+            let nodes = self.snapshot.nodes_of(item.id)?;
+            let innermost = nodes.iter().rfind(|node| (node.line..=node.end_line).contains(&line));
+            return Ok(Some(innermost.map_or_else(|| whole(&item), |node| Vertex::Node(node.id))));
+        }
+        let vertex = match id.split_once(':') {
+            Some(("tag", tag)) => Some(Vertex::Tag(fold(tag))),
+            Some(("name", name)) => name_key(name).map(Vertex::Name),
+            Some(("missing", target)) => Some(Vertex::Missing(target.to_owned())),
+            _ => match id.strip_suffix('/') {
+                Some(path) => return Ok(self.snapshot.has_folder(path)?.then(|| Vertex::Folder(path.to_owned()))),
+                None => id.strip_prefix('#').map(|tag| Vertex::Tag(fold(tag))),
+            },
+        };
+        vertex.map_or(Ok(None), |vertex| self.if_reached(vertex))
+    }
+
+    /// What bears a name, trying the surest kinds of name first.
+    fn called(&self, name: &str) -> Result<Vec<Vertex>> {
+        let mut files = self.notes_called(name)?;
+        files.dedup_by_key(|item| item.id);
+        if !files.is_empty() {
+            return Ok(files.iter().map(|item| whole(item)).collect());
+        }
+        let Some(key) = name_key(name) else { return Ok(Vec::new()) };
+        let text = self.snapshot.text();
+        let documents = text.marked(Mark::Name(&key), usize::MAX)?;
+        if !documents.is_empty() {
+            return documents.into_iter().map(|entry| self.bearer(entry).map(Vertex::Node)).collect();
+        }
+        let parts = text.marked(Mark::Heading(&key), usize::MAX)?;
+        if !parts.is_empty() {
+            return parts.into_iter().map(|entry| Ok(Vertex::Node(self.passage(entry)?.node))).collect();
+        }
+        if !self.snapshot.links_with_key(&keys::tag(name))?.is_empty() {
+            return Ok(vec![Vertex::Tag(fold(name))]);
+        }
+        if self.snapshot.has_folder(name)? {
+            return Ok(vec![Vertex::Folder(name.to_owned())]);
+        }
+        Ok(self.if_reached(Vertex::Name(key))?.into_iter().collect())
+    }
+
+    /// A vertex that lives in no file exists only while something points to it.
+    fn if_reached(&self, vertex: Vertex) -> Result<Option<Vertex>> {
+        Ok((!self.incoming(&vertex)?.is_empty()).then_some(vertex))
+    }
+
+    fn not_found(&self, wanted: &str) -> Result<Error> {
+        let found = search(self, wanted, &Filter::default(), 3)?;
+        let mut near: Vec<_> = found.hits.iter().map(|hit| hit.id.as_str()).collect();
+        near.dedup();
+        let hint = match (found.spelling, &near[..]) {
+            (Some(spelling), _) => format!("did you mean \"{}\"?", spelling.question),
+            (None, []) => "search for it in other words, or see what is left out with `brain status`".to_owned(),
+            (None, near) => format!("the nearest are {}", near.join(", ")),
+        };
+        Ok(Error::new(ErrorKind::NotFound, format!("nothing in this brain is called \"{wanted}\"")).hint(hint))
+    }
+}
+
+fn whole(item: &Item) -> Vertex {
+    if item.status == Status::Indexed { Vertex::Node(item.id.node()) } else { Vertex::Unread(item.id) }
+}

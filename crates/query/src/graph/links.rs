@@ -1,0 +1,175 @@
+//! Where a link leads, and which links lead here.
+
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_index::{Item, Link, LinkKind, Node, Passage, Status, keys};
+use brain_words::fold;
+
+use super::{Certainty, Edge, Evidence, Graph, Vertex};
+
+impl Graph<'_> {
+    pub(super) fn links_from(&self, node: &Node, passages: &[Passage]) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for link in self.snapshot.links_in(&node.passages)? {
+            if let Ok(at) = passages.binary_search_by_key(&link.passage, |passage| passage.id) {
+                edges.push(link_edge(&link, &passages[at], self.target(&link)?));
+            }
+        }
+        Ok(edges)
+    }
+
+    pub(super) fn links_to(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for key in self.link_keys(vertex)? {
+            for link in self.snapshot.links_with_key(&key)? {
+                let target = self.target(&link)?;
+                let reaches = match (vertex, &target) {
+                    (Vertex::Node(id), Vertex::Node(target)) if *id == id.item().node() => target.item() == id.item(),
+                    _ => *vertex == target,
+                };
+                if reaches {
+                    edges.push(link_edge(&link, &self.snapshot.passage(link.passage)?, target));
+                }
+            }
+        }
+        Ok(edges)
+    }
+
+    /// Every link that leads nowhere.
+    pub fn broken_links(&self) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for link in self.snapshot.inward_links()? {
+            if let target @ Vertex::Missing(_) = self.target(&link)? {
+                edges.push(link_edge(&link, &self.snapshot.passage(link.passage)?, target));
+            }
+        }
+        Ok(edges)
+    }
+
+    /// The keys under which a link to this vertex could be stored.
+    fn link_keys(&self, vertex: &Vertex) -> Result<Vec<String>> {
+        let item = match vertex {
+            Vertex::Node(id) => self.item(id.item())?,
+            Vertex::Unread(item) => self.item(*item)?,
+            Vertex::Tag(tag) => return Ok(vec![keys::tag(tag)]),
+            Vertex::Folder(path) => return Ok(vec![keys::file(path)]),
+            Vertex::Missing(target) => return Ok(vec![keys::file(target), keys::label(target)]),
+            Vertex::Name(_) | Vertex::Url(_) => return Ok(Vec::new()),
+        };
+        // A wikilink is stored as a file's name even where it turns out to be a title.
+        let as_link = |key: String| key.strip_prefix(&keys::title("")).map(keys::file).unwrap_or(key);
+        let mut found: Vec<_> = self.snapshot.keys_of(item.id)?.into_iter().map(|(key, _)| as_link(key)).collect();
+        if keys::FOLDER_PAGES.contains(&keys::stem(&item.path)) {
+            found.push(keys::file(keys::folder(&item.path)));
+        }
+        found.sort_unstable();
+        found.dedup();
+        Ok(found)
+    }
+
+    pub(crate) fn target(&self, link: &Link) -> Result<Vertex> {
+        let from = self.item(link.passage.item())?;
+        match link.kind {
+            LinkKind::Tag => Ok(Vertex::Tag(fold(&link.target))),
+            LinkKind::Label => {
+                let mut nodes = Vec::new();
+                for node in self.snapshot.nodes_with_key(&keys::label(&link.target))? {
+                    nodes.push((distance(&from, &*self.item(node.item())?), node));
+                }
+                let nearest = nodes.into_iter().min();
+                Ok(nearest.map_or_else(|| Vertex::Missing(link.target.clone()), |(_, node)| Vertex::Node(node)))
+            }
+            LinkKind::Wiki => {
+                let (note, heading) = keys::wiki(&link.target);
+                let Some(note) = note else { return self.part(&from, heading) };
+                match self.notes_called(note)?.into_iter().min_by_key(|item| distance(&from, item)) {
+                    Some(item) => self.part(&item, heading),
+                    None => Ok(Vertex::Missing(note.to_owned())),
+                }
+            }
+            LinkKind::Address => match keys::address(&link.target, &from.path) {
+                Some((path, fragment)) => self.at_address(path, fragment.as_deref()),
+                None => Ok(Vertex::Url(link.target.clone())),
+            },
+        }
+    }
+
+    fn at_address(&self, path: String, fragment: Option<&str>) -> Result<Vertex> {
+        if let Some(item) = self.snapshot.item_at(&path)? {
+            return self.part(&item, fragment);
+        }
+        // Sites built from Markdown link to `page` or `page.html`, and to a folder for its index page.
+        let is_page = matches!(keys::extension(&path).as_str(), "" | "html" | "htm");
+        let bare = keys::without_extension(&path);
+        let pages = keys::FOLDER_PAGES.iter().map(|page| format!("{path}/{page}").trim_start_matches('/').to_owned());
+        for wanted in std::iter::once(bare.to_owned()).chain(pages).filter(|_| is_page) {
+            for extension in ["md", "mdx", "rst", "qmd", "markdown"] {
+                if let Some(item) = self.snapshot.item_at(&format!("{wanted}.{extension}"))? {
+                    return self.part(&item, fragment);
+                }
+            }
+        }
+        if path.is_empty() || self.snapshot.has_folder(&path)? {
+            return Ok(Vertex::Folder(path));
+        }
+        // Nothing is known of what an ignored folder holds.
+        for (end, _) in path.rmatch_indices('/') {
+            if let Some(folder) = self.snapshot.item_at(&path[..=end])? {
+                return Ok(Vertex::Unread(folder.id));
+            }
+        }
+        Ok(Vertex::Missing(path))
+    }
+
+    /// The files that a name could mean: those whose path ends with it or, failing that, those with it as a title.
+    pub(super) fn notes_called(&self, name: &str) -> Result<Vec<Rc<Item>>> {
+        let items = |key: String| -> Result<Vec<_>> {
+            self.snapshot.nodes_with_key(&key)?.into_iter().map(|node| self.item(node.item())).collect()
+        };
+        let ending = format!("/{}", fold(name.trim_start_matches(['.', '/'])));
+        let mut found = items(keys::file(name))?;
+        if keys::without_extension(name) != name {
+            // `Notes on Node.js` has no extension after all.
+            found.extend(items(keys::file(&format!("{name}.md")))?);
+        }
+        found.retain(|item| {
+            let path = format!("/{}", fold(&item.path));
+            path.ends_with(&ending) || keys::without_extension(&path).ends_with(&ending)
+        });
+        if found.is_empty() { items(keys::title(name)) } else { Ok(found) }
+    }
+
+    /// The part of a file that a fragment names. A fragment that names nothing still leads to the file.
+    fn part(&self, item: &Item, fragment: Option<&str>) -> Result<Vertex> {
+        if item.status != Status::Indexed {
+            return Ok(Vertex::Unread(item.id));
+        }
+        let Some(fragment) = fragment else { return Ok(Vertex::Node(item.id.node())) };
+        for anchor in [fragment.to_owned(), brain_index::slug(fragment)] {
+            if let Some(node) = self.snapshot.node_at(item.id, &anchor)? {
+                return Ok(Vertex::Node(node.id));
+            }
+        }
+        let label = keys::label(fragment);
+        let labelled = self.snapshot.keys_of(item.id)?.into_iter().find(|(key, _)| *key == label);
+        Ok(Vertex::Node(labelled.map_or(item.id.node(), |(_, node)| node)))
+    }
+}
+
+fn link_edge(link: &Link, passage: &Passage, target: Vertex) -> Edge {
+    Edge {
+        source: Vertex::Node(passage.node),
+        target,
+        relation: if link.kind == LinkKind::Tag { "tagged" } else { "links_to" },
+        certainty: Certainty::Stated,
+        evidence: Evidence { item: passage.id.item(), line: link.line, place: passage.place.clone() },
+    }
+}
+
+/// Orders the files that a name could mean: the same file, a note before an attachment, the nearest folder.
+fn distance(from: &Item, to: &Item) -> impl Ord + use<> {
+    let shared = from.path.split('/').zip(to.path.split('/')).take_while(|(a, b)| a == b).count();
+    let is_note = keys::extension(&to.path) == "md";
+    (from.id != to.id, !is_note, std::cmp::Reverse(shared), to.path.matches('/').count(), to.path.clone())
+}

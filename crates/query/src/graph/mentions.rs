@@ -1,0 +1,127 @@
+//! Edges from a passage to the things that it names.
+
+use brain_base::Result;
+use brain_index::{Entry, Mark, NodeId, Passage, keys};
+use brain_words::{Name, Phrase, name_key, opening_subject, title_names};
+
+use super::{Certainty, Edge, Evidence, Graph, MENTIONS, Vertex};
+
+impl Graph<'_> {
+    /// A name leads to the one document that bears it. Failing that, a name of several words that several documents
+    /// use is a vertex of its own, which ties those documents together.
+    pub(super) fn mentions_in(&self, passage: &Passage) -> Result<Vec<Edge>> {
+        let phrase = Phrase::new(&passage.text);
+        let mut found = Vec::new();
+        for name in self.known_names(&phrase, false)? {
+            if let Some(bearer) = self.sole_bearer(&name.key)? {
+                let is_other = bearer.item() != passage.id.item() && self.is_proper(&name)?;
+                found.push((name, is_other.then_some(Vertex::Node(bearer))));
+            }
+        }
+        for name in phrase.proper_names() {
+            let overlaps = |(other, _): &(Name, _)| other.range.start < name.range.end && name.range.start < other.range.end;
+            if name.words > 1
+                && !is_in_heading(&passage.text, &name)
+                && !found.iter().any(overlaps)
+                && self.users(&name.key)?.documents > 1
+            {
+                found.push((name.clone(), Some(Vertex::Name(name.key))));
+            }
+        }
+        Ok(found.into_iter().filter_map(|(name, target)| Some(mention(passage, &name, target?))).collect())
+    }
+
+    pub(super) fn mentions_of(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        match vertex {
+            Vertex::Name(key) => {
+                for entry in self.snapshot.text().marked(Mark::Uses(key), usize::MAX)? {
+                    let passage = self.passage(entry)?;
+                    edges.extend(use_of(&passage, key).map(|name| mention(&passage, &name, vertex.clone())));
+                }
+            }
+            Vertex::Node(id) => {
+                let mut entries = Vec::new();
+                for key in self.names_of(*id)? {
+                    entries.extend(self.entries_holding(&key)?);
+                }
+                entries.sort_unstable();
+                entries.dedup();
+                for entry in entries {
+                    edges.extend(self.mentions_in(&self.passage(entry)?)?.into_iter().filter(|edge| edge.target == *vertex));
+                }
+            }
+            _ => {}
+        }
+        Ok(edges)
+    }
+
+    /// A name as it is written, chosen the same way in every build.
+    pub(super) fn spelling(&self, key: &str) -> Result<String> {
+        let text = self.snapshot.text();
+        let first = text.marked(Mark::Uses(key), usize::MAX)?.into_iter().min_by_key(|entry| text.tiebreak(*entry));
+        let passage = first.map(|entry| self.passage(entry)).transpose()?;
+        let written = passage.and_then(|passage| Some(passage.text[use_of(&passage, key)?.range].replace('\n', " ")));
+        Ok(written.unwrap_or_else(|| brain_words::name_words(key).collect::<Vec<_>>().join(" ")))
+    }
+
+    pub(crate) fn passage(&self, entry: Entry) -> Result<Passage> {
+        self.snapshot.passage(self.snapshot.text().passage(entry))
+    }
+
+    fn sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
+        let text = self.snapshot.text();
+        Ok(match text.marked(Mark::Name(key), 2)?[..] {
+            [entry] => Some(self.bearer(entry)?),
+            _ => None,
+        })
+    }
+
+    /// The node that an entry with a name's mark opens.
+    pub(super) fn bearer(&self, entry: Entry) -> Result<NodeId> {
+        let passage = self.snapshot.text().passage(entry);
+        // A document may open with one of its sections.
+        Ok(if passage.position() == 0 { passage.item().node() } else { self.snapshot.passage(passage)?.node })
+    }
+
+    /// The keys of the names that this node alone bears.
+    fn names_of(&self, id: NodeId) -> Result<Vec<String>> {
+        let (item, node) = (self.item(id.item())?, self.node(id)?);
+        let mut candidates = title_names(&node.title);
+        if node.parent.is_none() {
+            candidates.extend(name_key(keys::stem(&item.path)));
+            candidates.extend(opening_subject(&self.snapshot.passage(*node.passages.start())?.text));
+            let stored = self.snapshot.keys_of(item.id)?;
+            candidates.extend(stored.iter().filter_map(|(key, _)| name_key(key.strip_prefix(&keys::title(""))?)));
+        }
+        candidates.sort_unstable();
+        candidates.dedup();
+        let mut names = Vec::new();
+        for key in candidates {
+            if self.sole_bearer(&key)? == Some(id) {
+                names.push(key);
+            }
+        }
+        Ok(names)
+    }
+}
+
+fn mention(passage: &Passage, name: &Name, target: Vertex) -> Edge {
+    let line = passage.line_at(name.range.start);
+    Edge {
+        source: Vertex::Node(passage.node),
+        target,
+        relation: MENTIONS,
+        certainty: Certainty::Inferred,
+        evidence: Evidence { item: passage.id.item(), line, place: passage.place.clone() },
+    }
+}
+
+fn use_of(passage: &Passage, key: &str) -> Option<Name> {
+    Phrase::new(&passage.text).proper_names().into_iter().find(|name| name.key == key)
+}
+
+/// Headings give capitals to words that are no names.
+fn is_in_heading(text: &str, name: &Name) -> bool {
+    text[..name.range.start].rsplit('\n').next().is_some_and(|line| line.starts_with('#'))
+}

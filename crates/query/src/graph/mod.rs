@@ -1,0 +1,174 @@
+//! The index as a graph.
+//!
+//! Links and mentions are stored as written and meet their targets here, when someone asks. An edit to one file
+//! therefore changes the edges of others without a sync having to visit them.
+
+mod describe;
+mod find;
+mod links;
+mod mentions;
+mod names;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_index::{Item, ItemId, Node, NodeId, Snapshot};
+pub use describe::{Citation, Summary};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+pub struct Graph<'a> {
+    snapshot: &'a Snapshot,
+    items: Memo<ItemId, Rc<Item>>,
+    nodes: Memo<NodeId, Rc<Node>>,
+    names: names::Names,
+    cited: RefCell<BTreeSet<ItemId>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Vertex {
+    /// An indexed file, or a part of one.
+    Node(NodeId),
+    /// A file that is there but is not indexed.
+    Unread(ItemId),
+    Folder(String),
+    Tag(String),
+    /// Something that texts name and no one document is about, by the key of its name.
+    Name(String),
+    /// What a link that leads nowhere points to.
+    Missing(String),
+    Url(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Edge {
+    pub source: Vertex,
+    pub target: Vertex,
+    pub relation: &'static str,
+    pub certainty: Certainty,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Certainty {
+    /// The file says so.
+    Stated,
+    /// Worked out from names or values that agree.
+    Inferred,
+}
+
+/// Where an edge was seen.
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    pub item: ItemId,
+    pub line: u32,
+    pub place: Option<String>,
+}
+
+/// The relation of a node to its parts.
+pub(crate) const CONTAINS: &str = "contains";
+pub(crate) const MENTIONS: &str = "mentions";
+
+impl<'a> Graph<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            items: Memo::default(),
+            nodes: Memo::default(),
+            names: names::Names::default(),
+            cited: RefCell::default(),
+        }
+    }
+
+    pub fn snapshot(&self) -> &'a Snapshot {
+        self.snapshot
+    }
+
+    pub fn item(&self, id: ItemId) -> Result<Rc<Item>> {
+        self.items.get(&id, || self.snapshot.item(id).map(Rc::new))
+    }
+
+    pub fn node(&self, id: NodeId) -> Result<Rc<Node>> {
+        self.nodes.get(&id, || self.snapshot.node(id).map(Rc::new))
+    }
+
+    /// A node and those around it, innermost first.
+    pub fn lineage(&self, id: NodeId) -> Result<Vec<Rc<Node>>> {
+        let mut lineage = vec![self.node(id)?];
+        while let Some(parent) = lineage.last().and_then(|node| node.parent) {
+            lineage.push(self.node(parent)?);
+        }
+        Ok(lineage)
+    }
+
+    /// The edges that leave a vertex or any of its parts, other than those to its parts.
+    pub fn outgoing(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let Vertex::Node(id) = vertex else { return Ok(Vec::new()) };
+        let node = self.node(*id)?;
+        let passages = self.snapshot.passages(&node.passages)?;
+        let mut edges = self.links_from(&node, &passages)?;
+        for passage in &passages {
+            edges.extend(self.mentions_in(passage)?);
+        }
+        Ok(edges)
+    }
+
+    /// The edges that reach a vertex or, if it is a whole document, any of its parts.
+    pub fn incoming(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let mut edges = self.links_to(vertex)?;
+        edges.extend(self.mentions_of(vertex)?);
+        Ok(edges)
+    }
+
+    /// The edge to a node from the one that it is a part of.
+    pub fn containment(&self, node: &Node) -> Option<Edge> {
+        Some(Edge {
+            source: Vertex::Node(node.parent?),
+            target: Vertex::Node(node.id),
+            relation: CONTAINS,
+            certainty: Certainty::Stated,
+            evidence: Evidence { item: node.id.item(), line: node.line, place: node.place.clone() },
+        })
+    }
+
+    /// What a vertex stands for in a walk: a section counts as its document.
+    pub fn subject(&self, vertex: &Vertex) -> Result<Vertex> {
+        Ok(match vertex {
+            Vertex::Node(id) if self.node(*id)?.kind == "section" => Vertex::Node(id.item().node()),
+            other => other.clone(),
+        })
+    }
+
+    /// The items that an answer has drawn on so far.
+    pub fn cited(&self) -> Result<Vec<Rc<Item>>> {
+        self.cited.borrow().iter().map(|id| self.item(*id)).collect()
+    }
+}
+
+/// Remembers what it has worked out, for as long as the snapshot lasts.
+struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    fn get<Q>(&self, key: &Q, work_out: impl FnOnce() -> Result<V>) -> Result<V>
+    where
+        K: std::borrow::Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        if let Some(value) = self.0.borrow().get(key) {
+            return Ok(value.clone());
+        }
+        let value = work_out()?;
+        self.0.borrow_mut().insert(key.to_owned(), value.clone());
+        Ok(value)
+    }
+}

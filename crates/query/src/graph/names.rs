@@ -1,0 +1,99 @@
+//! What the text index knows of a name: who bears it, and how rare it is.
+
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_index::{Entry, Field, Mark};
+use brain_words::{Name, Phrase, for_each_term};
+
+use super::{Graph, Memo};
+
+#[derive(Default)]
+pub(super) struct Names {
+    known: Memo<String, (bool, bool)>,
+    users: Memo<String, Rc<Users>>,
+    proper: Memo<String, bool>,
+}
+
+/// The passages that use a name. A name in very many has none listed: it tells nothing apart.
+#[derive(Default)]
+pub(crate) struct Users {
+    pub entries: Vec<Entry>,
+    pub documents: usize,
+}
+
+/// A name that this many documents use says nothing about any of them.
+const COMMON: usize = 200;
+const MOST_ENTRIES: usize = 10 * COMMON;
+/// A word is a name if at least this share of the passages that hold it give it a capital.
+const CAPITALISED_SHARE: f32 = 0.75;
+
+impl Users {
+    /// 1 for a name that one or two documents use, falling to 0 for a common one.
+    pub fn rarity(&self) -> f32 {
+        let others = self.documents.saturating_sub(1).max(1) as f32;
+        (1.0 - others.ln() / (COMMON as f32).ln()).max(0.0)
+    }
+}
+
+impl Graph<'_> {
+    /// The names of documents and of their parts that a text uses.
+    pub(crate) fn known_names(&self, phrase: &Phrase, any_case: bool) -> Result<Vec<Name>> {
+        let text = self.snapshot.text();
+        phrase.known_names(any_case, |key| {
+            self.names.known.get(key, || {
+                let is_name = text.has_mark(Mark::Name(key))? || text.has_mark(Mark::Heading(key))?;
+                Ok((is_name, text.has_mark(Mark::NameStart(key))?))
+            })
+        })
+    }
+
+    /// The entries that carry a mark, unless they are too many to mean anything.
+    pub(crate) fn bearers(&self, mark: Mark) -> Result<Vec<Entry>> {
+        let entries = self.snapshot.text().marked(mark, COMMON)?;
+        Ok(if entries.len() < COMMON { entries } else { Vec::new() })
+    }
+
+    pub(crate) fn users(&self, key: &str) -> Result<Rc<Users>> {
+        self.names.users.get(key, || {
+            let text = self.snapshot.text();
+            let entries = text.marked(Mark::Uses(key), MOST_ENTRIES)?;
+            if entries.len() == MOST_ENTRIES {
+                return Ok(Rc::new(Users { entries: Vec::new(), documents: COMMON + 1 }));
+            }
+            let documents = entries.chunk_by(|a, b| text.unit(*a) == text.unit(*b)).count();
+            Ok(Rc::new(Users { entries, documents }))
+        })
+    }
+
+    /// Whether a name stands for something. "Plan" at the start of a sentence does not, if the brain is full of plans.
+    pub(super) fn is_proper(&self, name: &Name) -> Result<bool> {
+        if name.words > 1 {
+            return Ok(true);
+        }
+        self.names.proper.get(&name.key, || {
+            let capitalised = self.snapshot.text().marked(Mark::Uses(&name.key), usize::MAX)?.len();
+            Ok(capitalised as f32 >= CAPITALISED_SHARE * self.entries_holding(&name.key)?.len() as f32)
+        })
+    }
+
+    /// The entries that could use a name, in order.
+    pub(super) fn entries_holding(&self, key: &str) -> Result<Vec<Entry>> {
+        let mut terms = Vec::new();
+        for_each_term(key, |term| terms.push(term.text.to_owned()));
+        self.entries_with_terms(&terms)
+    }
+
+    /// The entries whose text holds all these terms, in order.
+    pub(crate) fn entries_with_terms(&self, terms: &[String]) -> Result<Vec<Entry>> {
+        let mut common: Option<Vec<Entry>> = None;
+        for term in terms {
+            let postings = self.snapshot.text().postings(Field::Text, term)?.into_iter().map(|(entry, _)| entry);
+            common = Some(match common {
+                Some(common) => postings.filter(|entry| common.binary_search(entry).is_ok()).collect(),
+                None => postings.collect(),
+            });
+        }
+        Ok(common.unwrap_or_default())
+    }
+}

@@ -1,0 +1,98 @@
+//! Narrowing a search by path, kind, source and date.
+
+use brain_base::{Error, Result};
+use brain_index::{Entry, Item, ItemId, Mark, Status, TextIndex};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use rustc_hash::FxHashSet;
+
+use crate::Graph;
+
+/// A passage must meet every condition, and any one value of each.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// Files, folders or globs.
+    pub paths: Vec<String>,
+    /// Kinds of node, formats or extensions.
+    pub kinds: Vec<String>,
+    pub sources: Vec<String>,
+    /// The first and last day, and the time zone that files' times fall on days in.
+    pub days: Option<(Date, Date, TimeZone)>,
+}
+
+pub(super) struct Allowed<'a> {
+    index: &'a TextIndex,
+    items: Option<FxHashSet<ItemId>>,
+    entries: Option<FxHashSet<Entry>>,
+}
+
+impl Filter {
+    pub(super) fn prepare<'a>(&self, graph: &Graph<'a>) -> Result<Allowed<'a>> {
+        let mut allowed = Allowed { index: graph.snapshot().text(), items: None, entries: None };
+        for kind in &self.kinds {
+            let marked = allowed.index.marked(Mark::Kind(&kind.trim_start_matches('.').to_lowercase()), usize::MAX)?;
+            if marked.is_empty() {
+                return Err(unknown_kind(graph, kind)?);
+            }
+            allowed.entries.get_or_insert_default().extend(marked);
+        }
+        if self.paths.is_empty() && self.sources.is_empty() && self.days.is_none() {
+            return Ok(allowed);
+        }
+        let known: Vec<_> = graph.snapshot().sources()?.into_iter().map(|source| source.name).collect();
+        if let Some(source) = self.sources.iter().find(|source| !known.contains(source)) {
+            let error = Error::usage(format!("this brain has no source called \"{source}\""));
+            return Err(error.hint(format!("its sources are {}", known.join(", "))));
+        }
+        let globs = self.globs()?;
+        let admits = |item: &&Item| {
+            (self.paths.is_empty() || globs.is_match(&item.path))
+                && (self.sources.is_empty() || self.sources.contains(&item.source))
+                && self.days.as_ref().is_none_or(|(first, last, zone)| {
+                    day_of(item, zone).is_some_and(|day| (first..=last).contains(&&day))
+                })
+        };
+        allowed.items = Some(graph.snapshot().items()?.iter().filter(admits).map(|item| item.id).collect());
+        Ok(allowed)
+    }
+
+    /// As in an ignore file, a pattern with no `/` matches at any depth, and a folder stands for all that it holds.
+    fn globs(&self) -> Result<GlobSet> {
+        let mut set = GlobSetBuilder::new();
+        for path in &self.paths {
+            let trimmed = path.trim_start_matches("./").trim_end_matches('/');
+            let depth = if trimmed.contains('/') { "" } else { "**/" };
+            // A real name may hold brackets, so the text is tried as it stands too.
+            for pattern in [trimmed.to_owned(), globset::escape(trimmed)] {
+                for glob in [format!("{depth}{pattern}"), format!("{depth}{pattern}/**")] {
+                    let glob = GlobBuilder::new(&glob).case_insensitive(true).literal_separator(true).build();
+                    glob.into_iter().for_each(|glob| drop(set.add(glob)));
+                }
+            }
+        }
+        set.build().map_err(|error| Error::usage(format!("cannot use those paths: {error}")))
+    }
+}
+
+impl Allowed<'_> {
+    pub fn admits(&self, entry: Entry) -> bool {
+        self.entries.as_ref().is_none_or(|entries| entries.contains(&entry))
+            && self.items.as_ref().is_none_or(|items| items.contains(&self.index.passage(entry).item()))
+    }
+}
+
+/// The day that a document gives itself, or else the day that it was last changed.
+fn day_of(item: &Item, zone: &TimeZone) -> Option<Date> {
+    let modified = || Some(zone.to_datetime(Timestamp::from_second(item.modified).ok()?).date());
+    item.date.as_ref().and_then(|date| date.parse().ok()).or_else(modified)
+}
+
+fn unknown_kind(graph: &Graph, kind: &str) -> Result<Error> {
+    let items = graph.snapshot().items()?.into_iter().filter(|item| item.status == Status::Indexed);
+    let mut kinds: std::collections::BTreeSet<_> = items.filter_map(|item| item.format).collect();
+    kinds.extend(graph.snapshot().node_counts()?.into_iter().map(|(kind, _)| kind));
+    let error = Error::usage(format!("this brain holds nothing of the kind \"{kind}\""));
+    Ok(error.hint(format!("it has {}", Vec::from_iter(kinds).join(", "))))
+}

@@ -1,0 +1,221 @@
+//! Ranking with the graph. The answer to a question often lies in two passages, of which the second shares few words
+//! with it. So passages are scored alone and in chains of two and three, and each gets the sum of all that hold it.
+
+use brain_base::Result;
+use brain_index::{Entry, Mark, Passage, TextIndex};
+use brain_words::{Phrase, opening_subject};
+use rustc_hash::FxHashMap;
+
+use super::pool::{Candidate, Pool};
+use super::question::Question;
+use super::words::WordScores;
+use crate::{Graph, Vertex};
+
+pub(super) struct Ranked {
+    pub entry: Entry,
+    pub is_named: bool,
+    /// The passage that led to it, if that counted for more than its own words.
+    pub reached: Option<(Entry, Tie)>,
+    score: f64,
+    /// The largest part of that score.
+    strongest: f64,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Tie {
+    Link,
+    /// The first passage uses the second's name.
+    Mention(String),
+    /// Both use a rare name.
+    Shared(String),
+}
+
+const SEEDS: usize = 6;
+const EXTENDED_PAIRS: usize = 8;
+/// How many of the best passages may follow a seed that they have no tie to.
+const FREE_FOLLOWERS: usize = 100;
+/// A question of fewer words asks for one thing, so only passages with its words answer it.
+const FEWEST_WORDS_TO_HOP: usize = 3;
+/// A passage with more links than this is a list of contents, and its links say less.
+const FEW_LINKS: f32 = 4.0;
+
+// The logarithms of the weights of a passage alone, of the first of a chain, and of each step along it.
+fn alone(candidate: &Candidate) -> f32 {
+    8.0 * candidate.fit + 3.0 * candidate.named + 6.0
+}
+
+fn first(candidate: &Candidate) -> f32 {
+    5.0 * candidate.fit + 5.0 * candidate.named
+}
+
+fn step(next: &Follower, gain: f32, is_third: bool) -> f32 {
+    let (gain_weight, cost) = if is_third { (9.0, 8.0) } else { (6.0, 0.0) };
+    3.0 * next.named + gain_weight * gain + 4.0 * next.link.0 + 4.5 * next.shared.0 - cost
+}
+
+/// Best first.
+pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool: &Pool) -> Result<Vec<Ranked>> {
+    let index = graph.snapshot().text();
+    let mut walk = Walk { graph, index, scores, pool, shares: FxHashMap::default(), ranked: FxHashMap::default() };
+    for candidate in &pool.candidates {
+        walk.credit(candidate.entry, alone(candidate), None);
+    }
+    if !question.needs_phrase && question.terms.iter().filter(|term| term.is_word).count() >= FEWEST_WORDS_TO_HOP {
+        walk.chains()?;
+    }
+    let mut ranked: Vec<_> = walk.ranked.into_values().collect();
+    ranked.sort_unstable_by(|a, b| {
+        (b.score as f32).total_cmp(&(a.score as f32)).then_with(|| index.tiebreak(a.entry).cmp(&index.tiebreak(b.entry)))
+    });
+    Ok(ranked)
+}
+
+struct Walk<'a> {
+    graph: &'a Graph<'a>,
+    index: &'a TextIndex,
+    scores: &'a WordScores<'a>,
+    pool: &'a Pool,
+    /// What each term adds to an entry's score.
+    shares: FxHashMap<Entry, Vec<f32>>,
+    ranked: FxHashMap<Entry, Ranked>,
+}
+
+/// A passage that may come next in a chain, with the strength of its ties to the one before.
+#[derive(Default)]
+struct Follower {
+    named: f32,
+    link: (f32, Option<Tie>),
+    shared: (f32, Option<Tie>),
+}
+
+impl Walk<'_> {
+    fn chains(&mut self) -> Result<()> {
+        let mut pairs = Vec::new();
+        for seed in self.leading().take(SEEDS).collect::<Vec<_>>() {
+            for (next, weight) in self.extend(&[seed.entry], first(&seed))? {
+                pairs.push(([seed.entry, next], weight));
+            }
+        }
+        let order = |pair: &[Entry; 2]| pair.map(|entry| self.index.tiebreak(entry));
+        pairs.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| order(&a.0).cmp(&order(&b.0))));
+        for (pair, weight) in pairs.into_iter().take(EXTENDED_PAIRS) {
+            self.extend(&pair, weight)?;
+        }
+        Ok(())
+    }
+
+    /// The best candidate of each document, best first.
+    fn leading(&self) -> impl Iterator<Item = Candidate> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.pool.candidates.iter().copied().filter(move |candidate| seen.insert(self.index.unit(candidate.entry)))
+    }
+
+    /// Credits every chain that goes one step beyond this one, and returns those steps with the chains' weights.
+    fn extend(&mut self, chain: &[Entry], weight: f32) -> Result<Vec<(Entry, f32)>> {
+        let (last, is_third) = (chain[chain.len() - 1], chain.len() == 2);
+        let mut covered = vec![0.0_f32; self.scores.weights().len()];
+        for entry in chain {
+            covered.iter_mut().zip(self.shares(*entry)).for_each(|(most, share)| *most = most.max(*share));
+        }
+        let mut steps = Vec::new();
+        for (next, follower) in self.followers(last)? {
+            let gain: f32 = self.shares(next).iter().zip(&covered).map(|(share, most)| (share - most).max(0.0)).sum();
+            let is_repeat = chain.iter().any(|entry| self.index.unit(*entry) == self.index.unit(next));
+            if is_repeat || (is_third && gain == 0.0) {
+                continue;
+            }
+            let weight = weight + step(&follower, gain, is_third);
+            for entry in chain {
+                self.credit(*entry, weight, None);
+            }
+            self.credit(next, weight, follower.link.1.or(follower.shared.1).map(|tie| (last, tie)));
+            steps.push((next, weight));
+        }
+        Ok(steps)
+    }
+
+    fn followers(&self, from: Entry) -> Result<FxHashMap<Entry, Follower>> {
+        let passage = self.graph.passage(from)?;
+        let mut followers: FxHashMap<_, Follower> =
+            self.leading().take(FREE_FOLLOWERS).map(|candidate| (candidate.entry, Follower::default())).collect();
+        let mut tie = |entry: Entry, strength: f32, tie: Tie| {
+            if strength > 0.0 && self.scores.admits(entry) {
+                raise(&mut followers.entry(entry).or_default().link, strength, tie);
+            }
+        };
+
+        let phrase = Phrase::new(&passage.text);
+        let mut names = self.graph.known_names(&phrase, false)?;
+        for name in &names {
+            let bearers = self.graph.bearers(Mark::Name(&name.key))?;
+            let strength = self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
+            for bearer in bearers {
+                tie(self.best_of(bearer), strength, Tie::Mention(passage.text[name.range.clone()].to_owned()));
+            }
+        }
+        let linked = self.linked(&passage)?;
+        let strength = (FEW_LINKS / linked.len() as f32).sqrt().min(1.0);
+        linked.into_iter().for_each(|entry| tie(entry, strength, Tie::Link));
+
+        names.extend(phrase.proper_names());
+        let written = names.into_iter().map(|name| (name.key, passage.text[name.range].replace('\n', " ")));
+        let subject = opening_subject(&passage.text).into_iter().filter(|_| passage.id.position() == 0);
+        let subject = subject.map(|key| (key.clone(), brain_words::name_words(&key).collect::<Vec<_>>().join(" ")));
+        for (key, written) in written.chain(subject).filter(|(key, _)| !self.pool.naming.keys.contains(key)) {
+            let users = self.graph.users(&key)?;
+            for entry in users.entries.iter().filter(|_| users.rarity() > 0.0) {
+                if let Some(follower) = followers.get_mut(entry) {
+                    raise(&mut follower.shared, users.rarity(), Tie::Shared(written.clone()));
+                }
+            }
+        }
+        for (entry, follower) in &mut followers {
+            follower.named = self.pool.naming.get(self.index, *entry);
+        }
+        Ok(followers)
+    }
+
+    /// The entries that a passage's links lead to.
+    fn linked(&self, passage: &Passage) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for link in self.graph.snapshot().links_in(&(passage.id..=passage.id))? {
+            let Vertex::Node(target) = self.graph.target(&link)? else { continue };
+            let node = self.graph.node(target)?;
+            let start = self.index.entry(*node.passages.start())?;
+            entries.extend(start.map(|start| if node.parent.is_none() { self.best_of(start) } else { start }));
+        }
+        entries.sort_unstable();
+        entries.dedup();
+        Ok(entries)
+    }
+
+    /// The passage of a document that best fits the question, or else its first.
+    fn best_of(&self, unit: Entry) -> Entry {
+        let matching = self.scores.matching();
+        let within = matching[matching.partition_point(|entry| *entry < unit)..].iter().copied();
+        let within = within.take_while(|entry| self.index.unit(*entry) == unit);
+        within.min_by(|a, b| self.scores.total(*b).total_cmp(&self.scores.total(*a))).unwrap_or(unit)
+    }
+
+    fn shares(&mut self, entry: Entry) -> &[f32] {
+        self.shares.entry(entry).or_insert_with(|| self.scores.by_term(entry))
+    }
+
+    fn credit(&mut self, entry: Entry, weight: f32, reached: Option<(Entry, Tie)>) {
+        let ranked = self.ranked.entry(entry).or_insert_with(|| {
+            let is_named = self.pool.naming.get(self.index, entry) > 0.0;
+            Ranked { entry, is_named, reached: None, score: 0.0, strongest: 0.0 }
+        });
+        let weight = f64::from(weight).exp();
+        if weight > ranked.strongest && (reached.is_some() || ranked.score == 0.0) {
+            (ranked.strongest, ranked.reached) = (weight, reached);
+        }
+        ranked.score += weight;
+    }
+}
+
+fn raise(known: &mut (f32, Option<Tie>), strength: f32, tie: Tie) {
+    if strength > known.0 {
+        *known = (strength, Some(tie));
+    }
+}

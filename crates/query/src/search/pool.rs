@@ -1,0 +1,134 @@
+//! The passages worth a closer look, scored by their words, their names and the phrases that they hold.
+
+use brain_base::Result;
+use brain_index::{Entry, Mark, TextIndex};
+use brain_words::Phrase;
+use rustc_hash::FxHashMap;
+
+use super::question::{Question, sequence};
+use super::words::WordScores;
+use crate::Graph;
+
+pub(super) struct Pool {
+    /// Best first.
+    pub candidates: Vec<Candidate>,
+    pub matches: usize,
+    pub naming: Naming,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Candidate {
+    pub entry: Entry,
+    /// From its words; about 1 for the best.
+    pub fit: f32,
+    /// How surely the question names it, from 0 to 1.
+    pub named: f32,
+}
+
+/// What the names in the question point to.
+#[derive(Default)]
+pub(super) struct Naming {
+    documents: FxHashMap<Entry, f32>,
+    parts: FxHashMap<Entry, f32>,
+    /// The keys of all the names in the question, known or not.
+    pub keys: Vec<String>,
+}
+
+const POOL: usize = 100;
+/// What a name counts for against words.
+pub(super) const NAME_WEIGHT: f32 = 0.4;
+/// What the second passage of a document keeps of its score, and the third of the second's: one document must not fill
+/// the page.
+const REPEAT: f32 = 0.72;
+/// A heading is a weaker name than a title.
+const HEADING_WEIGHT: f32 = 0.5;
+const PHRASE_BONUS: f32 = 0.4;
+/// How many passages are read for a phrase that only raises a match.
+const PHRASE_READS: usize = 300;
+
+pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, limit: usize) -> Result<Pool> {
+    let index = graph.snapshot().text();
+    let naming = Naming::of(graph, question)?;
+    let size = limit.saturating_mul(2).max(POOL);
+    let candidate = |entry: &Entry| Candidate { entry: *entry, fit: scores.total(*entry), named: naming.get(index, *entry) };
+    let mut candidates: Vec<_> = scores.matching().iter().map(candidate).collect();
+
+    for phrase in &question.phrases {
+        let holders = graph.entries_with_terms(phrase)?;
+        let mut possible: Vec<_> = candidates.iter().copied().filter(|c| holders.binary_search(&c.entry).is_ok()).collect();
+        possible.sort_unstable_by(|a, b| a.order(b, index));
+        let mut holding = Vec::new();
+        for (read, candidate) in possible.into_iter().enumerate() {
+            if holding.len() == size || (read == PHRASE_READS && !question.needs_phrase) {
+                break;
+            }
+            if sequence(&graph.passage(candidate.entry)?.text).windows(phrase.len()).any(|words| words == phrase) {
+                holding.push(candidate.entry);
+            }
+        }
+        holding.sort_unstable();
+        candidates.retain_mut(|candidate| {
+            let holds = holding.binary_search(&candidate.entry).is_ok();
+            candidate.fit += if holds { PHRASE_BONUS } else { 0.0 };
+            holds || !question.needs_phrase
+        });
+    }
+
+    let matches = candidates.len();
+    for document in candidates.chunk_by_mut(|a, b| index.unit(a.entry) == index.unit(b.entry)) {
+        document.sort_unstable_by(|a, b| a.order(b, index));
+        let mut kept = 1.0;
+        for candidate in &mut document[1..] {
+            kept = f32::max(kept * REPEAT, 0.01);
+            (candidate.fit, candidate.named) = (candidate.fit * kept, candidate.named * kept);
+        }
+    }
+    if candidates.len() > size {
+        candidates.select_nth_unstable_by(size, |a, b| a.order(b, index));
+        candidates.truncate(size);
+    }
+    candidates.sort_unstable_by(|a, b| a.order(b, index));
+    Ok(Pool { candidates, matches, naming })
+}
+
+impl Candidate {
+    /// The better one first.
+    pub fn order(&self, other: &Self, index: &TextIndex) -> std::cmp::Ordering {
+        let strength = |candidate: &Self| candidate.fit + NAME_WEIGHT * candidate.named;
+        strength(other).total_cmp(&strength(self)).then_with(|| index.tiebreak(self.entry).cmp(&index.tiebreak(other.entry)))
+    }
+}
+
+impl Naming {
+    fn of(graph: &Graph, question: &Question) -> Result<Self> {
+        let phrase = Phrase::new(question.text);
+        let mut naming = Self { keys: phrase.proper_names().into_iter().map(|name| name.key).collect(), ..Self::default() };
+        for name in graph.known_names(&phrase, true)? {
+            let is_whole_question = question.terms.iter().all(|term| name.range.contains(&term.range.start));
+            let as_written = match (name.capitalised || is_whole_question, name.words) {
+                (true, _) => 1.0,
+                (false, 1) => continue,
+                (false, _) => 0.5,
+            };
+            let strength = as_written * (0.5 + 0.5 * graph.users(&name.key)?.rarity());
+            for (mark, weight, named) in [
+                (Mark::Name(&name.key), 1.0, &mut naming.documents),
+                (Mark::Heading(&name.key), HEADING_WEIGHT, &mut naming.parts),
+            ] {
+                let bearers = graph.bearers(mark)?;
+                let each = weight * strength / (bearers.len() as f32).sqrt();
+                for bearer in bearers {
+                    named.entry(bearer).and_modify(|known| *known = known.max(each)).or_insert(each);
+                }
+            }
+            naming.keys.push(name.key);
+        }
+        Ok(naming)
+    }
+
+    /// A document's name names all of its passages.
+    pub fn get(&self, index: &TextIndex, entry: Entry) -> f32 {
+        let document = if self.documents.is_empty() { None } else { self.documents.get(&index.unit(entry)) };
+        document.into_iter().chain(self.parts.get(&entry)).copied().fold(0.0, f32::max)
+    }
+}

@@ -1,0 +1,81 @@
+//! What a word that matches nothing may have been meant as.
+
+use std::collections::BTreeSet;
+
+use brain_base::Result;
+use brain_index::{Field, TextIndex};
+use brain_words::{fold, for_each_term, stem};
+use serde::Serialize;
+
+use super::question::Term;
+use crate::Graph;
+
+/// Only ever offered: a name or a code that is not in the brain must not quietly become one that is.
+#[derive(Debug, Clone, Serialize)]
+pub struct Spelling {
+    /// The question with its words corrected.
+    pub question: String,
+}
+
+const MOST_WORDS: usize = 4;
+/// From this length on, a word may hold two slips.
+const LONG_WORD: usize = 8;
+
+pub(super) fn offer(graph: &Graph, text: &str, unknown: &[&Term]) -> Result<Option<Spelling>> {
+    let mut question = text.to_owned();
+    for term in unknown.iter().take(MOST_WORDS).rev() {
+        let word = fold(&text[term.range.clone()]);
+        let is_word = (4..40).contains(&word.chars().count()) && word.chars().all(|c| c.is_lowercase());
+        if is_word && let Some(correction) = correct(graph, &word)? {
+            question.replace_range(term.range.clone(), &correction);
+        }
+    }
+    Ok((question != text).then_some(Spelling { question }))
+}
+
+/// The commonest of the nearest terms, as the brain writes it.
+fn correct(graph: &Graph, word: &str) -> Result<Option<String>> {
+    let index = graph.snapshot().text();
+    let mut best = commonest(index, one_slip_away(word).iter().map(|word| stem(word)).collect())?;
+    if best.is_none() && word.len() >= LONG_WORD {
+        let (wanted, mut near) = (stem(word), BTreeSet::new());
+        index.terms_starting(&word[..word.floor_char_boundary(2)], |term| {
+            if term.len().abs_diff(wanted.len()) <= 2 && strsim::osa_distance(term, &wanted) <= 2 {
+                near.insert(term.to_owned());
+            }
+        })?;
+        best = commonest(index, near)?;
+    }
+    let Some(term) = best else { return Ok(None) };
+    let holders = index.postings(Field::Text, &term)?.into_iter().map(|(entry, _)| entry);
+    let Some(entry) = holders.min_by_key(|entry| index.tiebreak(*entry)) else { return Ok(None) };
+    let (passage, mut written) = (graph.passage(entry)?, Vec::new());
+    for_each_term(&passage.text, |found| written.extend((found.text == term).then(|| passage.text[found.range].to_lowercase())));
+    Ok(written.into_iter().min_by_key(|form| strsim::osa_distance(form, word)))
+}
+
+fn commonest(index: &TextIndex, terms: BTreeSet<String>) -> Result<Option<String>> {
+    let mut best = (0, None);
+    for term in terms {
+        let count = index.postings(Field::Text, &term)?.len();
+        if count > best.0 {
+            best = (count, Some(term));
+        }
+    }
+    Ok(best.1)
+}
+
+/// With one letter left out, added, changed or swapped with the next.
+fn one_slip_away(word: &str) -> Vec<String> {
+    let alphabet: BTreeSet<char> = ('a'..='z').chain(word.chars()).collect();
+    let mut words: Vec<_> = alphabet.iter().map(|letter| format!("{word}{letter}")).collect();
+    for (at, here) in word.char_indices() {
+        let (before, after) = (&word[..at], &word[at + here.len_utf8()..]);
+        words.push(format!("{before}{after}"));
+        words.extend(after.chars().next().map(|next| format!("{before}{next}{here}{}", &after[next.len_utf8()..])));
+        for letter in &alphabet {
+            words.extend([format!("{before}{letter}{after}"), format!("{before}{letter}{here}{after}")]);
+        }
+    }
+    words
+}
