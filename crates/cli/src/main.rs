@@ -1,1 +1,25 @@
-fn main() {}
+//! The command line: it parses arguments, reads the environment and prints. All else is in `brain-ops`.
+
+mod arguments;
+mod commands;
+mod host;
+mod progress;
+mod terminal;
+
+use std::process::ExitCode;
+
+use arguments::Arguments;
+use clap::Parser;
+use terminal::Terminal;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let Arguments { options, command } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return terminal::report_usage(&error),
+    };
+    let terminal = Terminal::new(options);
+    commands::run(command, &terminal).unwrap_or_else(|error| terminal.report(&error))
+}

@@ -1,1 +1,21 @@
+//! Each operation on a brain, written once. Nothing here prints, prompts or reads the environment.
+//!
+//! An [`Operation`] is a struct of arguments. The command line and MCP both derive their descriptions from it, so an
+//! argument is defined in one place. Its [`Reply`] can be written as text or JSON and cut to a budget.
 
+mod answer;
+mod brain;
+mod freshness;
+pub mod operations;
+mod page;
+
+pub use answer::{Answer, Format, Rendered, Reply};
+pub use brain::{Brain, Host};
+pub use brain_index::{Event, Observer, SyncReport, serve_as_worker};
+pub use page::{Audience, Page};
+
+pub trait Operation {
+    type Reply: Reply;
+
+    fn run(&self, brain: &Brain) -> brain_base::Result<Answer<Self::Reply>>;
+}

@@ -42,6 +42,16 @@ impl Snapshot {
         })
     }
 
+    /// Whether no sync has changed the index since this was opened.
+    pub fn is_latest(&self) -> Result<bool> {
+        let state = self.checked_file.parent().unwrap_or(&self.checked_file);
+        if Build::current(state)?.as_ref() != Some(&self.build) {
+            return Ok(false);
+        }
+        let now = Db::open(&self.build.database(), false)?;
+        Ok(now.meta::<u64>("revision")? == self.db.meta::<u64>("revision")?)
+    }
+
     pub fn text(&self) -> &TextIndex {
         &self.text
     }

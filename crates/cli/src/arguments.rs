@@ -1,0 +1,66 @@
+//! The commands. Their own arguments are defined with their operations, in `brain-ops`.
+
+use std::path::PathBuf;
+
+use brain_ops::operations::{Explain, Export, Path, Read, Search, Status};
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::sync::SyncCommand;
+
+/// A project's memory: exact, cited answers from its files, with no model, key or server
+#[derive(Parser)]
+#[command(name = "brain", version, max_term_width = 110)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// The brain to use, instead of the nearest one at or above the working folder
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub brain: Option<PathBuf>,
+    /// Print one JSON document, also on failure
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The most tokens to print, at 4 bytes each; 0 lifts the limit
+    #[arg(long, value_name = "TOKENS", global = true, default_value_t = 0)]
+    pub budget: usize,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Index a folder, or bring its index up to date
+    Sync(SyncCommand),
+    /// Find the passages that answer a question
+    #[command(visible_alias = "query")]
+    Search(Search),
+    /// Print the text of a file or of one part of it
+    Read(Read),
+    /// Show what something is, and what leads to and from it
+    Explain(Explain),
+    /// Show the shortest way between two things
+    Path(Path),
+    /// Show what a brain holds, what it left out, and whether it is current
+    Status(InFolder<Status>),
+    /// Print the whole graph
+    Export(Export),
+    /// Answer an AI agent over the Model Context Protocol, on stdin and stdout
+    Serve,
+    /// Parse documents for the sync that started this process
+    #[command(name = crate::host::WORKER, hide = true)]
+    Worker,
+}
+
+/// For a command that also takes its brain as an argument.
+#[derive(Args)]
+pub struct InFolder<T: Args> {
+    /// The brain's folder
+    #[arg(value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    #[command(flatten)]
+    pub operation: T,
+}

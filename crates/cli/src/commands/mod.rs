@@ -1,0 +1,35 @@
+//! Most commands are an operation and nothing more. Those that need more have a module here.
+
+pub mod sync;
+
+use std::io::{BufWriter, Write};
+use std::process::ExitCode;
+
+use brain_base::Result;
+use brain_ops::operations::Export;
+
+use crate::arguments::{Command, InFolder};
+use crate::terminal::{Terminal, remark, unless_closed};
+
+pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
+    match command {
+        Command::Sync(sync) => sync.run(terminal),
+        Command::Search(search) => terminal.run(&search),
+        Command::Read(read) => terminal.run(&read),
+        Command::Explain(explain) => terminal.run(&explain),
+        Command::Path(path) => terminal.run(&path),
+        Command::Status(InFolder { folder, operation }) => terminal.run_in(&terminal.brain(folder.as_deref())?, &operation),
+        Command::Export(export) => self::export(&export, terminal),
+        Command::Serve => brain_mcp::serve_stdio(terminal.brain(None)?).map(|()| ExitCode::SUCCESS),
+        Command::Worker => match brain_ops::serve_as_worker()? {},
+    }
+}
+
+fn export(export: &Export, terminal: &Terminal) -> Result<ExitCode> {
+    let mut stdout = BufWriter::new(std::io::stdout().lock());
+    let written = export.write(&terminal.brain(None)?, &mut stdout)?;
+    for warning in unless_closed(written.and_then(|warnings| stdout.flush().map(|()| warnings)))? {
+        remark(&format!("note: {warning}"));
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use brain_base::Result;
+use brain_ops::operations::{Sync, Synced};
+use brain_ops::{Brain, Page};
+
+use crate::terminal::{Terminal, audience, print, remark};
+
+#[derive(clap::Args)]
+pub struct SyncCommand {
+    /// The brain's folder; a plain folder becomes a brain
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    sync: Sync,
+    /// Keep running, and sync whenever a file changes
+    #[arg(long, conflicts_with_all = ["dry_run", "json"])]
+    watch: bool,
+    /// Keep the index in your own data folder from now on, and write nothing into this one
+    #[arg(long, conflicts_with = "dry_run")]
+    outside: bool,
+}
+
+/// After a failed sync, so that a full disk is not tried in a tight loop.
+const PAUSE: Duration = Duration::from_secs(5);
+
+impl SyncCommand {
+    pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
+        let mut brain = match terminal.folder(self.folder.as_deref()).filter(|_| self.folder.is_some()) {
+            Some(folder) => Brain::at(&folder, terminal.host()?)?,
+            None => terminal.brain(None)?,
+        };
+        if self.outside {
+            brain.move_index_outside()?;
+        }
+        let status = terminal.run_in(&brain, &self.sync)?;
+        if self.watch { watch(brain.watched()?, terminal) } else { Ok(status) }
+    }
+}
+
+fn watch(brain: Brain, terminal: &Terminal) -> Result<ExitCode> {
+    remark("Watching for changes; press Ctrl-C to stop.");
+    let mut known: Option<Vec<_>> = None;
+    loop {
+        match brain.follow() {
+            Ok(Some(report)) => {
+                let mut page = Page::new(audience(brain.root()));
+                Synced::write_changes(&report, &mut page);
+                let left_out: Vec<_> = report.failed.into_iter().chain(report.skipped).collect();
+                // The first report repeats what the sync before it has said.
+                let is_new = |problem: &&_| known.as_ref().is_some_and(|known| !known.contains(*problem));
+                for problem in left_out.iter().filter(is_new) {
+                    page.alert(" left out ").text(format_args!("{}: {}", problem.path, problem.reason)).end();
+                }
+                known = Some(left_out);
+                print(&page.finish())?;
+            }
+            Ok(None) => {}
+            Err(error) => {
+                terminal.report(&error);
+                std::thread::sleep(PAUSE);
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Printing. Data goes to stdout and remarks to stderr.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anstream::{AutoStream, ColorChoice};
+use brain_base::{Error, ErrorKind, Result};
+use brain_ops::{Answer, Audience, Brain, Format, Host, Operation, Page, Reply};
+use serde_json::json;
+
+use crate::arguments::Options;
+use crate::progress::Progress;
+
+pub struct Terminal {
+    pub options: Options,
+}
+
+impl Terminal {
+    pub fn new(options: Options) -> Self {
+        Self { options }
+    }
+
+    pub fn host(&self) -> Result<Host> {
+        crate::host::host(Arc::new(Progress::default()))
+    }
+
+    /// The brain that the command or `-C` names, or else the one that the working folder is in.
+    pub fn brain(&self, named: Option<&Path>) -> Result<Brain> {
+        Brain::open(self.folder(named).as_deref(), self.host()?)
+    }
+
+    /// A command's own folder starts from the one that `-C` gives, as in git.
+    pub fn folder(&self, named: Option<&Path>) -> Option<std::path::PathBuf> {
+        [self.options.brain.as_deref(), named].into_iter().flatten().map(Path::to_owned).reduce(|a, b| a.join(b))
+    }
+
+    pub fn run(&self, operation: &impl Operation) -> Result<ExitCode> {
+        self.run_in(&self.brain(None)?, operation)
+    }
+
+    pub fn run_in(&self, brain: &Brain, operation: &impl Operation) -> Result<ExitCode> {
+        self.show(brain.root(), &operation.run(brain)?)
+    }
+
+    /// Prints an answer whose paths start from `root`.
+    pub fn show(&self, root: &Path, answer: &Answer<impl Reply>) -> Result<ExitCode> {
+        let format = if self.options.json { Format::Json } else { Format::Text(audience(root)) };
+        let rendered = answer.render(format, self.options.budget)?;
+        print(&rendered.body)?;
+        let _ = anstream::stderr().write_all(rendered.remarks.as_bytes());
+        Ok(if answer.reply.is_failure() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    pub fn report(&self, error: &Error) -> ExitCode {
+        let (kind, status) = match error.kind {
+            ErrorKind::Failed | ErrorKind::Damaged => ("failed", 1),
+            ErrorKind::Usage => ("usage", 2),
+            ErrorKind::Ambiguous(_) => ("ambiguous", 3),
+            ErrorKind::NotFound => ("not-found", 4),
+        };
+        let candidates = if let ErrorKind::Ambiguous(candidates) = &error.kind { &candidates[..] } else { &[] };
+        if self.options.json {
+            let error = json!({"kind": kind, "message": error.message, "hint": error.hint});
+            let _ = print(&format!("{}\n", json!({"error": error, "candidates": candidates})));
+        }
+        let mut page = Page::new(Audience::Terminal(Path::new("")));
+        page.alert("error: ").text(&error.message).end();
+        if let Some(hint) = &error.hint {
+            page.strong("hint: ").text(hint).end();
+        }
+        candidates.iter().for_each(|candidate| _ = page.text("  ").text(candidate).end());
+        let _ = anstream::stderr().write_all(page.finish().as_bytes());
+        ExitCode::from(status)
+    }
+}
+
+/// Help and the version are errors to clap too.
+pub fn report_usage(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let message = error.render().to_string();
+        let _ = print(&format!("{}\n", json!({"error": {"kind": "usage", "message": message.trim(), "hint": null}})));
+    }
+    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+}
+
+pub fn audience(root: &Path) -> Audience<'_> {
+    if AutoStream::choice(&io::stdout()) == ColorChoice::Never { Audience::Plain } else { Audience::Terminal(root) }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = AutoStream::always(io::stdout().lock());
+    unless_closed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// A reader that has had enough, such as `head`, is no failure.
+pub fn unless_closed<T: Default>(written: io::Result<T>) -> Result<T> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(T::default()),
+        written => Ok(written?),
+    }
+}
+
+pub fn remark(text: &str) {
+    let mut page = Page::new(Audience::Plain);
+    page.text(text).end();
+    let _ = io::stderr().write_all(page.finish().as_bytes());
+}

@@ -1,0 +1,132 @@
+//! A reply as text or JSON, within a budget.
+
+use brain_base::{Error, Result};
+use serde::Serialize;
+
+use crate::{Audience, Page};
+
+pub trait Reply: Serialize + Clone {
+    fn write(&self, page: &mut Page);
+
+    /// How many steps there are between nothing and the whole reply. Each adds at least a byte.
+    fn size(&self) -> usize {
+        0
+    }
+
+    /// The reply at a smaller size. It says what it left out and how to get it.
+    #[must_use]
+    fn cut(&self, _size: usize) -> Self {
+        self.clone()
+    }
+
+    /// Whether it reports that the operation did not succeed.
+    fn is_failure(&self) -> bool {
+        false
+    }
+}
+
+/// A reply, and what the reader should know before trusting it.
+#[derive(Debug, Clone)]
+pub struct Answer<R> {
+    pub reply: R,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Format<'a> {
+    Text(Audience<'a>),
+    Json,
+}
+
+pub struct Rendered {
+    pub body: String,
+    /// The warnings, one to a line, unless the body holds them.
+    pub remarks: String,
+}
+
+const BYTES_PER_TOKEN: usize = 4;
+
+impl<R> From<R> for Answer<R> {
+    fn from(reply: R) -> Self {
+        Self { reply, warnings: Vec::new() }
+    }
+}
+
+impl<R: Reply> Answer<R> {
+    /// As much of the answer as fits a budget in tokens, of which 0 lifts it.
+    pub fn render(&self, format: Format, budget: usize) -> Result<Rendered> {
+        let room = budget.saturating_mul(BYTES_PER_TOKEN);
+        let mut rendered = self.fit(format, budget).whole(format);
+        if budget == 0 || matches!(format, Format::Text(_)) && rendered.length() <= room {
+            return Ok(rendered);
+        }
+        match format {
+            Format::Json if rendered.length() > room => {
+                let least = rendered.length().div_ceil(BYTES_PER_TOKEN);
+                Err(Error::usage("the budget is too small").hint(format!("this reply needs at least {least}")))
+            }
+            Format::Json => Ok(rendered),
+            Format::Text(audience) => {
+                rendered = self.fit(format, budget).whole(Format::Text(audience.plain()));
+                Ok(rendered.truncated(room))
+            }
+        }
+    }
+
+    /// The largest cut that fits, or the smallest there is.
+    #[must_use]
+    pub fn fit(&self, format: Format, budget: usize) -> Self {
+        let room = budget.saturating_mul(BYTES_PER_TOKEN);
+        let cut = |size| Self { reply: self.reply.cut(size), warnings: self.warnings.clone() };
+        let size = self.reply.size();
+        if budget == 0 || (size <= room && self.whole(format).length() <= room) {
+            return self.clone();
+        }
+        let (mut fits, mut too_large) = (0, size.min(room));
+        while too_large > fits + 1 {
+            let middle = fits.midpoint(too_large);
+            *(if cut(middle).whole(format).length() <= room { &mut fits } else { &mut too_large }) = middle;
+        }
+        cut(fits)
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut json = serde_json::to_value(&self.reply).unwrap_or_default();
+        if let Some(object) = json.as_object_mut() {
+            let own = object.entry("warnings").or_insert_with(|| serde_json::json!([]));
+            own.as_array_mut().into_iter().for_each(|own| own.extend(self.warnings.iter().map(|text| text.as_str().into())));
+        }
+        json
+    }
+
+    fn whole(&self, format: Format) -> Rendered {
+        let Format::Text(audience) = format else {
+            return Rendered { body: format!("{}\n", self.to_json()), remarks: String::new() };
+        };
+        let (mut body, mut remarks) = (Page::new(audience), Page::new(audience));
+        self.reply.write(&mut body);
+        for warning in &self.warnings {
+            remarks.alert("note: ").text(warning).end();
+        }
+        Rendered { body: body.finish(), remarks: remarks.finish() }
+    }
+}
+
+impl Rendered {
+    fn length(&self) -> usize {
+        self.body.len() + self.remarks.len()
+    }
+
+    /// The last resort. Warnings come first: an answer without them could mislead.
+    fn truncated(mut self, room: usize) -> Self {
+        const MARK: &str = "… (cut: raise the budget)\n";
+        if self.length() <= room {
+            return self;
+        }
+        let kept = room.saturating_sub(MARK.len());
+        self.remarks.truncate(self.remarks.floor_char_boundary(kept));
+        self.body.truncate(self.body.floor_char_boundary(kept - self.remarks.len()));
+        self.body.push_str(&MARK[..MARK.floor_char_boundary(room)]);
+        self
+    }
+}

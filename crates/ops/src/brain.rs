@@ -1,0 +1,87 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use brain_base::{Error, ErrorKind, Result};
+use brain_index::{Location, Observer, SyncOptions, WorkerCommand};
+use brain_query::{Graph, Vertex};
+use jiff::ZonedDateTime;
+
+use crate::freshness::Watch;
+
+/// All that operations may know of the machine and the user. The interface fills it in.
+#[derive(Clone)]
+pub struct Host {
+    /// This user's folder for brain's own data.
+    pub home: PathBuf,
+    pub working_folder: PathBuf,
+    pub now: fn() -> ZonedDateTime,
+    pub worker: Option<WorkerCommand>,
+    pub observer: Arc<dyn Observer + Send>,
+}
+
+/// A folder to ask and to sync.
+#[derive(Clone)]
+pub struct Brain {
+    location: Location,
+    host: Host,
+    pub(crate) watch: Option<Arc<Watch>>,
+}
+
+impl Brain {
+    /// The brain in exactly this folder, which the first sync makes one.
+    pub fn at(folder: &Path, host: Host) -> Result<Self> {
+        Ok(Self { location: Location::at(&host.working_folder.join(folder), &host.home)?, host, watch: None })
+    }
+
+    /// The nearest brain at or above a folder.
+    pub fn find(folder: &Path, host: Host) -> Result<Option<Self>> {
+        let location = Location::find(&host.working_folder.join(folder), &host.home)?;
+        Ok(location.map(|location| Self { location, host, watch: None }))
+    }
+
+    /// The brain that a command means. A folder that the user names may become one; the working folder must be in one,
+    /// so that a stray question does not index a home folder.
+    pub fn open(named: Option<&Path>, host: Host) -> Result<Self> {
+        match (Self::find(named.unwrap_or(Path::new(".")), host.clone())?, named) {
+            (Some(brain), _) => Ok(brain),
+            (None, Some(folder)) => Self::at(folder, host),
+            (None, None) => Err(Error::failed(format!("{} is not in a brain", host.working_folder.display()))
+                .hint("make it one with `brain sync .`, or name a folder with `-C DIR`")),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.location.root()
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// Keeps the index out of the folder from now on.
+    pub fn move_index_outside(&mut self) -> Result<()> {
+        self.location.move_outside()
+    }
+
+    /// Where the brain is and what it reads, as of now.
+    pub(crate) fn location(&self) -> Result<Location> {
+        Ok(self.location.clone())
+    }
+
+    pub(crate) fn sync_options(&self) -> SyncOptions {
+        SyncOptions { worker: self.host.worker, ..SyncOptions::default() }
+    }
+
+    /// Like [`Graph::find`], but a path may also be absolute or start from the working folder.
+    pub(crate) fn vertex(&self, graph: &Graph, wanted: &str) -> Result<Vertex> {
+        let (path, rest) = wanted.split_at(wanted.find('#').unwrap_or(wanted.len()));
+        let file = self.host.working_folder.join(path).canonicalize().ok().filter(|_| !path.is_empty());
+        let within = file.as_ref().and_then(|file| file.strip_prefix(self.root()).ok()?.to_str());
+        match (graph.find(wanted), within) {
+            (Err(error), Some(within)) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Ambiguous(_)) => {
+                graph.find(&format!("{}{rest}", within.replace(std::path::MAIN_SEPARATOR, "/")))
+            }
+            (found, _) => found,
+        }
+    }
+}

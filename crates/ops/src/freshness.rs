@@ -1,0 +1,171 @@
+//! No stale answer passes as current.
+//!
+//! A small brain is compared with its folder at every question, and a watched one whenever its folder has stirred. In
+//! a large one that would cost more than the question, so only the files that the answer draws on are compared.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use brain_base::{Error, Result};
+use brain_index::{Event, Location, Snapshot, SyncOptions, SyncReport, Watcher, has_changed};
+use brain_query::Graph;
+
+use crate::page::ago;
+use crate::{Answer, Brain};
+
+/// Up to this many files, listing the folder takes about as long as a question does.
+const SMALL_BRAIN: u64 = 5_000;
+/// After this long, a large brain's answers say how old its index is.
+const OLD_INDEX: Duration = Duration::from_secs(3600);
+/// How long a server waits for another's sync before it answers from the state before it.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Watch {
+    watcher: Watcher,
+    /// How many threads may have taken a change that is not yet in the index.
+    syncing: AtomicUsize,
+}
+
+/// One try at a question.
+struct Attempt<R> {
+    reply: Result<R>,
+    cites_nothing: bool,
+    /// The cited files that no longer hold what was indexed.
+    stale: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Brain {
+    /// Puts a question to an index that is as current as it can be made without a long wait.
+    pub fn ask<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
+        let location = self.location()?;
+        match self.ask_once(&location, &question) {
+            Err(damage) if damage.is_damage() => {
+                self.host().observer.notice(Event::Rebuilding(&damage));
+                self.build(&location, true)?;
+                self.ask_once(&location, &question)
+            }
+            answer => answer,
+        }
+    }
+
+    fn ask_once<R>(&self, location: &Location, question: &impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
+        let mut caught_up = self.watch.as_ref().map(|watch| self.catch_up(watch, location).map(|_| ()));
+        let snapshot = match Snapshot::open(location)? {
+            Some(snapshot) => snapshot,
+            None => {
+                self.host().observer.notice(Event::FirstIndex);
+                self.build(location, false)?;
+                caught_up = Some(Ok(()));
+                open(location)?
+            }
+        };
+        let mut attempt = if caught_up.is_none() && snapshot.totals().items <= SMALL_BRAIN {
+            // Mostly nothing has changed, so the question need not wait to learn that.
+            let (attempt, report) = std::thread::scope(|scope| {
+                let sync = scope.spawn(|| self.refresh(location));
+                (attempt(location, &snapshot, question), sync.join())
+            });
+            let report = report.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            caught_up = Some(report.map(|_| ()));
+            if snapshot.is_latest()? { attempt? } else { self::attempt(location, &open(location)?, question)? }
+        } else {
+            attempt(location, &snapshot, question)?
+        };
+
+        // An answer that rests on no file in particular rests on them all.
+        let is_unchecked = caught_up.is_none() && attempt.cites_nothing;
+        if is_unchecked || (!attempt.stale.is_empty() && !matches!(caught_up, Some(Err(_)))) {
+            caught_up = Some(self.refresh(location).map(|_| ()));
+            attempt = self::attempt(location, &open(location)?, question)?;
+        }
+
+        let Attempt { reply, stale, mut warnings, .. } = attempt;
+        warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
+        let age = snapshot.checked().and_then(|checked| checked.elapsed().ok());
+        match caught_up {
+            Some(Err(error)) if error.is_damage() => return Err(error),
+            Some(Err(error)) => warnings.push(format!("recent changes may be missing: {error}")),
+            None if age.is_some_and(|age| age > OLD_INDEX) => warnings.push(format!(
+                "the last sync was {}, so newer files are missing; run `brain sync`",
+                ago(age.unwrap_or_default())
+            )),
+            _ => {}
+        }
+        Ok(Answer { reply: reply?, warnings })
+    }
+
+    /// Indexes the local files, after any sync that is running.
+    fn build(&self, location: &Location, rebuild: bool) -> Result<SyncReport> {
+        brain_index::sync(location, SyncOptions { rebuild, ..self.sync_options() }, &*self.host().observer)
+    }
+
+    /// Brings in what changed in the local files, unless that would mean waiting for another sync.
+    fn refresh(&self, location: &Location) -> Result<SyncReport> {
+        self.try_refresh(location)?.ok_or_else(busy)
+    }
+
+    fn try_refresh(&self, location: &Location) -> Result<Option<SyncReport>> {
+        brain_index::try_sync(location, self.sync_options(), &*self.host().observer)
+    }
+
+    /// The same brain, told by the system when its folders change.
+    pub fn watched(self) -> Result<Self> {
+        let watch = Watch { watcher: Watcher::new(&self.location()?), syncing: AtomicUsize::new(0) };
+        let mut brain = self;
+        brain.watch = Some(Arc::new(watch));
+        Ok(brain)
+    }
+
+    /// Waits until a watched brain's folders change, and syncs. None if a question or another sync got there first.
+    pub fn follow(&self) -> Result<Option<SyncReport>> {
+        let Some(watch) = &self.watch else { return Err(Error::failed("this brain is not being watched")) };
+        watch.watcher.wait();
+        match self.catch_up(watch, &self.location()?) {
+            Err(error) if error.message == busy().message => Ok(None),
+            done => done,
+        }
+    }
+
+    fn catch_up(&self, watch: &Watch, location: &Location) -> Result<Option<SyncReport>> {
+        watch.syncing.fetch_add(1, Ordering::SeqCst);
+        let is_behind = watch.watcher.take_change() || watch.syncing.load(Ordering::SeqCst) > 1;
+        let report = is_behind.then(|| self.refresh_patiently(location)).transpose();
+        match &report {
+            Ok(report) => report.iter().for_each(|report| watch.watcher.cover(&report.folders)),
+            Err(_) => watch.watcher.keep_change(),
+        }
+        watch.syncing.fetch_sub(1, Ordering::SeqCst);
+        report
+    }
+
+    fn refresh_patiently(&self, location: &Location) -> Result<SyncReport> {
+        let start = Instant::now();
+        while start.elapsed() < PATIENCE {
+            if let Some(report) = self.try_refresh(location)? {
+                return Ok(report);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Err(busy())
+    }
+}
+
+fn attempt<R>(location: &Location, snapshot: &Snapshot, question: impl Fn(&Graph) -> Result<R>) -> Result<Attempt<R>> {
+    let graph = Graph::new(snapshot);
+    let reply = question(&graph);
+    let cited = graph.cited()?;
+    let stale = cited.iter().filter(|item| has_changed(location, item)).map(|item| item.path.clone()).collect();
+    let ailing = snapshot.sources()?.into_iter().filter(|source| !source.status.is_well());
+    let warnings = ailing.filter_map(|source| Some(format!("source {}: {}", source.name, source.reason?))).collect();
+    Ok(Attempt { reply, cites_nothing: cited.is_empty(), stale, warnings })
+}
+
+fn open(location: &Location) -> Result<Snapshot> {
+    Snapshot::open(location)?.ok_or_else(|| Error::damaged("it vanished"))
+}
+
+fn busy() -> Error {
+    Error::failed("another sync is running")
+}

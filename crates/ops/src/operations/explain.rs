@@ -1,0 +1,93 @@
+use brain_base::Result;
+use brain_query::{Card, Certainty, Relation};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Explain {
+    /// An id, a path, a hit's path:line, or a name
+    pub node: String,
+    /// The most connections to list for each relation (default 20)
+    #[arg(long, short = 'n', value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+const DEFAULT_LIMIT: usize = 20;
+
+impl Operation for Explain {
+    type Reply = Card;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Card>> {
+        let limit = super::limit(self.limit, DEFAULT_LIMIT);
+        brain.ask(|graph| brain_query::card(graph, &brain.vertex(graph, &self.node)?, limit))
+    }
+}
+
+impl Reply for Card {
+    fn write(&self, page: &mut Page) {
+        page.strong(&self.summary.title).faint(format_args!("  {}", self.summary.kind)).end();
+        page.faint("id: ").text(&self.summary.id).end();
+        if let Some(citation) = &self.summary.citation {
+            page.faint("at: ").citation(citation).faint(format_args!(" (source: {})", citation.source)).end();
+        }
+        if !self.within.is_empty() {
+            page.faint("in: ").text(self.within.join(" > ")).end();
+        }
+        for (name, value) in &self.fields {
+            page.faint(format_args!("{name}: ")).text(spoken(value)).end();
+        }
+        if !self.opening.is_empty() {
+            page.end().text(&self.opening).end();
+        }
+        self.relations.iter().for_each(|relation| write_relation(relation, page));
+    }
+
+    /// Size 0 drops the opening too.
+    fn size(&self) -> usize {
+        self.relations.iter().map(|relation| relation.connections.len()).max().unwrap_or(0) + 1
+    }
+
+    fn cut(&self, size: usize) -> Self {
+        let mut card = self.clone();
+        card.relations.iter_mut().for_each(|relation| relation.connections.truncate(size.saturating_sub(1)));
+        if size == 0 {
+            card.opening.clear();
+        }
+        card
+    }
+}
+
+fn write_relation(relation: &Relation, page: &mut Page) {
+    let title = super::relation_words(relation.relation, relation.incoming);
+    page.heading(format_args!("{}{} ({})", title[..1].to_uppercase(), &title[1..], relation.count));
+    for connection in &relation.connections {
+        let node = &connection.node;
+        page.text("  ").text(&node.title);
+        if node.kind == "missing" {
+            page.alert("  leads nowhere");
+        } else if node.id != node.title && node.citation.is_some() {
+            page.faint(format_args!("  {}", node.id));
+        }
+        page.text("  ").citation(&connection.evidence);
+        if connection.certainty == Certainty::Inferred && relation.relation != "mentions" {
+            page.faint(" (inferred)");
+        }
+        page.end();
+    }
+    if let more @ 1.. = relation.count - relation.connections.len() {
+        let (limit, budget) = (page.option("limit"), page.option("budget"));
+        page.faint(format_args!("  … {more} more; raise {limit} or {budget}")).end();
+    }
+}
+
+fn spoken(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(spoken).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}

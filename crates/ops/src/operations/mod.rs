@@ -1,0 +1,39 @@
+//! One module for each operation. The doc comment of an argument is its help text and its MCP description.
+
+mod explain;
+mod export;
+mod left_out;
+mod path;
+mod read;
+mod search;
+mod status;
+mod sync;
+
+pub use explain::Explain;
+pub use export::{Export, ExportFormat};
+pub use path::Path;
+pub use read::Read;
+pub use search::Search;
+pub use status::Status;
+pub use sync::{Sync, Synced};
+
+/// A limit as the user gave it, where 0 lifts it.
+fn limit(given: Option<usize>, default: usize) -> usize {
+    given.map_or(default, |limit| if limit == 0 { usize::MAX } else { limit })
+}
+
+/// A relation as it reads from its source, or from its target.
+fn relation_words(relation: &str, from_target: bool) -> String {
+    let backwards = match relation {
+        "contains" => "part of",
+        "links_to" => "linked from",
+        "mentions" => "mentioned in",
+        "tagged" => "tag of",
+        _ => "",
+    };
+    match (from_target, backwards) {
+        (false, _) => relation.replace('_', " "),
+        (true, "") => format!("{} it", relation.replace('_', " ")),
+        (true, words) => words.to_owned(),
+    }
+}

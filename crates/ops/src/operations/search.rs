@@ -1,0 +1,134 @@
+use brain_base::{Result, dates};
+use brain_query::{Filter, Found, Hit};
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::page::count;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    /// A question or some words; "a phrase in quotes" must match as it stands
+    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    pub query: String,
+    /// The most hits to give (default 8)
+    #[arg(long, short = 'n', value_name = "N")]
+    pub limit: Option<usize>,
+    /// Only in these files, folders or globs
+    #[arg(long, value_name = "GLOB")]
+    #[serde(default)]
+    pub path: Vec<String>,
+    /// Only these formats, extensions or kinds of node, such as pdf, row or function
+    #[arg(long, value_delimiter = ',')]
+    #[serde(default)]
+    pub kind: Vec<String>,
+    /// Only from these sources
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[serde(default)]
+    pub source: Vec<String>,
+    /// Only files dated or changed on or after this day: 2026-03-25, tuesday, 3d
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Only files dated or changed on or before this day
+    #[arg(long, value_name = "WHEN")]
+    pub until: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Hits {
+    pub hits: Vec<Hit>,
+    /// How many more passages match.
+    pub omitted: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub did_you_mean: Option<String>,
+    /// Whether the budget, and not the limit, left them out.
+    #[serde(skip)]
+    is_cut: bool,
+}
+
+const DEFAULT_LIMIT: usize = 8;
+/// In bytes: the quote that is left when a budget has no room for a whole one.
+const SHORT_QUOTE: usize = 120;
+
+impl Operation for Search {
+    type Reply = Hits;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Hits>> {
+        let filter = self.filter(brain)?;
+        let limit = super::limit(self.limit, DEFAULT_LIMIT);
+        let Answer { reply: found, mut warnings } =
+            brain.ask(|graph| brain_query::search(graph, &self.query, &filter, limit))?;
+        warnings.extend(doubts(&found));
+        let omitted = found.matches.saturating_sub(found.hits.len());
+        let did_you_mean = found.spelling.map(|spelling| spelling.question);
+        Ok(Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, is_cut: false }, warnings })
+    }
+}
+
+impl Search {
+    fn filter(&self, brain: &Brain) -> Result<Filter> {
+        let mut filter =
+            Filter { paths: self.path.clone(), kinds: self.kind.clone(), sources: self.source.clone(), days: None };
+        if self.since.is_some() || self.until.is_some() {
+            let now = (brain.host().now)();
+            let day = |when: &Option<String>, open: Date| -> Result<Date> {
+                when.as_ref().map_or(Ok(open), |when| Ok(now.time_zone().to_datetime(dates::moment(when, &now)?).date()))
+            };
+            filter.days = Some((day(&self.since, Date::MIN)?, day(&self.until, Date::MAX)?, now.time_zone().clone()));
+        }
+        Ok(filter)
+    }
+}
+
+fn doubts(found: &Found) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if !found.unknown.is_empty() {
+        let words: Vec<_> = found.unknown.iter().take(8).map(|word| format!("\"{word}\"")).collect();
+        let offer = found.spelling.as_ref().map(|spelling| format!("; did you mean \"{}\"?", spelling.question));
+        doubts.push(format!("nothing in this brain has {}{}", words.join(", "), offer.unwrap_or_default()));
+    }
+    if found.is_weak {
+        doubts.push("nothing really fits: these hits hold only a small part of the question".to_owned());
+    }
+    doubts
+}
+
+impl Reply for Hits {
+    fn write(&self, page: &mut Page) {
+        let indent = if page.is_for_agent() { "" } else { "  " };
+        for (position, hit) in self.hits.iter().enumerate() {
+            if position > 0 {
+                page.end();
+            }
+            page.citation(&hit.citation).text("  ").strong(&hit.title).end().quote(&hit.quote, indent);
+            page.text(indent).faint(format_args!("({})", hit.via));
+            if !hit.copies.is_empty() {
+                page.faint(format_args!(" also in {}", hit.copies.join(", ")));
+            }
+            page.end();
+        }
+        let more = page.option(if self.is_cut { "budget" } else { "limit" });
+        match (self.hits.len(), self.omitted) {
+            (0, 0) => page.text("Nothing matches.").end(),
+            (_, 0) => page,
+            (0, omitted) => page.text(format_args!("{}; raise {more} to see them.", count(omitted, "match"))).end(),
+            (_, omitted) => page.end().faint(format_args!("{} left out; raise {more}.", count(omitted, "weaker match"))).end(),
+        };
+    }
+
+    fn size(&self) -> usize {
+        self.hits.len() + 1
+    }
+
+    /// Size 1 is the first hit with a short quote.
+    fn cut(&self, size: usize) -> Self {
+        let mut hits: Vec<_> = self.hits.iter().take(size.saturating_sub(1).max(size.min(1))).cloned().collect();
+        if let (1, Some(hit)) = (size, hits.first_mut()) {
+            hit.quote = hit.quote.shortened(SHORT_QUOTE);
+        }
+        let omitted = self.omitted + self.hits.len() - hits.len();
+        Self { hits, omitted, did_you_mean: self.did_you_mean.clone(), is_cut: true }
+    }
+}

@@ -1,0 +1,151 @@
+use std::path::PathBuf;
+
+use brain_base::Result;
+use brain_index::{Snapshot, Status as ItemStatus, SyncOptions, SyncReport};
+use brain_query::{Citation, Graph};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::left_out;
+use crate::page::{ago, count};
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Status {
+    /// Name every file that is left out and every broken link
+    #[arg(long)]
+    #[serde(default)]
+    pub all: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Health {
+    pub root: PathBuf,
+    pub index: PathBuf,
+    pub index_bytes: u64,
+    /// None if there has been no sync.
+    pub synced: Option<String>,
+    pub files: usize,
+    /// By kind.
+    pub nodes: serde_json::Map<String, serde_json::Value>,
+    pub broken_links: Vec<BrokenLink>,
+    /// What a sync would find now.
+    #[serde(flatten)]
+    pub report: SyncReport,
+    pub omitted: usize,
+    #[serde(skip)]
+    age: Option<std::time::Duration>,
+    #[serde(skip)]
+    all: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct BrokenLink {
+    pub target: String,
+    #[serde(flatten)]
+    pub citation: Citation,
+}
+
+const NAMED_LINKS: usize = 5;
+
+impl Operation for Status {
+    type Reply = Health;
+
+    /// Unlike a question, this changes nothing: it reports how far the index is behind.
+    fn run(&self, brain: &Brain) -> Result<Answer<Health>> {
+        let location = brain.location()?;
+        let mut health = Health {
+            root: location.root().to_owned(),
+            index: location.state().to_owned(),
+            index_bytes: 0,
+            synced: None,
+            files: 0,
+            nodes: serde_json::Map::new(),
+            broken_links: Vec::new(),
+            report: SyncReport::default(),
+            omitted: 0,
+            age: None,
+            all: self.all,
+        };
+        let mut warnings = Vec::new();
+        match Snapshot::open(&location).and_then(|snapshot| snapshot.map(|snapshot| health.fill(&snapshot)).transpose()) {
+            Err(damage) if damage.is_damage() => warnings.push(format!("{damage}; the next sync or question rebuilds it")),
+            Ok(Some(())) => {
+                let options = SyncOptions { dry_run: true, ..brain.sync_options() };
+                health.report = brain_index::sync(&location, options, &())?;
+            }
+            other => drop(other?),
+        }
+        Ok(Answer { reply: health, warnings })
+    }
+}
+
+impl Health {
+    fn fill(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let graph = Graph::new(snapshot);
+        self.index_bytes = snapshot.bytes_on_disk();
+        self.files = snapshot.items()?.iter().filter(|item| item.status == ItemStatus::Indexed).count();
+        self.nodes = snapshot.node_counts()?.into_iter().map(|(kind, count)| (kind, count.into())).collect();
+        for edge in graph.broken_links()? {
+            let (target, citation) = (graph.summary(&edge.target)?.title, graph.cite(&edge.evidence)?);
+            self.broken_links.push(BrokenLink { target, citation });
+        }
+        self.broken_links.sort_by(|a, b| a.citation.cmp(&b.citation));
+        self.synced = snapshot.checked().and_then(|time| Some(format!("{:.0}", Timestamp::try_from(time).ok()?)));
+        self.age = snapshot.checked().map(|time| time.elapsed().unwrap_or_default());
+        Ok(())
+    }
+
+    fn write_broken_links(&self, page: &mut Page) {
+        let named = if self.all { usize::MAX } else { NAMED_LINKS };
+        if !self.broken_links.is_empty() {
+            page.heading(format_args!("Links that lead nowhere ({})", self.broken_links.len()));
+        }
+        for link in self.broken_links.iter().take(named) {
+            page.text("  ").citation(&link.citation).text(format_args!("  {}", link.target)).end();
+        }
+        if let more @ 1.. = self.broken_links.len().saturating_sub(named) {
+            let all = page.option("all");
+            page.faint(format_args!("  … {more} more; see them with {all}")).end();
+        }
+    }
+}
+
+impl Reply for Health {
+    fn write(&self, page: &mut Page) {
+        page.strong(self.root.display()).end();
+        let Some(age) = self.age else {
+            page.alert("Not indexed yet.").text(" Run `brain sync`.").end();
+            return;
+        };
+        let counts = self.nodes.iter().map(|(kind, number)| count(number.as_u64().unwrap_or(0) as usize, kind));
+        page.text(format_args!("{}: {}", count(self.files, "file"), counts.collect::<Vec<_>>().join(", "))).end();
+        let megabytes = self.index_bytes as f64 / 1e6;
+        page.faint(format_args!("Index: {megabytes:.1} MB in {}", self.index.display())).end();
+        match self.report.indexed + self.report.removed {
+            0 => page.good("Up to date"),
+            behind => page.alert(format_args!("{} changed; run `brain sync`", count(behind, "file"))),
+        };
+        page.text(format_args!(" (last synced {})", ago(age))).end();
+        for source in &self.report.sources {
+            if let Some(reason) = &source.reason {
+                page.alert(format_args!("{}: ", source.name)).text(reason).end();
+            }
+        }
+        self.write_broken_links(page);
+        left_out::write(&self.report, self.all, page);
+        left_out::write_omitted(self.omitted, page);
+    }
+
+    fn size(&self) -> usize {
+        left_out::size(&self.report).max(self.broken_links.len())
+    }
+
+    fn cut(&self, size: usize) -> Self {
+        let (report, omitted) = left_out::cut(&self.report, size);
+        let broken_links = self.broken_links.iter().take(size).cloned().collect();
+        Self { report, broken_links, omitted: omitted + self.broken_links.len().saturating_sub(size), ..self.clone() }
+    }
+}

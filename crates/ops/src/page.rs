@@ -1,0 +1,162 @@
+//! Text for a person at a terminal or for an agent.
+
+use std::fmt::{Display, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use brain_query::{Citation, Quote};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+
+#[derive(Clone, Copy)]
+pub enum Audience<'a> {
+    /// A terminal with colours, where places in the brain at this folder can be clicked.
+    Terminal(&'a Path),
+    /// A pipe, a file, or a terminal without colours.
+    Plain,
+    /// An MCP client, which has arguments where a person has flags.
+    Agent,
+}
+
+pub struct Page<'a> {
+    audience: Audience<'a>,
+    text: String,
+}
+
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const PLACE: Style = AnsiColor::Cyan.on_default();
+const ALERT: Style = AnsiColor::Yellow.on_default();
+const GOOD: Style = AnsiColor::Green.on_default();
+const MATCH: Style = AnsiColor::Yellow.on_default().bold();
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+impl Audience<'_> {
+    pub(crate) fn plain(self) -> Self {
+        if let Self::Terminal(_) = self { Self::Plain } else { self }
+    }
+}
+
+impl<'a> Page<'a> {
+    pub fn new(audience: Audience<'a>) -> Self {
+        Self { audience, text: String::new() }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    pub fn is_for_agent(&self) -> bool {
+        matches!(self.audience, Audience::Agent)
+    }
+
+    /// Control characters are replaced: a file's text must not be able to drive the terminal.
+    pub fn text(&mut self, text: impl Display) -> &mut Self {
+        let text = text.to_string();
+        let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+        self.text.extend(text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }));
+        self
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.text.push('\n');
+        self
+    }
+
+    pub fn strong(&mut self, text: impl Display) -> &mut Self {
+        self.styled(STRONG, text)
+    }
+
+    pub fn faint(&mut self, text: impl Display) -> &mut Self {
+        self.styled(FAINT, text)
+    }
+
+    pub fn alert(&mut self, text: impl Display) -> &mut Self {
+        self.styled(ALERT, text)
+    }
+
+    pub fn good(&mut self, text: impl Display) -> &mut Self {
+        self.styled(GOOD, text)
+    }
+
+    /// A blank line, then a title.
+    pub fn heading(&mut self, title: impl Display) -> &mut Self {
+        if !self.text.is_empty() {
+            self.end();
+        }
+        self.strong(title).end()
+    }
+
+    pub fn citation(&mut self, citation: &Citation) -> &mut Self {
+        self.link(&citation.path, &citation.location)
+    }
+
+    /// A label that opens a file of the brain when clicked.
+    pub fn link(&mut self, path: &str, label: &str) -> &mut Self {
+        let file = if let Audience::Terminal(root) = self.audience { Some(root.join(path)) } else { None };
+        let Some(file) = file.filter(|file| file.exists()) else { return self.styled(PLACE, label) };
+        let _ = write!(self.text, "\x1b]8;;file://{}\x1b\\", percent_encode(file.as_os_str().as_encoded_bytes(), IN_URL));
+        self.styled(PLACE, label);
+        self.text.push_str("\x1b]8;;\x1b\\");
+        self
+    }
+
+    /// Indented, without its blank lines, and with its matching words marked.
+    pub fn quote(&mut self, quote: &Quote, indent: &str) -> &mut Self {
+        let mut start = 0;
+        for line in quote.text.split('\n') {
+            let (mut at, end) = (start, start + line.len());
+            start = end + 1;
+            if line.trim().is_empty() {
+                continue;
+            }
+            self.text(indent);
+            for &(from, to) in quote.marks.iter().filter(|mark| end - line.len() <= mark.0 && mark.1 <= end) {
+                self.text(&quote.text[at..from]);
+                match self.audience {
+                    Audience::Terminal(_) => self.styled(MATCH, &quote.text[from..to]),
+                    // Agents copy quotes into edits and answers, so theirs stay exactly as the file has them.
+                    Audience::Agent | Audience::Plain => self.text(&quote.text[from..to]),
+                };
+                at = to;
+            }
+            self.text(quote.text[at..end].trim_end()).end();
+        }
+        self
+    }
+
+    /// How this audience spells an argument: `--limit` or `limit`.
+    pub fn option(&self, name: &str) -> String {
+        if self.is_for_agent() { format!("`{name}`") } else { format!("--{name}") }
+    }
+
+    fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let style = if let Audience::Terminal(_) = self.audience { style } else { Style::new() };
+        let _ = write!(self.text, "{style}");
+        self.text(text);
+        let _ = write!(self.text, "{style:#}");
+        self
+    }
+}
+
+/// `1 file`, `12,000 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", groups.join(","))
+}
+
+pub(crate) fn ago(age: Duration) -> String {
+    let seconds = age.as_secs() as usize;
+    match seconds {
+        0..60 => "just now".to_owned(),
+        60..3600 => format!("{} ago", count(seconds / 60, "minute")),
+        3600..172_800 => format!("{} ago", count(seconds / 3600, "hour")),
+        _ => format!("{} ago", count(seconds / 86_400, "day")),
+    }
+}
