@@ -27,7 +27,8 @@ fn home() -> Result<PathBuf> {
         return Ok(std::path::absolute(home)?);
     }
     let folders = etcetera::choose_base_strategy();
-    let folders = folders.map_err(|_| Error::failed("cannot find your home folder").hint("set BRAIN_HOME to a folder"))?;
+    let folders =
+        folders.map_err(|_| Error::failed("cannot find your home folder").hint("set BRAIN_HOME to a folder"))?;
     Ok(folders.data_dir().join("brain"))
 }
 

@@ -51,7 +51,8 @@ impl ServerHandler for Server {
         };
         let (brain, arguments) = (self.brain.clone(), request.arguments.unwrap_or_default());
         let reply = tokio::task::spawn_blocking(move || tool.call(&brain, arguments)).await;
-        let crashed = |_| Err(Error::failed("brain crashed on this call, which is a fault in it").hint("please report it"));
+        let crashed =
+            |_| Err(Error::failed("brain crashed on this call, which is a fault in it").hint("please report it"));
         Ok(match reply.unwrap_or_else(crashed) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error_text(&error))]),

@@ -19,7 +19,10 @@ pub const TOOLS: &[Tool] = &[
         "explain",
         "The card of a file, section, tag or name: what it is, where it comes from, and what leads to and from it.",
     ),
-    Tool::of::<Path>("path", "The shortest chain of links and mentions between two things, with evidence for each step."),
+    Tool::of::<Path>(
+        "path",
+        "The shortest chain of links and mentions between two things, with evidence for each step.",
+    ),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];
 
@@ -43,7 +46,8 @@ impl Tool {
 
     pub fn describe(&self) -> rmcp::model::Tool {
         let mut schema = (self.schema)();
-        let budget = json!({"type": "integer", "description": format!("Most tokens to reply (default {})", self.budget)});
+        let budget =
+            json!({"type": "integer", "description": format!("Most tokens to reply (default {})", self.budget)});
         schema.entry("properties").or_insert_with(|| json!({}))["budget"] = budget;
         let annotations = ToolAnnotations::new().read_only(true).open_world(false);
         rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
@@ -67,7 +71,8 @@ fn run<O: Operation + DeserializeOwned>(brain: &Brain, arguments: JsonObject, bu
 
 /// The schema without what tells a model nothing: titles, number formats, and that an optional value may be null.
 fn schema<O: JsonSchema>() -> JsonObject {
-    let settings = schemars::generate::SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let settings =
+        schemars::generate::SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let mut schema = settings.into_generator().into_root_schema_for::<O>().as_object().cloned().unwrap_or_default();
     schema.retain(|key, _| matches!(key.as_str(), "type" | "properties" | "required"));
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter();

@@ -94,7 +94,9 @@ impl<R: Reply> Answer<R> {
         let mut json = serde_json::to_value(&self.reply).unwrap_or_default();
         if let Some(object) = json.as_object_mut() {
             let own = object.entry("warnings").or_insert_with(|| serde_json::json!([]));
-            own.as_array_mut().into_iter().for_each(|own| own.extend(self.warnings.iter().map(|text| text.as_str().into())));
+            own.as_array_mut()
+                .into_iter()
+                .for_each(|own| own.extend(self.warnings.iter().map(|text| text.as_str().into())));
         }
         json
     }

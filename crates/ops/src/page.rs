@@ -95,7 +95,8 @@ impl<'a> Page<'a> {
     pub fn link(&mut self, path: &str, label: &str) -> &mut Self {
         let file = if let Audience::Terminal(root) = self.audience { Some(root.join(path)) } else { None };
         let Some(file) = file.filter(|file| file.exists()) else { return self.styled(PLACE, label) };
-        let _ = write!(self.text, "\x1b]8;;file://{}\x1b\\", percent_encode(file.as_os_str().as_encoded_bytes(), IN_URL));
+        let _ =
+            write!(self.text, "\x1b]8;;file://{}\x1b\\", percent_encode(file.as_os_str().as_encoded_bytes(), IN_URL));
         self.styled(PLACE, label);
         self.text.push_str("\x1b]8;;\x1b\\");
         self

@@ -43,7 +43,8 @@ pub struct Connection {
 /// Lists at most `limit` connections of each relation.
 pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
     let summary = graph.summary(vertex)?;
-    let mut card = Card { summary, within: Vec::new(), opening: String::new(), fields: Map::new(), relations: Vec::new() };
+    let mut card =
+        Card { summary, within: Vec::new(), opening: String::new(), fields: Map::new(), relations: Vec::new() };
     let mut outgoing = Vec::new();
     match vertex {
         Vertex::Node(id) => {

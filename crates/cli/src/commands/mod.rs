@@ -18,7 +18,9 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Read(read) => terminal.run(&read),
         Command::Explain(explain) => terminal.run(&explain),
         Command::Path(path) => terminal.run(&path),
-        Command::Status(InFolder { folder, operation }) => terminal.run_in(&terminal.brain(folder.as_deref())?, &operation),
+        Command::Status(InFolder { folder, operation }) => {
+            terminal.run_in(&terminal.brain(folder.as_deref())?, &operation)
+        }
         Command::Export(export) => self::export(&export, terminal),
         Command::Serve => brain_mcp::serve_stdio(terminal.brain(None)?).map(|()| ExitCode::SUCCESS),
         Command::Worker => match brain_ops::serve_as_worker()? {},

@@ -44,8 +44,7 @@ impl Snapshot {
 
     /// Whether no sync has changed the index since this was opened.
     pub fn is_latest(&self) -> Result<bool> {
-        let state = self.checked_file.parent().unwrap_or(&self.checked_file);
-        if Build::current(state)?.as_ref() != Some(&self.build) {
+        if Build::current(&self.state)?.as_ref() != Some(&self.build) {
             return Ok(false);
         }
         let now = Db::open(&self.build.database(), false)?;

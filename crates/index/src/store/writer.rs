@@ -77,6 +77,7 @@ impl Writer {
         db.batch(tables::SCHEMA)?;
         db.set_meta("sources", &[(); 0])?;
         db.set_meta("erasures", &erasures)?;
+        db.set_meta("revision", &0)?;
         let text = TextWriter::create(&build.text())?;
         Ok(Self {
             code: Linker::create(&db)?,
@@ -286,6 +287,9 @@ impl Writer {
         }
         if self.db.meta::<Vec<SourceState>>("sources")? != sources {
             self.db.set_meta("sources", &sources)?;
+        }
+        if self.db.has_written() {
+            self.db.set_meta("revision", &(self.db.meta::<u64>("revision")? + 1))?;
         }
         self.db.batch("COMMIT")?;
         if self.is_new_build {

@@ -12,13 +12,16 @@ const NAMED: usize = 3;
 
 pub(super) fn write(report: &SyncReport, all: bool, page: &mut Page) {
     let mut is_short = false;
-    for (title, problems) in [("Failed", &report.failed), ("Read in part", &report.warnings), ("Skipped", &report.skipped)] {
+    for (title, problems) in
+        [("Failed", &report.failed), ("Read in part", &report.warnings), ("Skipped", &report.skipped)]
+    {
         is_short |= write_list(title, problems, all, page);
     }
     if all {
         write_list("Ignored", &report.ignored, all, page);
     } else if is_short || !report.ignored.is_empty() {
-        let ignored = (!report.ignored.is_empty()).then(|| format!("{} ignored. ", count(report.ignored.len(), "path")));
+        let ignored =
+            (!report.ignored.is_empty()).then(|| format!("{} ignored. ", count(report.ignored.len(), "path")));
         let all = if page.is_for_agent() { "`all`" } else { "`brain status --all`" };
         page.end().faint(format_args!("{}{all} names every one.", ignored.unwrap_or_default())).end();
     }
@@ -35,7 +38,14 @@ fn write_list(title: &str, problems: &[Problem], all: bool, page: &mut Page) -> 
     for (reason, paths) in &by_reason {
         page.text("  ");
         for (position, path) in paths.iter().take(named).enumerate() {
-            page.text(if position == 0 { "" } else if all { "\n  " } else { ", " }).link(path, path);
+            page.text(if position == 0 {
+                ""
+            } else if all {
+                "\n  "
+            } else {
+                ", "
+            })
+            .link(path, path);
         }
         if paths.len() > named {
             page.text(format_args!(" and {} more", paths.len() - named));

@@ -73,7 +73,8 @@ impl Read {
 
 fn byte_range(text: &str, first_line: u32, lines: Option<(u32, u32)>) -> Result<(usize, usize)> {
     let Some((from, to)) = lines else { return Ok((0, text.len())) };
-    let offset = |line: u32| text.split_inclusive('\n').take(line.saturating_sub(first_line) as usize).map(str::len).sum();
+    let offset =
+        |line: u32| text.split_inclusive('\n').take(line.saturating_sub(first_line) as usize).map(str::len).sum();
     let (start, end) = (offset(from), offset(to.saturating_add(1)));
     if start == end {
         let last = first_line as usize + text.lines().count().saturating_sub(1);

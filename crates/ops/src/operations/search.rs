@@ -74,7 +74,8 @@ impl Search {
         if self.since.is_some() || self.until.is_some() {
             let now = (brain.host().now)();
             let day = |when: &Option<String>, open: Date| -> Result<Date> {
-                when.as_ref().map_or(Ok(open), |when| Ok(now.time_zone().to_datetime(dates::moment(when, &now)?).date()))
+                when.as_ref()
+                    .map_or(Ok(open), |when| Ok(now.time_zone().to_datetime(dates::moment(when, &now)?).date()))
             };
             filter.days = Some((day(&self.since, Date::MIN)?, day(&self.until, Date::MAX)?, now.time_zone().clone()));
         }
@@ -114,7 +115,9 @@ impl Reply for Hits {
             (0, 0) => page.text("Nothing matches.").end(),
             (_, 0) => page,
             (0, omitted) => page.text(format_args!("{}; raise {more} to see them.", count(omitted, "match"))).end(),
-            (_, omitted) => page.end().faint(format_args!("{} left out; raise {more}.", count(omitted, "weaker match"))).end(),
+            (_, omitted) => {
+                page.end().faint(format_args!("{} left out; raise {more}.", count(omitted, "weaker match"))).end()
+            }
         };
     }
 

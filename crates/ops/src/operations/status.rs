@@ -70,8 +70,11 @@ impl Operation for Status {
             all: self.all,
         };
         let mut warnings = Vec::new();
-        match Snapshot::open(&location).and_then(|snapshot| snapshot.map(|snapshot| health.fill(&snapshot)).transpose()) {
-            Err(damage) if damage.is_damage() => warnings.push(format!("{damage}; the next sync or question rebuilds it")),
+        match Snapshot::open(&location).and_then(|snapshot| snapshot.map(|snapshot| health.fill(&snapshot)).transpose())
+        {
+            Err(damage) if damage.is_damage() => {
+                warnings.push(format!("{damage}; the next sync or question rebuilds it"))
+            }
             Ok(Some(())) => {
                 let options = SyncOptions { dry_run: true, ..brain.sync_options() };
                 health.report = brain_index::sync(&location, options, &())?;

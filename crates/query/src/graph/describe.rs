@@ -47,10 +47,13 @@ impl Graph<'_> {
         let (kind, title) = match vertex {
             Vertex::Node(id) => {
                 let node = self.node(*id)?;
-                citation = Some(self.cite(&Evidence { item: id.item(), line: node.line, place: node.place.clone() })?);
+                citation =
+                    Some(self.cite(&Evidence { item: id.item(), line: node.line, place: node.place.clone() })?);
                 (node.kind.clone(), node.title.clone())
             }
-            Vertex::Unread(item) => ("file".into(), keys::file_name(self.item(*item)?.path.trim_end_matches('/')).into()),
+            Vertex::Unread(item) => {
+                ("file".into(), keys::file_name(self.item(*item)?.path.trim_end_matches('/')).into())
+            }
             Vertex::Folder(path) => ("folder".into(), keys::file_name(path).into()),
             Vertex::Tag(tag) => ("tag".into(), format!("#{tag}")),
             Vertex::Name(key) => ("name".into(), self.spelling(key)?),

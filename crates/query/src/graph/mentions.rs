@@ -19,7 +19,8 @@ impl Graph<'_> {
             }
         }
         for name in phrase.proper_names() {
-            let overlaps = |(other, _): &(Name, _)| other.range.start < name.range.end && name.range.start < other.range.end;
+            let overlaps =
+                |(other, _): &(Name, _)| other.range.start < name.range.end && name.range.start < other.range.end;
             if name.words > 1
                 && !is_in_heading(&passage.text, &name)
                 && !found.iter().any(overlaps)
@@ -48,7 +49,9 @@ impl Graph<'_> {
                 entries.sort_unstable();
                 entries.dedup();
                 for entry in entries {
-                    edges.extend(self.mentions_in(&self.passage(entry)?)?.into_iter().filter(|edge| edge.target == *vertex));
+                    edges.extend(
+                        self.mentions_in(&self.passage(entry)?)?.into_iter().filter(|edge| edge.target == *vertex),
+                    );
                 }
             }
             _ => {}

@@ -68,7 +68,7 @@ impl Filter {
             for pattern in [trimmed.to_owned(), globset::escape(trimmed)] {
                 for glob in [format!("{depth}{pattern}"), format!("{depth}{pattern}/**")] {
                     let glob = GlobBuilder::new(&glob).case_insensitive(true).literal_separator(true).build();
-                    glob.into_iter().for_each(|glob| drop(set.add(glob)));
+                    glob.into_iter().for_each(|glob| _ = set.add(glob));
                 }
             }
         }

@@ -65,7 +65,9 @@ pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool
     }
     let mut ranked: Vec<_> = walk.ranked.into_values().collect();
     ranked.sort_unstable_by(|a, b| {
-        (b.score as f32).total_cmp(&(a.score as f32)).then_with(|| index.tiebreak(a.entry).cmp(&index.tiebreak(b.entry)))
+        (b.score as f32)
+            .total_cmp(&(a.score as f32))
+            .then_with(|| index.tiebreak(a.entry).cmp(&index.tiebreak(b.entry)))
     });
     Ok(ranked)
 }

@@ -50,12 +50,14 @@ pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, li
     let index = graph.snapshot().text();
     let naming = Naming::of(graph, question)?;
     let size = limit.saturating_mul(2).max(POOL);
-    let candidate = |entry: &Entry| Candidate { entry: *entry, fit: scores.total(*entry), named: naming.get(index, *entry) };
+    let candidate =
+        |entry: &Entry| Candidate { entry: *entry, fit: scores.total(*entry), named: naming.get(index, *entry) };
     let mut candidates: Vec<_> = scores.matching().iter().map(candidate).collect();
 
     for phrase in &question.phrases {
         let holders = graph.entries_with_terms(phrase)?;
-        let mut possible: Vec<_> = candidates.iter().copied().filter(|c| holders.binary_search(&c.entry).is_ok()).collect();
+        let mut possible: Vec<_> =
+            candidates.iter().copied().filter(|c| holders.binary_search(&c.entry).is_ok()).collect();
         possible.sort_unstable_by(|a, b| a.order(b, index));
         let mut holding = Vec::new();
         for (read, candidate) in possible.into_iter().enumerate() {
@@ -95,14 +97,17 @@ impl Candidate {
     /// The better one first.
     pub fn order(&self, other: &Self, index: &TextIndex) -> std::cmp::Ordering {
         let strength = |candidate: &Self| candidate.fit + NAME_WEIGHT * candidate.named;
-        strength(other).total_cmp(&strength(self)).then_with(|| index.tiebreak(self.entry).cmp(&index.tiebreak(other.entry)))
+        strength(other)
+            .total_cmp(&strength(self))
+            .then_with(|| index.tiebreak(self.entry).cmp(&index.tiebreak(other.entry)))
     }
 }
 
 impl Naming {
     fn of(graph: &Graph, question: &Question) -> Result<Self> {
         let phrase = Phrase::new(question.text);
-        let mut naming = Self { keys: phrase.proper_names().into_iter().map(|name| name.key).collect(), ..Self::default() };
+        let mut naming =
+            Self { keys: phrase.proper_names().into_iter().map(|name| name.key).collect(), ..Self::default() };
         for name in graph.known_names(&phrase, true)? {
             let is_whole_question = question.terms.iter().all(|term| name.range.contains(&term.range.start));
             let as_written = match (name.capitalised || is_whole_question, name.words) {

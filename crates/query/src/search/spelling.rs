@@ -50,7 +50,9 @@ fn correct(graph: &Graph, word: &str) -> Result<Option<String>> {
     let holders = index.postings(Field::Text, &term)?.into_iter().map(|(entry, _)| entry);
     let Some(entry) = holders.min_by_key(|entry| index.tiebreak(*entry)) else { return Ok(None) };
     let (passage, mut written) = (graph.passage(entry)?, Vec::new());
-    for_each_term(&passage.text, |found| written.extend((found.text == term).then(|| passage.text[found.range].to_lowercase())));
+    for_each_term(&passage.text, |found| {
+        written.extend((found.text == term).then(|| passage.text[found.range].to_lowercase()))
+    });
     Ok(written.into_iter().min_by_key(|form| strsim::osa_distance(form, word)))
 }
 

@@ -136,7 +136,8 @@ fn counts(index: &TextIndex, term: &str) -> Result<TermScores> {
     let mut counted_context = 0.0;
     while let Some(entry) = [text.peek(), context.peek()].into_iter().flatten().map(|(entry, _)| *entry).min() {
         let in_text = text.next_if(|next| next.0 == entry).map_or(0.0, |(_, count)| count as f32);
-        let in_context = context.next_if(|next| next.0 == entry).map_or(0.0, |(_, count)| CONTEXT_WEIGHT * count as f32);
+        let in_context =
+            context.next_if(|next| next.0 == entry).map_or(0.0, |(_, count)| CONTEXT_WEIGHT * count as f32);
         found.passages.push((entry, in_text + in_context));
         let unit = index.unit(entry);
         match found.documents.last_mut().filter(|last| last.0 == unit) {

@@ -1,0 +1,10 @@
+//! The product as users meet it: the built binary, real folders and a temporary home.
+
+mod support;
+
+mod freshness;
+mod graph;
+mod incremental;
+mod search;
+mod serve;
+mod sync;
