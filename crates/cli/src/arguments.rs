@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brain_ops::operations::{Explain, Export, Path, Read, Search, Status};
+use brain_ops::operations::{Changes, Erase, Explain, Export, Path, Read, Search, Status};
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::sync::SyncCommand;
@@ -46,6 +46,10 @@ pub enum Command {
     Path(Path),
     /// Show what a brain holds, what it left out, and whether it is current
     Status(InFolder<Status>),
+    /// Show what changed in documents and rows
+    Changes(Changes),
+    /// Remove a person from the index and the history, and keep them out
+    Erase(Erase),
     /// Print the whole graph
     Export(Export),
     /// Answer an AI agent over the Model Context Protocol, on stdin and stdout

@@ -1,7 +1,7 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
 use brain_base::{Error, Result};
-use brain_ops::operations::{Explain, Path, Read, Search, Status};
+use brain_ops::operations::{Changes, Explain, Path, Read, Search, Status};
 use brain_ops::{Audience, Brain, Format, Operation};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -22,6 +22,10 @@ pub const TOOLS: &[Tool] = &[
     Tool::of::<Path>(
         "path",
         "The shortest chain of links and mentions between two things, with evidence for each step.",
+    ),
+    Tool::of::<Changes>(
+        "changes",
+        "What changed since a moment: files added, edited, moved and removed, their sections, and rows field by field.",
     ),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

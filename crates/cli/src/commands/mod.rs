@@ -21,6 +21,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Status(InFolder { folder, operation }) => {
             terminal.run_in(&terminal.brain(folder.as_deref())?, &operation)
         }
+        Command::Changes(changes) => terminal.run(&changes),
+        Command::Erase(erase) => terminal.run(&erase),
         Command::Export(export) => self::export(&export, terminal),
         Command::Serve => brain_mcp::serve_stdio(terminal.brain(None)?).map(|()| ExitCode::SUCCESS),
         Command::Worker => match brain_ops::serve_as_worker()? {},

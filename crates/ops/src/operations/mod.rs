@@ -1,5 +1,7 @@
 //! One module for each operation. The doc comment of an argument is its help text and its MCP description.
 
+mod changes;
+mod erase;
 mod explain;
 mod export;
 mod left_out;
@@ -9,6 +11,8 @@ mod search;
 mod status;
 mod sync;
 
+pub use changes::Changes;
+pub use erase::Erase;
 pub use explain::Explain;
 pub use export::{Export, ExportFormat};
 pub use path::Path;

@@ -1,0 +1,271 @@
+use brain_base::{Result, dates};
+use brain_index::history::{Delta, FileChange, History, RowChange, TableChange, Turn};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::page::count;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Changes {
+    /// A date (2026-03-25), a day (tuesday, yesterday) or a time ago (3d, 2w); 7d if not given
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Only files whose path starts like this
+    pub path: Option<String>,
+    /// The most rows to show of each table (default 20); 0 shows all
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Changed {
+    pub since: Time,
+    pub files: Vec<File>,
+    /// How many files a budget cut.
+    pub omitted: usize,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct File {
+    pub path: String,
+    /// `added`, `edited`, `removed` or `moved`.
+    pub change: &'static str,
+    pub moved_from: Option<String>,
+    pub at: Time,
+    pub sections: Vec<Section>,
+    pub tables: Vec<Table>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Section {
+    pub title: String,
+    pub change: &'static str,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Table {
+    pub id: String,
+    pub change: &'static str,
+    pub size: Delta<usize>,
+    pub columns: Vec<Delta<String>>,
+    /// How many rows were added, edited and removed, whether or not they are listed.
+    pub added: usize,
+    pub edited: usize,
+    pub removed: usize,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Row {
+    pub id: String,
+    pub title: String,
+    pub change: &'static str,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Field {
+    pub field: String,
+    #[serde(flatten)]
+    pub value: Delta<String>,
+}
+
+/// RFC 3339 in JSON, and the user's own clock in text.
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Time {
+    exact: String,
+    #[serde(skip)]
+    spoken: String,
+}
+
+const ROWS: usize = 20;
+const NAMED_SECTIONS: usize = 8;
+/// In characters. JSON has the whole cell.
+const LONGEST_CELL: usize = 100;
+
+impl Operation for Changes {
+    type Reply = Changed;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Changed>> {
+        let (now, location) = ((brain.host().now)(), brain.location()?);
+        let (since, zone) = (dates::moment(self.since.as_deref().unwrap_or("7d"), &now)?, now.time_zone());
+        // The history is read after the question, because asking brings the index and the history up to date.
+        let Answer { mut warnings, .. } = brain.ask(|_| Ok(()))?;
+        let History { start, follows_damage, files } = History::since(&location, since)?;
+        if let Some(start) = start.filter(|start| *start > since) {
+            let why = if follows_damage { "an earlier one was damaged" } else { "that was the first sync" };
+            let start = Time::new(start, zone).spoken;
+            warnings.push(format!("the history starts on {start} ({why}), so earlier changes are not known"));
+        }
+        if since > now.timestamp() {
+            warnings.push("that moment is in the future".to_owned());
+        }
+        let prefix = self.path.as_deref().unwrap_or_default().trim_start_matches("./");
+        let is_wanted =
+            |file: &FileChange| file.moved_from.iter().chain([&file.path]).any(|path| path.starts_with(prefix));
+        let rows = super::limit(self.limit, ROWS);
+        let files = files.into_iter().filter(is_wanted).map(|file| File::new(file, rows, zone)).collect();
+        Ok(Answer { reply: Changed { since: Time::new(since, zone), files, omitted: 0 }, warnings })
+    }
+}
+
+impl Time {
+    fn new(moment: Timestamp, zone: &TimeZone) -> Self {
+        let local = moment.to_zoned_datetime(zone.clone());
+        let spell = |format| local.strftime(format).to_string();
+        Self { exact: spell("%Y-%m-%dT%H:%M:%S%:z"), spoken: spell("%a %Y-%m-%d %H:%M") }
+    }
+}
+
+fn word(turn: Turn) -> &'static str {
+    match turn {
+        Turn::Added => "added",
+        Turn::Edited => "edited",
+        Turn::Removed => "removed",
+    }
+}
+
+impl File {
+    fn new(change: FileChange, most_rows: usize, zone: &TimeZone) -> Self {
+        let FileChange { path, moved_from, at, content, sections, tables } = change;
+        let section = |(title, digest): (String, Delta<u64>)| Section { title, change: word(digest.turn()) };
+        Self {
+            change: if content.differs() { word(content.turn()) } else { "moved" },
+            moved_from,
+            at: Time::new(Timestamp::from_millisecond(at).unwrap_or_default(), zone),
+            sections: sections.into_iter().map(section).collect(),
+            tables: tables.into_iter().map(|(anchor, table)| Table::new(&path, &anchor, table, most_rows)).collect(),
+            path,
+        }
+    }
+
+    fn write(&self, page: &mut Page) {
+        page.strong(format_args!("{:<8}", self.change)).link(&self.path, &self.path);
+        if let Some(from) = &self.moved_from {
+            page.text(format_args!(" (was {from})"));
+        }
+        page.faint(format_args!("  {}", self.at.spoken)).end();
+        for change in ["edited", "added", "removed"] {
+            let titles: Vec<_> = self
+                .sections
+                .iter()
+                .filter(|section| section.change == change)
+                .map(|section| &*section.title)
+                .collect();
+            if !titles.is_empty() {
+                let (named, rest) = titles.split_at(titles.len().min(NAMED_SECTIONS));
+                let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+                page.faint(format_args!("  {change}: ")).text(named.join("; ")).text(more).end();
+            }
+        }
+        self.tables.iter().for_each(|table| table.write(&self.path, page));
+    }
+}
+
+impl Table {
+    fn new(path: &str, anchor: &str, TableChange { size, columns, rows }: TableChange, most_rows: usize) -> Self {
+        let id = if anchor.is_empty() { path.to_owned() } else { format!("{path}#{anchor}") };
+        let row = |RowChange { key, label, fields }| Row {
+            id: format!("{id}{}{}", if anchor.is_empty() { '#' } else { '/' }, key.latest().map_or("", |key| key)),
+            title: label,
+            change: word(key.turn()),
+            fields: fields.into_iter().map(|(field, value)| Field { field, value }).collect(),
+        };
+        let [added, edited, removed] = [Turn::Added, Turn::Edited, Turn::Removed]
+            .map(|turn| rows.iter().filter(|row| row.key.turn() == turn).count());
+        let rows = rows.into_iter().take(most_rows).map(row).collect();
+        Self { id, change: word(size.turn()), size, columns, added, edited, removed, rows }
+    }
+
+    fn write(&self, path: &str, page: &mut Page) {
+        let counts = [(self.edited, "edited"), (self.added, "added"), (self.removed, "removed")];
+        let counts =
+            counts.iter().filter(|(rows, _)| *rows > 0).map(|(rows, word)| format!("{} {word}", count(*rows, "row")));
+        let columns = self.columns.iter().map(|header| match (&header.before, &header.after) {
+            (Some(before), Some(after)) => format!("column {before} renamed {after}"),
+            _ => format!("column {} {}", header.latest().map_or("", |header| header), word(header.turn())),
+        });
+        let mut summary = counts.chain(columns).collect::<Vec<_>>().join(", ");
+        if summary.is_empty() {
+            let rows = count(self.size.after.or(self.size.before).unwrap_or(0), "row");
+            summary = if self.change == "edited" { format!("now {rows}") } else { format!("{rows} {}", self.change) };
+        }
+        let sheet = self.id[path.len()..].strip_prefix('#').map(|sheet| format!("{sheet}: ")).unwrap_or_default();
+        page.faint(format_args!("  {sheet}{summary}")).end();
+        self.rows.iter().for_each(|row| row.write(page));
+        let unlisted = self.added + self.edited + self.removed - self.rows.len();
+        if unlisted > 0 {
+            let (limit, budget) = (page.option("limit"), page.option("budget"));
+            page.faint(format_args!("  {} left out; raise {limit} or {budget}.", count(unlisted, "row"))).end();
+        }
+    }
+}
+
+impl Row {
+    fn write(&self, page: &mut Page) {
+        let field = |Field { field, value }: &Field| {
+            let [before, after] = [&value.before, &value.after].map(|cell| cell.as_deref().unwrap_or("(empty)"));
+            let shared = before.chars().zip(after.chars()).take_while(|(old, new)| old == new).count();
+            match self.change {
+                "edited" => format!("{field}: {} -> {}", excerpt(before, shared), excerpt(after, shared)),
+                _ => format!("{field}: {}", excerpt(value.latest().map_or("", |cell| cell), 0)),
+            }
+        };
+        // A row that came or went needs only enough to be recognised.
+        let is_edited = self.change == "edited";
+        let telling = self.fields.iter().filter(|field| is_edited || field.value.latest() != Some(&self.title));
+        let fields: Vec<_> = telling.take(if is_edited { usize::MAX } else { 6 }).map(field).collect();
+        match self.change {
+            "added" => page.good("  + "),
+            "removed" => page.alert("  - "),
+            _ => page.text("  ~ "),
+        };
+        page.strong(&self.title).text(format_args!("  {}", fields.join(" | "))).end();
+    }
+}
+
+/// One line of a cell that includes the character at `focus`.
+fn excerpt(cell: &str, focus: usize) -> String {
+    let start = if focus < LONGEST_CELL * 3 / 4 { 0 } else { focus - LONGEST_CELL / 4 };
+    let mut rest = cell.chars().skip(start).map(|letter| if letter == '\n' { ' ' } else { letter });
+    let shown: String = rest.by_ref().take(LONGEST_CELL).collect();
+    [if start > 0 { "…" } else { "" }, &shown, rest.next().map_or("", |_| "…")].concat()
+}
+
+impl Reply for Changed {
+    fn write(&self, page: &mut Page) {
+        let (files, since) = (self.files.len() + self.omitted, &self.since.spoken);
+        match files {
+            0 => page.text(format_args!("Nothing has changed since {since}.")).end(),
+            _ => page.text(format_args!("{} changed since {since}.", count(files, "file"))).end().end(),
+        };
+        self.files.iter().for_each(|file| file.write(page));
+        if self.omitted > 0 {
+            let budget = page.option("budget");
+            page.faint(format_args!("{} left out; give a path, or raise {budget}.", count(self.omitted, "file"))).end();
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.files.len() + self.most_rows()
+    }
+
+    /// Every file is named before any row is.
+    fn cut(&self, size: usize) -> Self {
+        let mut files = self.files[..size.min(self.files.len())].to_vec();
+        let rows = size - files.len();
+        files.iter_mut().flat_map(|file| &mut file.tables).for_each(|table| table.rows.truncate(rows));
+        Self { since: self.since.clone(), omitted: self.files.len() - files.len(), files }
+    }
+}
+
+impl Changed {
+    fn most_rows(&self) -> usize {
+        self.files.iter().flat_map(|file| &file.tables).map(|table| table.rows.len()).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,90 @@
+use brain_base::Result;
+use brain_index::erase::{Person, allow_again};
+use brain_index::{Problem, Status};
+use serde::Serialize;
+
+use crate::page::count;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Erase {
+    /// Their full name, email address, phone number or the id of a row about them; give several to cover more
+    #[arg(required = true)]
+    pub who: Vec<String>,
+    /// Show who would be erased and from where, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Let them back into the index; their history stays erased
+    #[arg(long, conflicts_with = "dry_run")]
+    pub undo: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Erasure {
+    /// `erased`, `dry-run` or `undone`.
+    pub outcome: &'static str,
+    /// The names, addresses and numbers that are looked for.
+    pub known_as: Vec<String>,
+    /// The user's own files and the connectors' streams that name them, which are not changed.
+    pub files: Vec<Problem>,
+    /// How many files could not be searched, such as scans and pictures.
+    pub unsearched: usize,
+}
+
+impl Operation for Erase {
+    type Reply = Erasure;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Erasure>> {
+        let (location, options, observer) = (brain.location()?, brain.sync_options(), &*brain.host().observer);
+        brain_index::sync(&location, options, observer)?;
+        if self.undo {
+            allow_again(&location, &self.who)?;
+            brain_index::sync(&location, options, observer)?;
+            return Ok(Erasure { outcome: "undone", ..Erasure::default() }.into());
+        }
+        let Answer { reply: (person, items), warnings } =
+            brain.ask(|graph| Ok((Person::find(graph.snapshot(), &self.who)?, graph.snapshot().items()?)))?;
+        let files = person.traces(&location, options, observer)?;
+        if !self.dry_run {
+            person.erase(&location, options, observer)?;
+        }
+        let reply = Erasure {
+            outcome: if self.dry_run { "dry-run" } else { "erased" },
+            known_as: person.spellings.into_iter().collect(),
+            files,
+            unsearched: items.iter().filter(|item| item.status != Status::Indexed).count(),
+        };
+        Ok(Answer { reply, warnings })
+    }
+}
+
+impl Reply for Erasure {
+    fn write(&self, page: &mut Page) {
+        match self.outcome {
+            "undone" => {
+                page.good("Indexed again.").text(" `brain sync --full` pulls their records from connectors.").end();
+                return;
+            }
+            "erased" => page.good("Erased from the index and the history, and kept out of later syncs: "),
+            _ => page.strong("Would erase: "),
+        };
+        page.text(self.known_as.join(", ")).end();
+        if self.files.is_empty() {
+            page.text("No file names them. If one should, check the spelling.").end();
+        } else {
+            page.heading(format_args!(
+                "Still named in {} of yours, which brain never changes",
+                count(self.files.len(), "source")
+            ));
+        }
+        for Problem { path, reason } in &self.files {
+            page.text("  ").link(path, path).faint(format_args!("  {reason}")).end();
+        }
+        if self.unsearched > 0 {
+            let unsearched = count(self.unsearched, "path");
+            page.end()
+                .faint(format_args!("{unsearched} could not be searched; `brain status --all` names them."))
+                .end();
+        }
+    }
+}
