@@ -96,6 +96,14 @@ fn tables_with_and_without_lines_and_on_a_sideways_page() {
 }
 
 #[test]
+fn tight_cells_and_numbers_stay_apart() {
+    let cells = column(72.0, 700.0, &["Item", "Tea", "Dinner"]) + &column(105.0, 700.0, &["Limit", "120", "35"]);
+    let frame = "70 672 70 38 re 70 698 m 140 698 l 103.5 672 m 103.5 710 l S\n";
+    assert_eq!(page(format!("{frame}{cells}")), "| Item | Limit |\n| --- | --- |\n| Tea | 120 |\n| Dinner | 35 |");
+    assert_eq!(page(column(72.0, 700.0, &["1.Ask first", "2.Book it"])), "1. Ask first\n2. Book it");
+}
+
+#[test]
 fn a_raised_mark_is_no_part_of_a_figure() {
     assert_eq!(page(at(72.0, 700.0, "12") + &styled("R 6", 83.2, 704.0, "1")), "12¹");
     assert_eq!(page("BT /R 10 Tf 72 700 Td (5000) Tj /R 6 Tf 4 Ts (2) Tj ET".into()), "5000²");

@@ -99,9 +99,11 @@ impl Pdf {
             let (turned, upright): (Vec<_>, Vec<_>) = found.into_iter().partition(|span| Turn::of(span) != Some(turn));
             page.plain = turned.iter().map(|span| span.text.trim()).collect::<Vec<_>>().join(" ");
             let values = annotations.iter().filter_map(|field| form_value(field, turn));
-            let spans: Vec<_> = upright.into_iter().map(|found| span(found, turn)).chain(values).collect();
+            let spans: Vec<_> = upright.iter().map(|found| span(found, turn)).chain(values).collect();
             // Finding the rules means reading the page again, which prose does not need.
             let rules = if lines::has_side_by_side_text(&spans) { self.rules(index, turn) } else { Vec::new() };
+            let widths = upright.iter().map(|found| &found.char_widths[..]).chain(std::iter::repeat(&[][..]));
+            let spans = spans.into_iter().zip(widths).flat_map(|(span, widths)| grid::cut(span, widths, &rules)).collect();
             let (tables, spans) = grid::take_tables(rules, spans);
             page.rows = lines::rows(spans, tables);
         }
@@ -181,12 +183,12 @@ impl Page {
     }
 }
 
-fn span(found: TextSpan, turn: Turn) -> Span {
+fn span(found: &TextSpan, turn: Turn) -> Span {
     // A span's box starts at its origin on the page, but is measured along its own text.
     let (left, baseline) = turn.undo((found.bbox.x, found.bbox.y));
     let size = found.font_size.abs().max(1.0);
     let bold = found.font_weight.is_bold();
-    Span { left, right: left + found.bbox.width, baseline, size, bold, text: found.text }
+    Span { left, right: left + found.bbox.width, baseline, size, bold, text: found.text.clone() }
 }
 
 /// What was typed into a form's field, placed where the field is.

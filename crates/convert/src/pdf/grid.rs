@@ -36,6 +36,30 @@ impl Rule {
     }
 }
 
+/// In a tight table the library joins neighbouring cells with a space. This cuts a span, whose characters have these
+/// widths, at each space that a line runs through.
+pub fn cut(span: Span, widths: &[f32], rules: &[Rule]) -> Vec<Span> {
+    if rules.len() > MOST_RULES || !span.text.contains(' ') {
+        return vec![span];
+    }
+    let crosses = |rule: &&Rule| rule.upright && (span.left..span.right).contains(&rule.at) && rule.reaches(span.baseline);
+    let crossing: Vec<f32> = rules.iter().filter(crosses).map(|rule| rule.at).collect();
+    if crossing.is_empty() || widths.len() != span.text.chars().count() {
+        return vec![span];
+    }
+    let (mut parts, mut start, mut left, mut at) = (Vec::new(), 0, span.left, span.left);
+    for ((offset, letter), width) in span.text.char_indices().zip(widths) {
+        let gap = at - 0.5..at + width + 0.5;
+        if let Some(&line) = crossing.iter().find(|line| letter == ' ' && gap.contains(line)) {
+            parts.push(Span { text: span.text[start..offset].to_owned(), left, right: at, ..span });
+            (start, left) = (offset + 1, line.max(at + width));
+        }
+        at += width;
+    }
+    parts.push(Span { text: span.text[start..].to_owned(), left, ..span });
+    parts
+}
+
 /// The tables that the rules draw, and the text outside them.
 pub fn take_tables(mut rules: Vec<Rule>, mut spans: Vec<Span>) -> (Vec<Row>, Vec<Span>) {
     let mut tables = Vec::new();

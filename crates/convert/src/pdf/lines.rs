@@ -81,6 +81,9 @@ fn tidy(text: &str) -> String {
         line = format!("{}{LEADER}{}", line[..start].trim_end(), line[start..].trim_start_matches(['.', ' ']));
         line.truncate(line.trim_end().len());
     }
+    if let Some(end) = glued_number(&line) {
+        line.insert(end, ' ');
+    }
     if !line.is_ascii() {
         line = with_accents_joined(&line);
     }
@@ -88,6 +91,13 @@ fn tidy(text: &str) -> String {
         Some(rest) if !rest.starts_with(is_bullet_mark) => format!("• {}", rest.trim_start()).trim_end().to_owned(),
         _ => line,
     }
+}
+
+/// Where the number ends in `2.Book it`: the library drops a narrow gap after a full stop.
+fn glued_number(line: &str) -> Option<usize> {
+    let end = line.find(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | ')'))?;
+    let mut word = line[end..].chars();
+    (is_label(&line[..end]) && word.next()?.is_uppercase() && word.next()?.is_lowercase()).then_some(end)
 }
 
 /// TeX draws "ä" as an accent and then a letter.
