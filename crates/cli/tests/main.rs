@@ -2,6 +2,8 @@
 
 mod support;
 
+mod changes;
+mod documents;
 mod freshness;
 mod graph;
 mod incremental;

@@ -103,7 +103,8 @@ impl Pdf {
             // Finding the rules means reading the page again, which prose does not need.
             let rules = if lines::has_side_by_side_text(&spans) { self.rules(index, turn) } else { Vec::new() };
             let widths = upright.iter().map(|found| &found.char_widths[..]).chain(std::iter::repeat(&[][..]));
-            let spans = spans.into_iter().zip(widths).flat_map(|(span, widths)| grid::cut(span, widths, &rules)).collect();
+            let spans =
+                spans.into_iter().zip(widths).flat_map(|(span, widths)| grid::cut(span, widths, &rules)).collect();
             let (tables, spans) = grid::take_tables(rules, spans);
             page.rows = lines::rows(spans, tables);
         }

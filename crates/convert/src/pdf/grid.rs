@@ -42,7 +42,8 @@ pub fn cut(span: Span, widths: &[f32], rules: &[Rule]) -> Vec<Span> {
     if rules.len() > MOST_RULES || !span.text.contains(' ') {
         return vec![span];
     }
-    let crosses = |rule: &&Rule| rule.upright && (span.left..span.right).contains(&rule.at) && rule.reaches(span.baseline);
+    let crosses =
+        |rule: &&Rule| rule.upright && (span.left..span.right).contains(&rule.at) && rule.reaches(span.baseline);
     let crossing: Vec<f32> = rules.iter().filter(crosses).map(|rule| rule.at).collect();
     if crossing.is_empty() || widths.len() != span.text.chars().count() {
         return vec![span];

@@ -24,7 +24,7 @@ use crate::{Location, Observer, Problem, Settings, SyncOptions, keys};
 
 pub(crate) const NAMED_FOR: &str = "its name is that of an erased person";
 const ABOUT: &str = "it is about an erased person";
-const NAMES: &str = "it names an erased person, who is left out";
+const NAMES: &str = "mentions of an erased person are left out";
 
 impl Person {
     /// The files and streams that name them, each with what an erasure does to it. Changes nothing.

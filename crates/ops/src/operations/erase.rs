@@ -73,8 +73,8 @@ impl Reply for Erasure {
             page.text("No file names them. If one should, check the spelling.").end();
         } else {
             page.heading(format_args!(
-                "Still named in {} of yours, which brain never changes",
-                count(self.files.len(), "source")
+                "Still named in {} of your own, which brain never changes",
+                count(self.files.len(), "file")
             ));
         }
         for Problem { path, reason } in &self.files {

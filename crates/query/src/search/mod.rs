@@ -3,6 +3,7 @@
 //! Words give each passage a score ([`words`]), which names and phrases raise ([`pool`]). The best passages then look
 //! along the graph for others that complete them ([`hops`]).
 
+mod copies;
 mod filter;
 mod hops;
 mod pool;
@@ -72,19 +73,21 @@ pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Resul
     found.unknown = unknown.iter().map(|term| text[term.range.clone()].to_owned()).collect();
 
     let mut shown: FxHashMap<_, usize> = FxHashMap::default();
-    let index = graph.snapshot().text();
     for ranked in &ranked {
-        let passage = index.passage(ranked.entry);
-        let item = graph.item(passage.item())?;
-        // Files with no words at all are alike, but no copies.
-        let content = (item.fingerprint, passage.position(), (index.unit_length(ranked.entry) == 0).then_some(item.id));
-        if let Some(&original) = shown.get(&content) {
-            found.hits[original].copies.push(item.path.clone());
+        let likenesses = copies::likenesses(graph, ranked.entry)?;
+        let position = if let Some(&original) = likenesses.iter().find_map(|likeness| shown.get(likeness)) {
+            let path = &graph.item(graph.snapshot().text().passage(ranked.entry).item())?.path;
+            let Hit { citation, copies, .. } = &mut found.hits[original];
+            copies.extend((*path != citation.path && !copies.contains(path)).then(|| path.clone()));
             found.matches -= 1;
+            original
         } else if found.hits.len() < limit {
-            shown.insert(content, found.hits.len());
             found.hits.push(hit(graph, &question, &scores, ranked)?);
-        }
+            found.hits.len() - 1
+        } else {
+            continue;
+        };
+        shown.extend(likenesses.into_iter().map(|likeness| (likeness, position)));
     }
     Ok(found)
 }
