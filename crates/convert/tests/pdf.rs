@@ -97,9 +97,11 @@ fn tables_with_and_without_lines_and_on_a_sideways_page() {
 
 #[test]
 fn tight_cells_and_numbers_stay_apart() {
-    let cells = column(72.0, 700.0, &["Item", "Tea", "Dinner"]) + &column(105.0, 700.0, &["Limit", "120", "35"]);
-    let frame = "70 672 70 38 re 70 698 m 140 698 l 103.5 672 m 103.5 710 l S\n";
-    assert_eq!(page(format!("{frame}{cells}")), "| Item | Limit |\n| --- | --- |\n| Tea | 120 |\n| Dinner | 35 |");
+    let row = |y, item, limit| at(72.0, y, item) + &at(138.0, y, limit);
+    let cells = row(700.0, "Item", "Limit") + &row(688.0, "Tea", "120") + &row(676.0, "Dinner for two", "35");
+    let frame = "70 672 100 38 re 70 698 m 170 698 l 136 672 m 136 710 l S\n";
+    let table = "| Item | Limit |\n| --- | --- |\n| Tea | 120 |\n| Dinner for two | 35 |";
+    assert_eq!(page(format!("{frame}{cells}")), table);
     assert_eq!(page(column(72.0, 700.0, &["1.Ask first", "2.Book it"])), "1. Ask first\n2. Book it");
 }
 
