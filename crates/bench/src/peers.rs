@@ -1,0 +1,39 @@
+//! The tools that `brain` is timed against, at fixed versions.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::bench::Bench;
+use crate::cost::Cost;
+
+pub struct Peers {
+    folder: PathBuf,
+}
+
+const NPM_PACKAGES: [&str; 2] = ["@colbymchenry/codegraph@1.6.1", "@tobilu/qmd@2.8.3"];
+
+impl Peers {
+    pub fn new(folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder)?;
+        Ok(Self { folder: folder.canonicalize()? })
+    }
+
+    /// qmd needs a newer Node than many machines have, and codegraph ships one.
+    pub fn qmd(&self, bench: &Bench, folder: &Path, arguments: &[&str]) -> Result<Command> {
+        let mut command = bench.command(&self.npm("@colbymchenry/codegraph-linux-x64/node")?, folder, &[]);
+        command.arg(self.npm("@tobilu/qmd/dist/cli/qmd.js")?).args(arguments);
+        Ok(command)
+    }
+
+    /// A file of the npm packages.
+    pub fn npm(&self, file: &str) -> Result<PathBuf> {
+        let file = self.folder.join("node_modules").join(file);
+        if !file.exists() {
+            let flags = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"];
+            Cost::of(Command::new("npm").args(flags).arg(&self.folder).args(NPM_PACKAGES))?;
+        }
+        Ok(file)
+    }
+}

@@ -1,0 +1,16 @@
+//! One module for each scenario.
+
+mod notes;
+
+use crate::bench::Bench;
+
+pub struct Scenario {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub run: fn(&Bench) -> anyhow::Result<()>,
+}
+
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario { name: "notes", about: "650 long Markdown files, or --corpus, beside qmd", run: notes::beside_qmd },
+    Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
+];
