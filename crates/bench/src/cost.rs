@@ -19,7 +19,7 @@ impl Cost {
         let mut errors = tempfile::tempfile()?;
         command.stdout(Stdio::null()).stderr(errors.try_clone()?);
         let start = Instant::now();
-        let usage = command.spawn().and_then(|mut child| child.wait4()).with_context(|| format!("{command:?}"))?;
+        let usage = command.spawn().and_then(|child| child.wait4()).with_context(|| format!("{command:?}"))?;
         let seconds = start.elapsed().as_secs_f64();
         let mut said = String::new();
         errors.rewind().and_then(|()| errors.read_to_string(&mut said))?;

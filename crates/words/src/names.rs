@@ -127,6 +127,11 @@ impl<'a> Phrase<'a> {
                 .take_while(|&at| self.continues_name(at) && (self.words[at].is_capitalised() || is_particle(at)));
             let end = reach.filter(|&at| !is_particle(at)).last().unwrap_or(start) + 1;
             self.push_proper(start..end, &mut found);
+            // The capital of "Ask Rosa Lind" may be only the sentence's.
+            let opens_sentence = start == 0 || self.gap(start).contains(['.', '!', '?', ':', '\n']);
+            if opens_sentence && end - start > 2 && !is_particle(start + 1) {
+                self.push_proper(start + 1..end, &mut found);
+            }
             let mut part = start;
             for at in (start..end).filter(|&at| is_particle(at)) {
                 self.push_proper(part..at, &mut found);
