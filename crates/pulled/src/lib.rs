@@ -11,6 +11,6 @@ mod record;
 mod store;
 
 pub use listing::{Changes, Extent, Listing};
-pub use read::Stream;
+pub use read::{Stored, Stream};
 pub use record::{FieldType, Lookup, Record, Shape, field};
 pub use store::Store;

@@ -43,6 +43,12 @@ pub struct Changes {
     pub removed: u64,
     /// Gone from the source but kept, until [`Store::confirm_drops`] or their return.
     pub held: u64,
+    /// Puts of an id that the listing had met already.
+    #[serde(skip)]
+    pub again: u64,
+    /// Those of them that differed from the record that they replaced.
+    #[serde(skip)]
+    pub repeated: u64,
 }
 
 impl AddAssign for Changes {
@@ -52,6 +58,8 @@ impl AddAssign for Changes {
         self.unchanged += other.unchanged;
         self.removed += other.removed;
         self.held += other.held;
+        self.again += other.again;
+        self.repeated += other.repeated;
     }
 }
 
@@ -106,13 +114,15 @@ impl Listing<'_> {
             None => declare(self.db, stream, shape).inspect(|target| self.nested.push(target.clone()))?,
         };
         self.db.begin()?;
-        let mut kept = Vec::new();
+        let mut kept = HashSet::new();
         for record in records {
-            kept.extend(self.write(&target, Some(parent), record)?.map(|(key, _)| key));
+            let Some((key, change)) = self.write(&target, Some(parent), record)? else { continue };
+            let is_again = !kept.insert(key);
+            self.changes.repeated += u64::from(change == Change::Moved || is_again && change == Change::Changed);
         }
         let sql =
             "DELETE FROM records WHERE parent = ? AND +stream = ? AND key NOT IN (SELECT value FROM json_each(?))";
-        self.db.run(sql, (parent, target.key, serde_json::Value::from(kept).to_string())).map(drop)
+        self.db.run(sql, (parent, target.key, serde_json::Value::from_iter(kept).to_string())).map(drop)
     }
 
     /// Removes a record that the source itself says is deleted.
@@ -129,9 +139,17 @@ impl Listing<'_> {
         self.db.atomically(|| self.db.run(sql, (resume, self.stream.key)).map(drop))
     }
 
-    /// How many different records it has met, in all its runs.
-    pub fn seen(&self) -> Result<u64> {
-        Ok(self.db.number("SELECT count(*) FROM seen WHERE stream = ?", [self.stream.key])?.cast_unsigned())
+    /// Whether it has met this record, in any of its runs.
+    pub fn has_met(&self, id: &str) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM seen WHERE stream = ?1 AND record = (SELECT key FROM records WHERE stream = ?1 AND id = ?2)";
+        Ok(self.db.number(sql, (self.stream.key, id))? != 0)
+    }
+
+    /// How many stored records it should have met by its end, and has not.
+    pub fn lacking(&self) -> Result<u64> {
+        let sql = format!("SELECT count(*) FROM records WHERE {}", self.lacking_clause()?);
+        Ok(self.db.number(&sql, [self.stream.key])?.cast_unsigned())
     }
 
     pub fn changes(&self) -> Changes {
@@ -142,10 +160,8 @@ impl Listing<'_> {
     pub fn finish(mut self, cursor: Option<&str>) -> Result<Changes> {
         let (db, key) = (self.db, self.stream.key);
         db.atomically(|| {
-            let whole = db.number("SELECT whole FROM streams WHERE key = ?", [key])? != 0;
+            let (whole, lacking) = (self.is_whole()?, self.lacking_clause()?);
             self.release_seen()?;
-            let scope = if whole { "stream = ?1" } else { COVERED };
-            let lacking = format!("{scope} AND NOT EXISTS (SELECT 1 FROM seen WHERE stream = ?1 AND record = key)");
             db.run(&format!("INSERT OR IGNORE INTO held SELECT stream, key FROM records WHERE {lacking}"), [key])?;
             let gone = db.number("SELECT count(*) FROM held WHERE stream = ?", [key])?.cast_unsigned();
             let stored = || db.number("SELECT count(*) FROM records WHERE stream = ?", [key]).map(i64::cast_unsigned);
@@ -172,13 +188,24 @@ impl Listing<'_> {
         Ok(self.changes)
     }
 
+    fn is_whole(&self) -> Result<bool> {
+        Ok(self.db.number("SELECT whole FROM streams WHERE key = ?", [self.stream.key])? != 0)
+    }
+
+    fn lacking_clause(&self) -> Result<String> {
+        let scope = if self.is_whole()? { "stream = ?1" } else { COVERED };
+        Ok(format!("{scope} AND NOT EXISTS (SELECT 1 FROM seen WHERE stream = ?1 AND record = key)"))
+    }
+
     fn put_under(&mut self, parent: Option<i64>, record: &Record) -> Result<()> {
         self.db.begin()?;
         let Some((key, change)) = self.write(&self.stream, parent, record)? else { return Ok(()) };
         let first = self.db.run("INSERT OR IGNORE INTO seen VALUES (?, ?)", (self.stream.key, key))?;
+        self.changes.again += 1 - first;
         match change {
             Change::Added => self.changes.added += 1,
-            Change::Changed => self.changes.changed += first,
+            Change::Changed | Change::Moved if first == 0 => self.changes.repeated += 1,
+            Change::Changed | Change::Moved => self.changes.changed += 1,
             Change::None => self.changes.unchanged += first,
         }
         Ok(())
@@ -191,15 +218,23 @@ impl Listing<'_> {
         let hash = ([record.title, record.url].iter())
             .fold(xxh3_64(record.json.as_bytes()), |hash, part| xxh3_64_with_seed(part.unwrap_or("").as_bytes(), hash))
             .cast_signed();
-        let sql = "SELECT key, hash = ? AND parent IS ? FROM records WHERE stream = ? AND id = ?";
-        let stored = self.db.one(sql, (hash, parent, stream.key, record.id), |row| Ok((row.get(0)?, row.get(1)?)))?;
-        if let Some((key, true)) = stored {
-            return Ok(Some((key, Change::None)));
+        let sql = "SELECT key, hash = ?, parent IS ? FROM records WHERE stream = ? AND id = ?";
+        let compare = |row: &rusqlite::Row| {
+            let change = match (row.get(1)?, row.get(2)?) {
+                (true, true) => Change::None,
+                (false, true) => Change::Changed,
+                (_, false) => Change::Moved,
+            };
+            Ok((row.get(0)?, change))
+        };
+        let stored = self.db.one(sql, (hash, parent, stream.key, record.id), compare)?;
+        if let Some((_, Change::None)) = stored {
+            return Ok(stored);
         }
         self.db.run("UPDATE streams SET revision = revision + 1 WHERE key = ?", [stream.key])?;
         let values = (stream.key, record.id, parent, hash, record.title, record.url, record.json);
         match stored {
-            Some((key, _)) => self.db.run(UPDATE, values).map(|_| Some((key, Change::Changed))),
+            Some(_) => self.db.run(UPDATE, values).map(|_| stored),
             None => self.db.run(INSERT, values).map(|_| Some((self.db.inserted_key(), Change::Added))),
         }
     }
@@ -230,9 +265,12 @@ impl Drop for Listing<'_> {
     }
 }
 
+#[derive(PartialEq, Eq)]
 enum Change {
     Added,
     Changed,
+    /// To another parent.
+    Moved,
     None,
 }
 

@@ -15,7 +15,7 @@ pub struct Stream {
     pub shape: Shape,
     /// Differs whenever the shape, or anything that [`Store::each_record`] gives, does.
     pub version: u64,
-    /// Grows with each change to its own records; see [`Store::next_record`].
+    /// Grows with each change to its own records.
     pub revision: i64,
     /// What its last finished listing left.
     pub cursor: Option<String>,
@@ -25,6 +25,14 @@ pub struct Stream {
     pub listed_at: Option<Timestamp>,
     /// The records that are gone from the source and wait for [`Store::confirm_drops`].
     pub held: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stored {
+    pub id: String,
+    pub json: String,
+    /// The [`Stream::revision`] at which it was last written.
+    pub revision: i64,
 }
 
 impl Store {
@@ -80,10 +88,11 @@ impl Store {
         )
     }
 
-    /// The id and JSON of the first record after the id `after` that was written later than the stream's `revision`.
-    pub fn next_record(&self, stream: &str, after: &str, revision: i64) -> Result<Option<(String, String)>> {
-        let sql = format!("SELECT id, json FROM records WHERE {OF_STREAM} AND id > ?2 AND revision > ?3 ORDER BY id");
-        self.db.one(&sql, (stream, after, revision), |row| Ok((row.get(0)?, row.get(1)?)))
+    /// The first record after the id `after`, as it was put. A walk by this holds nothing open between its steps.
+    pub fn next_record(&self, stream: &str, after: &str) -> Result<Option<Stored>> {
+        let sql = format!("SELECT id, json, revision FROM records WHERE {OF_STREAM} AND id > ?2 ORDER BY id");
+        self.db
+            .one(&sql, [stream, after], |row| Ok(Stored { id: row.get(0)?, json: row.get(1)?, revision: row.get(2)? }))
     }
 
     fn with_lookups(&self, json: &str, shape: &Shape) -> Result<Option<String>> {

@@ -57,6 +57,7 @@ pub struct Lookup {
 }
 
 /// The value at a dotted path. A step is a key, which may itself hold dots, or a list's index; `-1` is the last.
+/// `*` is the first key under which the rest of the path is found.
 pub fn field<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
     let step = |name: &str| match value {
         Value::Array(items) => {
@@ -65,5 +66,8 @@ pub fn field<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
         }
         _ => value.get(name),
     };
+    if let Some(rest) = path.strip_prefix("*.") {
+        return value.as_object()?.values().find_map(|member| field(member, rest));
+    }
     step(path).or_else(|| path.match_indices('.').find_map(|(dot, _)| field(step(&path[..dot])?, &path[dot + 1..])))
 }

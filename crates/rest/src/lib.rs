@@ -1,1 +1,20 @@
+//! REST connectors, each declared in one TOML file, and the one path by which `brain` speaks HTTP.
+//!
+//! A [`Definition`] is such a file, parsed and checked. [`pull`] lists its streams into a [`brain_pulled::Store`];
+//! [`probe`] asks for one page of each and writes nothing. A [`Preset`] is a definition that comes with the program.
 
+mod condition;
+mod definition;
+mod net;
+mod presets;
+mod problem;
+mod pull;
+mod rich_text;
+mod template;
+mod time;
+
+pub use definition::{Definition, FILE_NAME, Variable, with_variables};
+pub use net::{Fetched, fetch, web_address};
+pub use presets::{PRESETS, Preset, starter};
+pub use pull::{Run, Sample, Status, StreamReport, probe, pull};
+pub use time::{Clock, SystemClock};

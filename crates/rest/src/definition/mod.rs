@@ -1,0 +1,141 @@
+//! A connector's file: reading it, checking it and filling in its variables.
+
+mod check;
+mod source;
+pub(crate) mod spec;
+
+use brain_base::{Error, Result};
+use serde::Serialize;
+use serde_json::Value;
+use url::Url;
+
+use source::Source;
+pub(crate) use source::suggestion;
+
+use crate::condition::is_set;
+use crate::net::web_address;
+use crate::template::{self, Scope};
+
+/// What the file is called in a connector's folder.
+pub const FILE_NAME: &str = "connector.toml";
+
+const BASE_URL: &str = "BASE_URL";
+const SECRET_ITEM: &str = "SECRET_ITEM";
+
+#[derive(Debug)]
+pub struct Definition {
+    pub(crate) file: spec::File,
+    /// The variables, for [`Scope::names`].
+    pub(crate) names: Value,
+    pub(crate) file_name: String,
+    variables: Vec<Variable>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Variable {
+    pub name: String,
+    /// Empty when the user has yet to give it.
+    pub value: String,
+    /// The comment above it.
+    pub help: String,
+}
+
+impl Definition {
+    /// `file_name` is what errors call the file. Variables may still be empty; see [`Self::unfilled`].
+    pub fn parse(file_name: &str, text: &str) -> Result<Self> {
+        let source = Source::parse(file_name, text)?;
+        let mut file = source.file()?;
+        file.vars.values_mut().for_each(|value| *value = value.trim().to_owned());
+        check::check(&source, &file)?;
+        let variable = |(name, value): (&String, &String)| Variable {
+            name: name.clone(),
+            value: value.clone(),
+            help: comment_above(&text[..source.span(&["vars", name]).start]),
+        };
+        let variables = file.vars.iter().map(variable).collect();
+        let names = file.vars.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+        Ok(Self { file, names, file_name: file_name.to_owned(), variables })
+    }
+
+    /// The preset that the file came from, if it did.
+    pub fn name(&self) -> Option<&str> {
+        self.file.name.as_deref()
+    }
+
+    pub fn about(&self) -> &str {
+        &self.file.about
+    }
+
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// The variables that need a value before a pull.
+    pub fn unfilled(&self) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().filter(|variable| variable.value.is_empty())
+    }
+
+    /// The scheme, host and port of `BASE_URL`. No request, and so no secret, goes anywhere else.
+    pub fn origin(&self) -> Option<String> {
+        Some(self.base_url().ok()?.origin().ascii_serialization())
+    }
+
+    /// The names of the secrets that it sends.
+    pub fn secrets(&self) -> Vec<&str> {
+        let mut items: Vec<_> = self.secret_holes().map(|(_, item)| item).filter(|item| !item.is_empty()).collect();
+        items.sort_unstable();
+        items.dedup();
+        items
+    }
+
+    /// The streams that are switched on, in the order in which they are pulled.
+    pub fn streams(&self) -> Vec<&str> {
+        self.file.streams.keys().map(String::as_str).filter(|name| self.is_enabled(name)).collect()
+    }
+
+    pub(crate) fn is_enabled(&self, name: &str) -> bool {
+        let stream = &self.file.streams[name];
+        stream.enabled.as_ref().is_none_or(|enabled| Scope::new(&self.names).json(enabled).is_ok_and(|on| is_set(&on)))
+            && stream.parent.as_ref().is_none_or(|parent| self.is_enabled(parent))
+    }
+
+    pub(crate) fn base_url(&self) -> Result<Url> {
+        web_address(&self.file.vars[BASE_URL])
+    }
+
+    /// Each placeholder that stands for a secret, with that secret's name.
+    pub(crate) fn secret_holes(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.file.auth.templates().flat_map(|text| template::holes(text)))
+            .filter_map(|hole| Some((hole.name, self.file.vars.get(secret_variable(hole.name)?)?.as_str())))
+    }
+}
+
+/// The text of a definition with these variables set, and all else as it was. Of a repeated name the last counts.
+pub fn with_variables(text: &str, values: &[(String, String)]) -> Result<String> {
+    let mut text = text.to_owned();
+    for (name, value) in values {
+        let source = Source::parse(FILE_NAME, &text)?;
+        let known = source.file()?.vars;
+        if !known.contains_key(name) {
+            let hint = suggestion(name, known.keys().map(String::as_str));
+            return Err(Error::usage(format!("this connector has no variable {name}")).hint(hint));
+        }
+        if name == BASE_URL {
+            web_address(value.trim())?;
+        }
+        let span = source.span(&["vars", name]);
+        text.replace_range(span, &toml::Value::from(value.trim()).to_string());
+    }
+    Ok(text)
+}
+
+/// `{secret}` is the secret that `SECRET_ITEM` names, and `{secret.OTHER}` the one that `OTHER` names.
+fn secret_variable(placeholder: &str) -> Option<&str> {
+    placeholder.strip_prefix("secret.").or((placeholder == "secret").then_some(SECRET_ITEM))
+}
+
+fn comment_above(before: &str) -> String {
+    let mut lines: Vec<_> = before.lines().rev().skip(1).map_while(|line| line.trim().strip_prefix('#')).collect();
+    lines.reverse();
+    lines.concat().trim().to_owned()
+}

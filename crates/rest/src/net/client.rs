@@ -1,0 +1,142 @@
+use brain_base::{Error, Result};
+use url::Url;
+
+use super::credentials::Credentials;
+use super::throttle::Throttle;
+use super::{BACKOFF, Fault, MAX_REDIRECTS, Network, Reply, Request, TIMEOUT, rules};
+use crate::definition::spec::{Rule, Stream, Verdict};
+use crate::problem::{Kind, Problem};
+use crate::{Definition, Run};
+
+/// One run's requests to one API: signed, paced, tried again, judged, and never sent to another host.
+pub(crate) struct Client<'a> {
+    definition: &'a Definition,
+    pub base: Url,
+    network: Network,
+    credentials: Credentials,
+    throttle: Throttle<'a>,
+    has_had_reply: bool,
+}
+
+/// A reply that holds a page.
+pub(crate) struct Answer {
+    pub reply: Reply,
+    /// Set when a rule says that the API has more than it will give.
+    pub cut_short: Option<Error>,
+}
+
+impl<'a> Client<'a> {
+    pub fn new(definition: &'a Definition, run: &Run<'a>) -> Result<Self> {
+        let limits = &definition.file.limits;
+        Ok(Self {
+            definition,
+            base: definition.base_url()?,
+            network: Network::new(limits.timeout.unwrap_or(TIMEOUT)),
+            credentials: Credentials::new(definition, run.secrets)?,
+            throttle: Throttle::new(limits, run.clock),
+            has_had_reply: false,
+        })
+    }
+
+    pub fn now(&self) -> i64 {
+        self.throttle.now()
+    }
+
+    pub fn ask(&mut self, mut request: Request, stream: &Stream) -> Result<Answer, Problem> {
+        let (mut waits, mut redirects) = (BACKOFF.iter(), 0..MAX_REDIRECTS);
+        loop {
+            if request.url.origin() != self.base.origin() {
+                let elsewhere = request.url.origin().ascii_serialization();
+                let error = Error::failed(format!("a redirect or link leads to {elsewhere}, and was not followed"));
+                return Err(error
+                    .hint("requests go only to the host of BASE_URL; change that if the API has moved")
+                    .into());
+            }
+            self.throttle.take_turn(stream.pace)?;
+            let sent = self.network.send(&self.credentials.sign(&request));
+            let sent = sent.map(|reply| self.credentials.open(reply, &request.url));
+            self.throttle.note(sent.as_ref().ok());
+            let reply = match sent {
+                Ok(reply) => reply,
+                Err(fault) => {
+                    self.throttle.hold_for(self.wait_after(fault, waits.next())?);
+                    continue;
+                }
+            };
+            self.has_had_reply = true;
+            if let Some(next) = reply.redirect().filter(|_| redirects.next().is_some()) {
+                request.url = next;
+                request.body.take_if(|_| reply.status == 303);
+                continue;
+            }
+            let Some((verdict, rule)) = rules::judge(&self.definition.file.rules, &reply) else {
+                return Ok(Answer { reply, cut_short: None });
+            };
+            let error = self.describe(&reply, verdict, rule, stream);
+            let kind = match (verdict, waits.next()) {
+                (Verdict::Incomplete, _) if reply.is_success() => return Ok(Answer { reply, cut_short: Some(error) }),
+                (Verdict::Retry, Some(&backoff)) => {
+                    let fixed = rule.and_then(|rule| rule.wait).map(|wait| wait.0);
+                    let backoff = if reply.is_rate_limit() { backoff * 4 } else { backoff };
+                    self.throttle.hold_for(reply.asked_wait(self.now()).max(fixed).unwrap_or(backoff));
+                    continue;
+                }
+                (Verdict::Retry, None) if reply.is_rate_limit() => {
+                    self.throttle.stop_because(format!("the API's rate limit is reached ({error})"));
+                    continue;
+                }
+                (Verdict::Retry, None) => Kind::Unavailable,
+                (Verdict::Incomplete, _) => Kind::Incomplete,
+                (Verdict::NoScope, _) => Kind::NoScope,
+                (Verdict::AuthFailed, _) => Kind::Hopeless,
+                (Verdict::Skip, _) => Kind::Skip,
+                (Verdict::Fatal, _) => Kind::Failed,
+            };
+            return Err(kind.because(error));
+        }
+    }
+
+    fn wait_after(&self, fault: Fault, backoff: Option<&i64>) -> Result<i64, Problem> {
+        let (kind, error) = match (fault, backoff) {
+            (Fault::Passing(_), Some(&wait)) => return Ok(wait),
+            (Fault::Passing(error), None) => (Kind::Unavailable, error),
+            (Fault::Lasting(error), _) => (Kind::Failed, error),
+        };
+        let kind = if self.has_had_reply { kind } else { Kind::Hopeless };
+        Err(kind.because(Error { message: self.credentials.hidden(error.message), ..error }))
+    }
+
+    fn describe(&self, reply: &Reply, verdict: Verdict, rule: Option<&Rule>, stream: &Stream) -> Error {
+        let (definition, path) = (self.definition, reply.url.path());
+        let status = format!("{} {}", reply.status.as_u16(), reply.status.canonical_reason().unwrap_or_default());
+        let said = match reply.complaint() {
+            Some(complaint) if reply.is_success() => complaint,
+            Some(complaint) => format!("{}: {complaint}", status.trim()),
+            None => status.trim().to_owned(),
+        };
+        let (message, hint) = match verdict {
+            Verdict::AuthFailed => {
+                let set = |item| format!("`brain secret set {item}`");
+                let store = definition.secrets().into_iter().map(set).collect::<Vec<_>>().join(" and ");
+                let fix = definition.file.auth.fix.as_deref().unwrap_or("get a new token");
+                match store.is_empty() {
+                    true => (
+                        format!("the API asks for a token ({said})"),
+                        format!("add [auth] to {}", definition.file_name),
+                    ),
+                    false => (format!("the token was refused ({said})"), format!("{fix}, then run {store}")),
+                }
+            }
+            Verdict::NoScope => {
+                let scope = stream.scope.as_ref().map_or("access to it".into(), |scope| format!("the scope {scope}"));
+                (format!("the token may not read it ({said})"), format!("give the token {scope}"))
+            }
+            Verdict::Incomplete if reply.is_success() => {
+                ("the API gave only part of the list".into(), "narrow the request, or add `cap`".into())
+            }
+            Verdict::Retry => (format!("{path} kept answering {said}"), "sync again later".into()),
+            _ => (format!("{path} answered {said}"), format!("check the stream's request in {}", definition.file_name)),
+        };
+        Error::failed(message).hint(rule.and_then(|rule| rule.fix.clone()).unwrap_or(hint))
+    }
+}

@@ -1,0 +1,88 @@
+//! What a stream remembers between runs. Both kinds are forgotten when the definition that wrote them changes.
+
+use brain_base::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::paging::{Next, Tally};
+use crate::Definition;
+use crate::definition::spec::Stream;
+
+/// Left by a finished listing.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Mark {
+    /// Every change before this moment is stored.
+    pub since: i64,
+    pub polled: i64,
+    pub listed_whole: i64,
+    /// The revision of the parent stream that it covered.
+    pub parents: i64,
+    /// The parents that failed, to be listed again.
+    pub retry: Vec<String>,
+}
+
+/// Of a listing under way, committed with each page.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub is_whole: bool,
+    pub started: i64,
+    /// By the server's clock, when that is behind ours.
+    pub started_there: Option<i64>,
+    /// The latest value of the cursor's field.
+    pub newest: Option<i64>,
+    pub parents: i64,
+    /// It stopped at a limit, not at a fault.
+    pub is_paused: bool,
+    /// Its pages were counted by position, so a deletion meanwhile may have hidden a record.
+    pub may_have_shifted: bool,
+    pub is_second_pass: bool,
+    pub skipped: u64,
+    pub failed: Vec<String>,
+    pub flaw: Option<Flaw>,
+    /// The last parent that is done.
+    pub after: String,
+    /// The parent under way, and whether it is being listed whole.
+    pub current: Option<(String, bool)>,
+    /// How many of its items and windows are done.
+    pub part: usize,
+    pub position: Option<Position>,
+}
+
+/// The first thing that went wrong with a part of a listing that went on.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Flaw {
+    pub is_failure: bool,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+/// Within the pages of one request.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Position {
+    /// Set when only changes are asked for, or the listing was restarted at a cap.
+    pub since: Option<i64>,
+    pub next: Next,
+    pub tally: Tally,
+}
+
+/// Stands for all that decides what a stream asks for and stores, and for the layout of the types above.
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint(u64);
+
+impl Fingerprint {
+    pub fn of(definition: &Definition, stream: &Stream, nested: &[(&str, &Stream)]) -> Self {
+        const LAYOUT: u32 = 1;
+        let file = &definition.file;
+        Self(xxh3_64(format!("{LAYOUT} {:?} {:?} {stream:?} {nested:?}", file.vars, file.money).as_bytes()))
+    }
+
+    pub fn write(self, state: &impl Serialize) -> Result<String> {
+        serde_json::to_string(&(self.0, state)).map_err(|error| Error::failed(error.to_string()))
+    }
+
+    pub fn read<T: DeserializeOwned>(self, text: Option<&str>) -> Option<T> {
+        let (written_by, state): (u64, T) = serde_json::from_str(text?).ok()?;
+        (written_by == self.0).then_some(state)
+    }
+}

@@ -1,0 +1,72 @@
+use brain_base::{Error, Result};
+use brain_pulled::Changes;
+
+use crate::definition::spec::Stream;
+use crate::problem::{Kind, Problem};
+
+#[derive(Debug, Clone)]
+pub struct StreamReport {
+    pub name: String,
+    pub status: Status,
+    /// Why it is not complete, and the fix.
+    pub problem: Option<Error>,
+    pub changes: Changes,
+    /// Parents or single records that were gone or closed to the token, such as a channel that a bot is not in.
+    pub skipped: u64,
+    /// What a probe saw. A child stream has none when its parent's first page gave it nothing to ask for.
+    pub sample: Option<Sample>,
+}
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Complete,
+    /// The token may not read it and never could, which is no failure.
+    NoScope,
+    Incomplete,
+    Failed,
+}
+
+/// A stream's first page.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Sample {
+    pub records: u64,
+    pub total: Option<u64>,
+    /// A pull would ask for another page.
+    pub has_more: bool,
+    pub fields: Vec<String>,
+}
+
+impl StreamReport {
+    pub(super) fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            status: Status::Complete,
+            problem: None,
+            changes: Changes::default(),
+            skipped: 0,
+            sample: None,
+        }
+    }
+
+    pub(super) fn troubled(name: &str, status: Status, problem: Error, changes: Changes) -> Self {
+        Self { status, problem: Some(problem), changes, ..Self::new(name) }
+    }
+
+    pub(super) fn stopped(name: &str, problem: Problem, changes: Changes) -> Result<Self> {
+        let status = match problem.kind {
+            Kind::Hopeless => return Err(problem.error),
+            Kind::NoScope => Status::NoScope,
+            Kind::Incomplete | Kind::Paused => Status::Incomplete,
+            Kind::Skip | Kind::Failed | Kind::Unavailable => Status::Failed,
+        };
+        Ok(Self::troubled(name, status, problem.error, changes))
+    }
+
+    /// A child has nothing to ask for when its parent may not be read, or failed without bringing anything.
+    pub(super) fn inherited(name: &str, stream: &Stream, earlier: &[Self]) -> Option<Self> {
+        let parent = earlier.iter().find(|report| Some(&report.name) == stream.parent.as_ref())?;
+        let is_barren = parent.status != Status::Complete && parent.changes == Changes::default();
+        is_barren.then(|| Self { name: name.to_owned(), ..parent.clone() })
+    }
+}

@@ -1,0 +1,91 @@
+//! Moments are milliseconds since 1970, as most APIs count them.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// The time, and waiting for it to pass.
+pub trait Clock {
+    fn now(&self) -> Timestamp;
+    fn sleep(&self, duration: Duration);
+}
+
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        std::thread::sleep(duration);
+    }
+}
+
+/// Milliseconds, written as `30s`, `5m`, `12h` or `7d`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Period(pub i64);
+
+impl Period {
+    pub const SECOND: i64 = 1000;
+    pub const MINUTE: i64 = 60 * Self::SECOND;
+    pub const HOUR: i64 = 60 * Self::MINUTE;
+    pub const DAY: i64 = 24 * Self::HOUR;
+    const UNITS: [(char, i64); 4] = [('d', Self::DAY), ('h', Self::HOUR), ('m', Self::MINUTE), ('s', Self::SECOND)];
+}
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let read = |&(letter, unit): &(char, i64)| {
+            Some(Self(i64::from(text.trim().strip_suffix(letter)?.trim().parse::<u32>().ok()?) * unit))
+        };
+        (Self::UNITS.iter().find_map(read))
+            .ok_or_else(|| format!("\"{text}\" is not a length of time such as \"30s\", \"5m\", \"12h\" or \"7d\""))
+    }
+}
+
+impl std::fmt::Display for Period {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (letter, unit) = Self::UNITS.into_iter().find(|unit| self.0 >= 2 * unit.1).unwrap_or(Self::UNITS[3]);
+        write!(f, "{}{letter}", (self.0 + unit - 1) / unit)
+    }
+}
+
+/// Reads ISO 8601, where no offset means UTC, or a count of seconds or milliseconds.
+pub(crate) fn moment(value: &Value) -> Option<i64> {
+    // As seconds this would be the year 5138; as milliseconds it is 1973.
+    const FIRST_MILLISECOND: f64 = 1e11;
+    let count = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+    let timestamp = match count.filter(|count| count.is_finite()) {
+        Some(count) => {
+            let milliseconds = if count.abs() < FIRST_MILLISECOND { count * 1000.0 } else { count };
+            Timestamp::from_millisecond(milliseconds as i64).ok()?
+        }
+        None => {
+            let text = value.as_str()?;
+            let civil = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::UTC).ok();
+            text.parse().ok().or_else(|| Some(civil()?.timestamp()))?
+        }
+    };
+    Some(timestamp.as_millisecond())
+}
+
+/// ISO 8601 in UTC, to the second.
+pub(crate) fn iso(moment: i64) -> Value {
+    Timestamp::from_second(moment.div_euclid(1000)).map_or(Value::Null, |time| time.to_string().into())
+}
+
+pub(crate) fn formatted(moment: i64, pattern: &str) -> Option<String> {
+    let time = Timestamp::from_millisecond(moment).ok()?.to_zoned_datetime(TimeZone::UTC);
+    jiff::fmt::strtime::format(pattern, &time).ok()
+}
+
+pub(crate) fn http_date(text: &str) -> Option<i64> {
+    Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp().as_millisecond())
+}
