@@ -19,7 +19,7 @@ pub struct Facts {
 
 impl Facts {
     /// Raised whenever the same text would give other facts or another outline. Stored ones must then be made again.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("plain tables always serialize")
@@ -117,8 +117,29 @@ pub(crate) enum Space {
     Parameters,
     Generics,
     Bases,
+    /// A type's methods, in languages where having them is what implements an interface. `Null` among them
+    /// says that it does not have those of its bases.
+    Methods,
     Wildcards,
     Setting,
+}
+
+/// What can be noted of a function.
+#[derive(Clone, Copy)]
+pub(crate) enum Note {
+    /// Its types as written, without names or qualifiers. Functions of equal shape can stand for each other.
+    Shape,
+    /// It has no body here, and may be defined elsewhere.
+    Prototype,
+}
+
+impl Note {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shape => "#shape",
+            Self::Prototype => "#prototype",
+        }
+    }
 }
 
 /// What an expression does with its name and operands. A type evaluates to a value *of* that type.
@@ -152,7 +173,11 @@ pub(crate) enum Op {
     Given,
     /// `[callee, arguments..]`: the overload that takes them.
     Overload,
-    /// `[type, type arguments..]`
+    /// `[inherited members, method]`: those that the method overrides.
+    Overridden,
+    /// `[instance]`: the interfaces whose methods it has. With a name, `[interfaces]`: their methods of that name.
+    Satisfied,
+    /// `[type, type arguments..]`. The name, if any, is what to call the type if it lies outside the project.
     Instance,
     /// `[instance]`: its class.
     ClassOf,
@@ -166,12 +191,12 @@ pub(crate) enum Op {
     Parameter(u8),
     /// `[type]`: a parameter that may be left out.
     Optional,
-    /// `[type]`: a parameter that takes all remaining arguments.
+    /// `[type, array type]`: a parameter that takes all remaining arguments, or else one array of them.
     Rest,
     Tuple,
     /// `[Entry..]`: an object literal or its type. `Facts` has the entries sorted by name.
     Record,
-    /// `[value]`
+    /// `[value]`: an entry of a record, or an argument or a parameter with a label.
     Entry,
     /// Any of the operands.
     Either,

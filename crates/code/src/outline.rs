@@ -72,6 +72,10 @@ pub enum Kind {
     Variant,
     Variable,
     Constant,
+    /// A named type that is none of the above, such as Go's `type Celsius float64`.
+    Type,
+    /// A database's table or view.
+    Table,
 }
 
 impl Kind {
@@ -93,11 +97,16 @@ impl Kind {
             Self::Variant => "variant",
             Self::Variable => "variable",
             Self::Constant => "constant",
+            Self::Type => "type",
+            Self::Table => "table",
         }
     }
 
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Enum | Self::Interface | Self::Trait)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Enum | Self::Interface | Self::Trait | Self::Type | Self::Table
+        )
     }
 
     pub fn is_function(self) -> bool {

@@ -1,5 +1,7 @@
 //! Everything that differs between languages.
 
+mod go;
+mod java;
 mod python;
 mod rust;
 mod typescript;
@@ -12,7 +14,7 @@ use crate::resolve::{File, Session, Value};
 use crate::syntax::{Grammar, Node};
 use crate::{FileClass, Kind, paths};
 
-static ALL: &[&Language] = &[&python::PYTHON, &rust::RUST, &typescript::TYPESCRIPT];
+static ALL: &[&Language] = &[&go::GO, &java::JAVA, &python::PYTHON, &rust::RUST, &typescript::TYPESCRIPT];
 
 pub struct Language {
     pub name: &'static str,
@@ -42,6 +44,14 @@ pub struct Language {
     pub open_objects: bool,
     /// Whether functions of one name are told apart by their arguments.
     pub overloads: bool,
+    /// Whether code can define implicit conversions, so that an argument's type rules out no overload.
+    pub conversions: bool,
+    /// The prelude's class from which all others derive.
+    pub root_type: &'static str,
+    /// Whether the base that is fewest steps away gives a member, rather than the one listed first.
+    pub shallowest_base: bool,
+    /// Whether a module is also a type, from which classes can derive.
+    pub mixins: bool,
     /// Whether members can be declared outside their type.
     pub extensions: bool,
     /// The method that takes the arguments of a call to a class.
@@ -77,6 +87,10 @@ impl Language {
         explicit_exports: false,
         open_objects: false,
         overloads: false,
+        conversions: false,
+        root_type: "",
+        shallowest_base: false,
+        mixins: false,
         extensions: false,
         constructor: "",
         call_operator: "",

@@ -152,6 +152,12 @@ impl Reader<'_> {
         self.scopes.find(self.scopes.current, name, Space::Value, true).is_some()
     }
 
+    /// Whether the innermost scope itself has a variable of this name.
+    pub fn is_declared_here(&mut self, name: &str) -> bool {
+        let slot = (self.scopes.current, self.intern(name), Space::Value);
+        self.scopes.locals.contains_key(&slot)
+    }
+
     /// What a name means here. Unlike [`Self::name`], this records no use.
     pub fn lookup(&mut self, name: &str, space: Space) -> Expr {
         let name = self.intern(name);
@@ -202,7 +208,7 @@ impl Reader<'_> {
     }
 
     /// Adds to one of the nameless spaces of `symbol`.
-    pub(super) fn describe(&mut self, symbol: SymbolId, space: Space, value: Expr) {
+    pub fn describe(&mut self, symbol: SymbolId, space: Space, value: Expr) {
         let count = self.scopes.described.entry((symbol, space)).or_default();
         *count += 1;
         if space != Space::Holds || *count <= MAX_VALUES {
@@ -224,11 +230,15 @@ impl Reader<'_> {
     }
 
     /// Shares the file's top-level symbols, from here on, with the other files of `package`, and sees theirs.
-    #[allow(dead_code, reason = "for languages with packages")]
     pub fn join_package(&mut self, package: &str) {
         self.scopes.package = Some(package.to_owned());
         let package = self.named(Op::Package, package, &[]);
         self.wildcard(package);
+    }
+
+    /// Names `value` in `package`, for every file.
+    pub fn export(&mut self, package: &str, name: &str, space: Space, value: Expr) {
+        self.share(Table::of_package(self.language.name, package), name, space, value);
     }
 
     /// Reads declarations that add members to `target`, an instance of a type called `type_name`.
@@ -256,8 +266,13 @@ impl Reader<'_> {
 
     /// A local variable whose type is settled here. It hides any earlier one from now on.
     pub fn declare(&mut self, name: &str, value: Expr) {
+        self.declare_in(name, Space::Value, value);
+    }
+
+    /// Like `declare`, for languages in which a variable does not hide a function.
+    pub fn declare_in(&mut self, name: &str, space: Space, value: Expr) {
         let values = if self.language.late_binding { vec![value] } else { Vec::new() };
-        self.set_local(name, Space::Value, Local { current: value, values, fixed: true });
+        self.set_local(name, space, Local { current: value, values, fixed: true });
     }
 
     /// A local name that is also visible before this point.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Reader;
 use super::scopes::ScopeKind;
-use crate::facts::{Expr, Op, Relation, Space, SymbolId};
+use crate::facts::{Expr, Note, Op, Relation, Space, SymbolId};
 use crate::keys::Table;
 use crate::syntax::Node;
 use crate::{Kind, Symbol};
@@ -65,12 +65,27 @@ impl Reader<'_> {
             && let Some(class) = self.class().filter(|&class| self.has_part(class, Space::Bases))
         {
             let this = self.instance_of(class);
-            let above = self.expr(Op::Super, &[this]);
-            let overridden = self.select(above, declaration.name, Space::Value);
-            let at = declaration.node.field("name").unwrap_or(declaration.node);
-            self.refer_from(Some(symbol), Relation::Overrides, overridden, at);
+            self.may_override(symbol, this, declaration.node.field("name").unwrap_or(declaration.node));
         }
         symbol
+    }
+
+    /// Records that `method` overrides its namesake, if there is one in a base of `this`.
+    pub fn may_override(&mut self, method: SymbolId, this: Expr, at: Node) {
+        let above = self.expr(Op::Super, &[this]);
+        let name = self.symbol(method).name.clone();
+        let mut overridden = self.select(above, &name, Space::Value);
+        if self.language.overloads {
+            let method = self.def(method);
+            overridden = self.expr(Op::Overridden, &[overridden, method]);
+        }
+        self.refer_from(Some(method), Relation::Overrides, overridden, at);
+    }
+
+    /// Keeps a text about `symbol` for `Session::note`.
+    pub fn note(&mut self, symbol: SymbolId, note: Note, text: &str) {
+        let text = self.named(Op::Text, text, &[]);
+        self.bind_in(self.table(symbol), note.name(), Space::Setting, text);
     }
 
     /// Adds a symbol to the outline only.
@@ -129,7 +144,8 @@ impl Reader<'_> {
     fn extent(&self, mut node: Node) -> (Range<usize>, String) {
         let mut range = node.range();
         while let Some(wrapper) = node.parent().filter(|it| self.language.wrappers.contains(&it.kind())) {
-            if node.preceding().any(|sibling| sibling.kind() == node.kind()) {
+            let is_group = node.preceding().last().is_some_and(|word| word.text_between(node).starts_with('('));
+            if is_group || node.preceding().any(|sibling| sibling.kind() == node.kind()) {
                 break;
             }
             range.start = wrapper.range().start;
@@ -176,7 +192,13 @@ impl Reader<'_> {
 
     fn signature(&self, declaration: &Declaration) -> String {
         let node = declaration.node;
-        let leading = node.children().take_while(|child| self.language.attributes.contains(&child.kind())).last();
+        // Some grammars count attributes among the modifiers.
+        let holder = node.first().filter(|it| it.kind() == "modifiers").unwrap_or(node);
+        let is_leading = |child: &Node| {
+            let follows_word = child.preceding().next().is_some_and(|it| !it.is_comment() && it.first().is_none());
+            self.language.attributes.contains(&child.kind()) && !follows_word
+        };
+        let leading = holder.children().take_while(is_leading).last();
         let start = leading.map_or(node.range().start, |attribute| attribute.range().end);
         let end = match declaration.body.or_else(|| node.field("body").filter(|body| !body.text().starts_with('('))) {
             Some(body) => body.preceding().take_while(|it| it.is_comment()).last().unwrap_or(body).range().start,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::value::{Def, Env};
 use super::{File, Session, Value};
 use crate::Kind;
-use crate::facts::{Expr, Op, Space};
+use crate::facts::{Expr, Space};
 
 impl<'r> Session<'r> {
     /// The symbol that a call of `value` reaches. A variable stands in for a function that has no symbol.
@@ -22,7 +22,7 @@ impl<'r> Session<'r> {
         }
     }
 
-    fn call_operator(&mut self, instance: &Value<'r>) -> Value<'r> {
+    pub(super) fn call_operator(&mut self, instance: &Value<'r>) -> Value<'r> {
         match instance.bound() {
             Value::Instance(class, _) => self.member(instance.clone(), class.file.language.call_operator, Space::Value),
             _ => Value::Unknown,
@@ -60,7 +60,13 @@ impl<'r> Session<'r> {
             let expected = self.parameter(callee.clone(), position);
             if expected.is_open() {
                 let actual = self.eval(file, argument);
-                env.unify(&expected, &self.settle(actual));
+                match (self.settle(actual), &expected) {
+                    // A closure that stands for an interface with one method tells what that method returns.
+                    (Value::Function(parts), Value::Instance(class, _)) if class.file.language.overloads => {
+                        env.unify(&self.call(expected.clone(), file, &[]), &parts[0]);
+                    }
+                    (actual, _) => env.unify(&expected, &actual),
+                }
             }
         }
         env.fill(&result)
@@ -101,53 +107,8 @@ impl<'r> Session<'r> {
         }))
     }
 
-    fn declared_parameters(&mut self, def: Def<'r>) -> &'r [Expr] {
+    pub(super) fn declared_parameters(&mut self, def: Def<'r>) -> &'r [Expr] {
         let all = self.bindings(def.file, def.table(), "", Space::Parameters).first();
         all.map_or(&[], |all| def.file.facts.terms.get(all.value).2)
-    }
-
-    /// The only overload that can take `arguments`, leaving aside those that it overrides.
-    pub(super) fn overload(&mut self, callee: Value<'r>, file: &'r File, arguments: &[Expr]) -> Value<'r> {
-        let Value::Overloads(options) = callee else { return callee };
-        let arguments = self.settled(file, arguments);
-        let mut fitting: Vec<(Def, &Value)> = Vec::new();
-        for option in options.iter() {
-            let Value::Def(def, _) = option else { continue };
-            if self.accepts(*def, &arguments) && !fitting.iter().any(|(nearer, _)| self.overrides(*nearer, *def)) {
-                fitting.push((*def, option));
-            }
-        }
-        if let [(_, only)] = fitting[..] { only.clone() } else { Value::Unknown }
-    }
-
-    fn accepts(&mut self, function: Def<'r>, arguments: &[Value<'r>]) -> bool {
-        let parameters = self.declared_parameters(function);
-        let count = |op| parameters.iter().filter(|&&it| function.file.facts.terms.get(it).0 == op).count();
-        let required = parameters.len() - count(Op::Optional) - count(Op::Rest);
-        if arguments.len() < required || arguments.len() > parameters.len() && count(Op::Rest) == 0 {
-            return false;
-        }
-        let expected = self.settled(function.file, &parameters[..parameters.len() - count(Op::Rest)]);
-        expected.iter().zip(arguments).all(|(expected, actual)| match (expected, actual.bound()) {
-            (Value::Instance(wanted, _), Value::Instance(given, _)) if !wanted.file.is_prelude => {
-                self.lineage(*given).iter().any(|it| it.resembles(expected) || matches!(it, Value::Unknown))
-            }
-            (Value::External, Value::Instance(given, _)) => function.file.language.overloads || given.file.is_prelude,
-            _ => true,
-        })
-    }
-
-    /// Whether two functions of one name, in different types, have parameters that cannot be told apart.
-    fn overrides(&mut self, nearer: Def<'r>, farther: Def<'r>) -> bool {
-        let owner = |def: Def<'r>| def.owner_and_tag().0;
-        if !nearer.file.language.overloads || nearer.file == farther.file && owner(nearer) == owner(farther) {
-            return false;
-        }
-        let (ours, theirs) = (self.declared_parameters(nearer), self.declared_parameters(farther));
-        let (ours, theirs) = (self.settled(nearer.file, ours), self.settled(farther.file, theirs));
-        let same = |(a, b): (&Value<'r>, &Value<'r>)| {
-            a.resembles(b) || matches!(b, Value::Generic(..)) || !a.is_informative() && !b.is_informative()
-        };
-        ours.len() == theirs.len() && ours.iter().zip(theirs.iter()).all(same)
     }
 }

@@ -67,7 +67,7 @@ impl<'r> Session<'r> {
         }
     }
 
-    fn operate(&mut self, file: &'r File, op: Op, name: &str, first: Value<'r>, rest: &[Expr]) -> Value<'r> {
+    fn operate(&mut self, file: &'r File, op: Op, name: &'r str, first: Value<'r>, rest: &[Expr]) -> Value<'r> {
         match op {
             // The members of a library's type come from the prelude, if it has a type of that name.
             Op::Member(space) if matches!(first, Value::External) => match self.prelude(file, name, space) {
@@ -90,6 +90,14 @@ impl<'r> Session<'r> {
                 other => other,
             },
             Op::Overload => self.overload(first, file, rest),
+            Op::Overridden => match *self.settled(file, rest) {
+                [Value::Def(method, _)] => self.overridden(method, first),
+                _ => Value::Unknown,
+            },
+            Op::Satisfied => self.satisfied(first, name),
+            Op::Instance if !name.is_empty() && matches!(first, Value::Missing | Value::External) => {
+                Value::Foreign(name)
+            }
             Op::Instance => {
                 let arguments = self.settled(file, rest);
                 self.instance(first, arguments)
@@ -306,8 +314,19 @@ impl<'r> Value<'r> {
             Self::Module(file) => {
                 Some((file, if file.language.explicit_exports { Table::EXPORTS } else { Table::TOP }))
             }
-            Self::Def(def, _) if def.kind() == Kind::Module => Some((def.file, def.table())),
+            Self::Def(def, _) if def.kind() == Kind::Module && !def.file.language.mixins => {
+                Some((def.file, def.table()))
+            }
             _ => None,
+        }
+    }
+
+    /// The functions among which a call of this value chooses.
+    pub(super) fn options(&self) -> &[Self] {
+        match self {
+            Self::Overloads(options) => options,
+            Self::Missing => &[],
+            single => std::slice::from_ref(single),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Finds a member of a value: in its own type, in extensions, in its bases and behind smart pointers.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::value::{Def, Env, List, RECEIVER};
@@ -8,8 +9,6 @@ use crate::Kind;
 use crate::facts::{Facts, Space};
 use crate::keys::Table;
 
-/// The most classes in which one member is looked for.
-const MAX_LINEAGE: usize = 64;
 /// The most pointers through which one member is looked for.
 const MAX_DEREFS: usize = 6;
 
@@ -54,6 +53,7 @@ impl<'r> Session<'r> {
         }
         match object {
             Value::Missing | Value::External => object.clone(),
+            Value::Foreign(_) => self.foreign_member(object, name, space),
             Value::Package(package) => self.in_package(package, name, space),
             Value::Def(def, env) if def.kind() == Kind::Variant && space == Space::Field => {
                 env.fill(&self.in_table(def.file, def.table(), name, space))
@@ -102,8 +102,28 @@ impl<'r> Session<'r> {
     }
 
     fn in_package(&mut self, package: &str, name: &str, space: Space) -> Value<'r> {
-        let found = self.shared(Table::of_package(self.language, package), name, space);
+        let mut found = self.shared(Table::of_package(self.language, package), name, space);
+        found.sort_by_cached_key(|(file, _)| Reverse(self.nearness(file)));
         self.choose(found.into_iter())
+    }
+
+    /// What the project adds to a type from outside it.
+    fn foreign_member(&mut self, object: &Value<'r>, name: &str, space: Space) -> Value<'r> {
+        let mut found = Vec::new();
+        if let (Value::Foreign(type_name), Some(own)) = (object, self.own_file())
+            && own.language.extensions
+        {
+            for (file, binding) in self.shared(Table::of_extensions(self.language, type_name), name, space) {
+                let &[target, member] = file.facts.terms.get(binding.value).2 else { continue };
+                if self.eval(file, target).resembles(object) {
+                    found.push(self.eval(file, member));
+                }
+            }
+        }
+        if found.is_empty() || space == Space::Value {
+            found.push(Value::External);
+        }
+        Value::overloads(found)
     }
 
     /// Looks along the lineage of `class`, without its first `skip` classes.
@@ -128,6 +148,7 @@ impl<'r> Session<'r> {
             let Some(ancestor) = lineage.get(index) else { break };
             let ancestor = if index == 0 { ancestor.clone() } else { own.fill(ancestor) };
             let Value::Instance(ancestor, arguments) = &ancestor else {
+                let ancestor = if let Value::Foreign(_) = ancestor { Value::External } else { ancestor };
                 // A base that cannot be seen probably has a constructor, and might have anything else.
                 if name == class.file.language.constructor {
                     return ancestor;
@@ -136,6 +157,7 @@ impl<'r> Session<'r> {
                 continue;
             };
             match self.declared_member(*ancestor, arguments, receiver, name, space) {
+                Value::Missing if ancestor.is_root() => {}
                 Value::Missing if ancestor.file.is_prelude && index > 0 && space != Space::Type => {
                     otherwise = Value::either([otherwise, Value::External]);
                 }
@@ -148,11 +170,17 @@ impl<'r> Session<'r> {
                 _ => {}
             }
         }
-        if overloads.is_empty() { otherwise } else { Value::overloads(overloads) }
+        if overloads.is_empty() {
+            return otherwise;
+        }
+        if class.file.language.overloads && !class.file.is_prelude && !otherwise.is_missing() {
+            overloads.push(Value::External);
+        }
+        Value::overloads(overloads)
     }
 
     /// A member that is declared for exactly this class, inside it or not.
-    fn declared_member(
+    pub(super) fn declared_member(
         &mut self,
         class: Def<'r>,
         arguments: &[Value<'r>],
@@ -164,12 +192,15 @@ impl<'r> Session<'r> {
         let mut found = self.in_table(class.file, class.table(), name, space);
         if found.is_missing() {
             let mut extensions = self.extensions(class, arguments, name, space);
-            if !class.file.language.overloads {
+            if !class.file.language.overloads || space != Space::Value {
                 extensions = rivals(extensions);
             }
             found = Value::overloads(extensions);
         } else {
             env = self.applied(class, arguments, env);
+            if class.file.language.overloads && space == Space::Value {
+                found = Value::overloads([found.options(), &self.extensions(class, arguments, name, space)].concat());
+            }
         }
         if found.is_missing() {
             return found;
@@ -179,7 +210,13 @@ impl<'r> Session<'r> {
     }
 
     /// What `Reader::extend_with` added to `class`. Those in the class's own file come first.
-    fn extensions(&mut self, class: Def<'r>, arguments: &[Value<'r>], name: &str, space: Space) -> Vec<Value<'r>> {
+    pub(super) fn extensions(
+        &mut self,
+        class: Def<'r>,
+        arguments: &[Value<'r>],
+        name: &str,
+        space: Space,
+    ) -> Vec<Value<'r>> {
         let language = class.file.language;
         if !language.extensions {
             return Vec::new();
@@ -209,42 +246,7 @@ impl<'r> Session<'r> {
             env.unify(&target, &Value::Instance(class, arguments.into()));
             found.push(env.fill(&self.eval(file, member)));
         }
-        if doubts > 1 && space != Space::Bases { vec![Value::Unknown] } else { found }
-    }
-
-    /// `class` and then its ancestors, each after all that derive from it.
-    pub(super) fn lineage(&mut self, class: Def<'r>) -> List<'r> {
-        let key = (class.file.key, class.symbol);
-        if let Some(known) = self.lineages.get(&key) {
-            return known.clone();
-        }
-        let mut all = vec![Value::Instance(class, Rc::default())];
-        self.lineages.insert(key, all.as_slice().into());
-        let mut bases = self.part(class, Space::Bases);
-        // A library's interface adds no member that could be a target, and would hide a miss.
-        let added = self.extensions(class, &[], "", Space::Bases);
-        bases.extend(added.into_iter().filter(Value::is_informative));
-        for base in bases {
-            let above = self.deeper(|session| match &base {
-                Value::Instance(base, arguments) => {
-                    let env = session.applied(*base, arguments, Env::default());
-                    let rest = session.lineage(*base);
-                    let first = Value::Instance(*base, arguments.clone());
-                    Value::Tuple([first].into_iter().chain(rest[1..].iter().map(|it| env.fill(it))).collect())
-                }
-                Value::External => Value::External,
-                _ => Value::Unknown,
-            });
-            let above = if let Value::Tuple(list) = &above { list } else { std::slice::from_ref(&above) };
-            for ancestor in above.iter().filter(|it| !matches!(it, Value::Instance(def, _) if *def == class)) {
-                all.retain(|earlier| !earlier.resembles(ancestor));
-                all.push(ancestor.clone());
-            }
-            all.truncate(MAX_LINEAGE);
-        }
-        let all: List = all.into();
-        self.lineages.insert(key, all.clone());
-        all
+        if doubts > 1 && !name.is_empty() { vec![Value::Unknown] } else { found }
     }
 }
 

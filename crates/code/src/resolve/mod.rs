@@ -1,8 +1,12 @@
 //! Follows one file's references through the project.
 
+mod arguments;
 mod calls;
 mod eval;
+mod interfaces;
+mod lineage;
 mod members;
+mod overloads;
 mod session;
 mod value;
 
@@ -11,6 +15,8 @@ use std::sync::Arc;
 use elsa::sync::FrozenMap;
 use rustc_hash::FxHashSet;
 
+pub(crate) use arguments::TRAILING;
+pub(crate) use interfaces::{BY_BASE, BY_SHAPE};
 pub(crate) use session::{File, Session};
 pub(crate) use value::Value;
 
@@ -78,30 +84,32 @@ impl<'p> Resolver<'p> {
             let mut linked = FxHashSet::default();
             for reference in &file.facts.references {
                 let from = reference.from.map(|symbol| file.def(symbol).qualified());
-                match target(&mut session, file, reference) {
-                    Ok((to_file, to)) => {
-                        // Uses come last, so that one is dropped where a stronger relation says more.
-                        let is_new = linked.insert((from, to_file.key, to, reference.relation));
-                        linked.insert((from, to_file.key, to, Relation::Uses));
-                        let is_loop = to_file == file && to == from;
-                        if reference.relation == Relation::Calls || is_new && !is_loop {
-                            resolution.edges.push(Edge {
-                                line: reference.line,
-                                from: from.map(str::to_owned),
-                                relation: reference.relation,
-                                to_path: to_file.path.clone(),
-                                to: to.map(str::to_owned),
-                            });
+                for target in targets(&mut session, file, reference).options() {
+                    match place(target, reference.relation) {
+                        Ok((to_file, to)) => {
+                            // Uses come last, so that one is dropped where a stronger relation says more.
+                            let is_new = linked.insert((from, to_file.key, to, reference.relation));
+                            linked.insert((from, to_file.key, to, Relation::Uses));
+                            let is_loop = to_file == file && to == from;
+                            if reference.relation == Relation::Calls || is_new && !is_loop {
+                                resolution.edges.push(Edge {
+                                    line: reference.line,
+                                    from: from.map(str::to_owned),
+                                    relation: reference.relation,
+                                    to_path: to_file.path.clone(),
+                                    to: to.map(str::to_owned),
+                                });
+                            }
                         }
-                    }
-                    Err(miss) if reference.relation == Relation::Calls => {
-                        let name = file.facts.names.get(reference.name).to_owned();
-                        if !name.is_empty() {
-                            let (from, external) = (from.map(str::to_owned), miss == Miss::External);
-                            resolution.unresolved.push(Unresolved { line: reference.line, from, name, external });
+                        Err(miss) if reference.relation == Relation::Calls => {
+                            let name = file.facts.names.get(reference.name).to_owned();
+                            if !name.is_empty() {
+                                let (from, external) = (from.map(str::to_owned), miss == Miss::External);
+                                resolution.unresolved.push(Unresolved { line: reference.line, from, name, external });
+                            }
                         }
+                        Err(_) => {}
                     }
-                    Err(_) => {}
                 }
             }
         }
@@ -120,23 +128,30 @@ enum Miss {
     Unknown,
 }
 
-fn target<'r>(
-    session: &mut Session<'r>,
-    file: &'r File,
-    reference: &Reference,
-) -> Result<(&'r File, Option<&'r str>), Miss> {
-    let mut value = session.eval(file, reference.target);
-    if reference.relation == Relation::Calls {
-        value = session.callee(value);
+/// What a reference leads to. A type can implement, and a method override, several things at once.
+fn targets<'r>(session: &mut Session<'r>, file: &'r File, reference: &Reference) -> Value<'r> {
+    let value = session.eval(file, reference.target);
+    match (reference.relation, value) {
+        (Relation::Implements | Relation::Overrides, Value::Tuple(all)) => Value::Overloads(all),
+        (Relation::Calls, value) => match session.callee(value) {
+            Value::Missing | Value::Overloads(_) => Value::Unknown,
+            callee => callee,
+        },
+        (_, Value::Overloads(options)) => match &options[..] {
+            [only, Value::External] => only.clone(),
+            _ => Value::Unknown,
+        },
+        (_, value) => value,
     }
-    match value {
-        Value::External => Err(Miss::External),
+}
+
+fn place<'r>(target: &Value<'r>, relation: Relation) -> Result<(&'r File, Option<&'r str>), Miss> {
+    match target {
+        Value::External | Value::Foreign(_) => Err(Miss::External),
         Value::Def(def, _) if def.file.is_prelude => Err(Miss::External),
-        Value::Def(def, _) if reference.relation == Relation::Overrides && def.kind() != Kind::Method => {
-            Err(Miss::Unknown)
-        }
+        Value::Def(def, _) if relation == Relation::Overrides && def.kind() != Kind::Method => Err(Miss::Unknown),
         Value::Def(def, _) => Ok((def.file, Some(def.qualified()))),
-        Value::Module(module) if reference.relation == Relation::Imports => Ok((module, None)),
+        Value::Module(module) if relation == Relation::Imports => Ok((module, None)),
         _ => Err(Miss::Unknown),
     }
 }

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
 use super::value::{Def, List, Value};
-use crate::facts::{Binding, Expr, Facts, Space, SymbolId};
+use crate::facts::{Binding, Expr, Facts, Note, Space, SymbolId};
 use crate::keys::{self, Table};
 use crate::languages::{self, Language};
+use crate::paths;
 
 pub struct File {
     pub path: String,
@@ -44,6 +45,7 @@ pub struct Session<'r> {
     resolver: &'r Resolver<'r>,
     /// The file being resolved needs no keys into itself, as any edit to it resolves it again.
     own_file: u64,
+    own_path: String,
     dependencies: FxHashSet<u64>,
     /// The language of the file being resolved. References do not cross languages.
     pub(super) language: &'static str,
@@ -57,6 +59,7 @@ impl<'r> Session<'r> {
         Self {
             resolver,
             own_file: keys::file(path),
+            own_path: path.to_owned(),
             language: languages::of(path).map_or("", |(language, _)| language.name),
             dependencies: FxHashSet::default(),
             values: FxHashMap::default(),
@@ -78,6 +81,16 @@ impl<'r> Session<'r> {
     pub fn file(&mut self, path: &str) -> Option<&'r File> {
         self.depend(keys::file(path));
         self.load(path)
+    }
+
+    /// The file being resolved.
+    pub fn own_file(&self) -> Option<&'r File> {
+        self.load(&self.own_path)
+    }
+
+    /// Of definitions that cannot be told apart, the one that is nearest to the file being resolved is meant.
+    pub(super) fn nearness(&self, file: &File) -> usize {
+        paths::nearness(&self.own_path, &file.path)
     }
 
     fn load(&self, path: &str) -> Option<&'r File> {
@@ -113,6 +126,12 @@ impl<'r> Session<'r> {
     pub fn settings(&mut self, manifest: &'r File, name: &str) -> Vec<&'r str> {
         let text = |binding: &Binding| manifest.facts.names.get(manifest.facts.terms.get(binding.value).1);
         self.bindings(manifest, Table::TOP, name, Space::Setting).iter().map(text).collect()
+    }
+
+    /// What `Reader::note` kept about `def`.
+    pub(super) fn note(&mut self, def: Def<'r>, note: Note) -> Option<&'r str> {
+        let Facts { names, terms, .. } = &*def.file.facts;
+        Some(names.get(terms.get(self.bindings(def.file, def.table(), note.name(), Space::Setting).first()?.value).1))
     }
 
     /// What files gave to `Reader::announce`.

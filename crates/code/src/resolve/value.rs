@@ -25,6 +25,8 @@ pub enum Value<'r> {
     Null,
     /// Something outside the project.
     External,
+    /// A value of a type outside the project, of which only the name is known.
+    Foreign(&'r str),
     Module(&'r File),
     /// A scope that spans files, by the name that they gave to `Reader::join_package`.
     Package(Rc<str>),
@@ -40,7 +42,7 @@ pub enum Value<'r> {
     Tuple(List<'r>),
     Record(&'r File, Expr, Env<'r>),
     Either(List<'r>),
-    /// Functions of one name, nearest first.
+    /// Functions of one name, nearest first. `External` among them stands for those of a base that cannot be seen.
     Overloads(List<'r>),
 }
 
@@ -76,6 +78,11 @@ impl<'r> Def<'r> {
         }
     }
 
+    /// Whether it is the class from which all others derive.
+    pub fn is_root(self) -> bool {
+        self.file.is_prelude && self.name() == self.file.language.root_type
+    }
+
     pub fn table(self) -> Table {
         Table::of_symbol(self.qualified())
     }
@@ -107,7 +114,7 @@ impl<'r> Value<'r> {
         match self {
             Self::Missing => 0,
             Self::Null => 1,
-            Self::External => 2,
+            Self::External | Self::Foreign(_) => 2,
             Self::Unknown => 3,
             Self::Generic(_, bound) if bound.weight() < 4 => 4,
             _ => 5,
@@ -128,6 +135,7 @@ impl<'r> Value<'r> {
             (Self::Def(a, _), Self::Def(b, _)) => a == b,
             (Self::Instance(a, _), Self::Instance(b, _)) => a == b,
             (Self::Module(a), Self::Module(b)) => a == b,
+            (Self::Foreign(a), Self::Foreign(b)) => a == b,
             (Self::Package(a), Self::Package(b)) => a == b,
             (Self::Generic(a, _), Self::Generic(b, _)) => a == b,
             (Self::Record(a, x, _), Self::Record(b, y, _)) => a == b && x == y,
