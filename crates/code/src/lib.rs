@@ -17,7 +17,8 @@
 //!
 //! # Adding a language
 //!
-//! Add a module under `languages/` with one `Language` value, and list it in `languages::ALL`. Python is the model.
+//! For symbols, imports and the calls that are certain, a query is enough: see `languages/queried/queries/README.md`.
+//! For more, add a module under `languages/` with one `Language` value, and list it in `languages::ALL`.
 //!
 //! - `read` is a `match` on node kinds that calls the `Reader`: `define` and `within` for symbols, `declare` for
 //!   local variables, `name`, `member` and `call` for uses, `import` and `wildcard` for imports, `inherit` for bases.

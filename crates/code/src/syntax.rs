@@ -1,10 +1,13 @@
 //! A flat copy of a tree-sitter tree, made in one cursor walk. Moving about in it costs an array lookup, where
 //! tree-sitter would search, and its depth is bounded, so readers can recurse.
 
+mod spans;
+
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
+pub use spans::Span;
 use tree_sitter::{ParseOptions, ParseState, Parser, Point};
 
 /// Nodes below this depth are left out.
@@ -14,12 +17,17 @@ const MAX_RECOVERY_REPORTS: usize = 500;
 
 /// A tree-sitter grammar, loaded on first use.
 pub struct Grammar {
-    load: fn() -> tree_sitter::Language,
+    source: Source,
     tables: OnceLock<Tables>,
 }
 
+enum Source {
+    TreeSitter(fn() -> tree_sitter::Language),
+    Spans(&'static [&'static str], fn(&str) -> Vec<Span>),
+}
+
 struct Tables {
-    language: tree_sitter::Language,
+    language: Option<tree_sitter::Language>,
     kinds: Vec<(String, Class)>,
     fields: Vec<String>,
 }
@@ -34,12 +42,20 @@ enum Class {
 
 impl Grammar {
     pub const fn new(load: fn() -> tree_sitter::Language) -> Self {
-        Self { load, tables: OnceLock::new() }
+        Self { source: Source::TreeSitter(load), tables: OnceLock::new() }
+    }
+
+    /// A tokenizer that stands in for a grammar, and the kinds of its spans.
+    pub const fn of_spans(kinds: &'static [&'static str], split: fn(&str) -> Vec<Span>) -> Self {
+        Self { source: Source::Spans(kinds, split), tables: OnceLock::new() }
     }
 
     fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| {
-            let language = (self.load)();
+            let language = match self.source {
+                Source::TreeSitter(load) => load(),
+                Source::Spans(kinds, _) => return Tables::of_kinds(kinds),
+            };
             let describe = |id: u16| {
                 let kind = language.node_kind_for_id(id).unwrap_or_default();
                 let class = match language.node_kind_is_named(id) {
@@ -54,7 +70,7 @@ impl Grammar {
             kinds.push(("ERROR".to_owned(), Class::Named));
             let field = |id| language.field_name_for_id(id).unwrap_or_default().to_owned();
             let fields = (0..=language.field_count() as u16).map(field).collect();
-            Tables { language, kinds, fields }
+            Tables { language: Some(language), kinds, fields }
         })
     }
 }
@@ -94,6 +110,9 @@ impl<'s> Tree<'s> {
         suffix: &str,
     ) -> Option<Self> {
         let tables = grammar.tables();
+        if let Source::Spans(_, split) = grammar.source {
+            return Some(Self::of_spans(tables, text, &split(text)));
+        }
         let source = &text.as_bytes()[range.clone()];
         let mut input = |at: usize, _: Point| match at.checked_sub(source.len()) {
             None => &source[at..],
@@ -109,7 +128,7 @@ impl<'s> Tree<'s> {
         };
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.reset();
-            parser.set_language(&tables.language).ok()?;
+            parser.set_language(tables.language.as_ref()?).ok()?;
             parser.parse_with_options(&mut input, None, Some(ParseOptions::new().progress_callback(&mut progress)))
         })?;
         let root = parsed.root_node();
@@ -218,6 +237,15 @@ impl<'t> Node<'t> {
         self.slot().class == Class::Comment
     }
 
+    pub fn is_named(self) -> bool {
+        self.slot().class == Class::Named
+    }
+
+    /// Whether `other` is this node or lies inside it.
+    pub fn contains(self, other: Self) -> bool {
+        (self.index..self.slot().after).contains(&other.index)
+    }
+
     pub fn parent(self) -> Option<Self> {
         (self.index > 0).then(|| self.at(self.slot().parent))
     }
@@ -238,7 +266,8 @@ impl<'t> Node<'t> {
         std::iter::successors(self.parent(), |node| node.parent()).count()
     }
 
-    fn all_children(self) -> impl Iterator<Item = Self> {
+    /// Comments and keywords too.
+    pub fn all_children(self) -> impl Iterator<Item = Self> {
         self.siblings(self.index + 1, self.slot().after)
     }
 

@@ -22,6 +22,14 @@ fn deep_nesting_is_reported_and_the_rest_is_read() {
         ("a.rs", format!("{}\nfn last() {{ last() }}", nested("mod m {", "}").replace('x', ""))),
         ("a.rs", format!("const X: u8 = {};\nfn last() {{ last() }}", nested("g(|| ", ")"))),
         ("a.rs", format!("const X: u8 = {};\nfn last() {{ last() }}", nested("m!(", ")"))),
+        ("a.go", format!("var x = {}\nfunc last() {{ last() }}", nested("g(", ")"))),
+        ("a.go", format!("var x {}\nfunc last() {{ last() }}", nested("[]", ""))),
+        ("a.c", format!("int x = {};\nint last() {{ last(); }}", nested("g(", ")"))),
+        ("a.cc", format!("{}\nint last() {{ last(); }}", nested("namespace n {", "}").replace('x', ""))),
+        ("a.cc", format!("{}\nint last() {{ last(); }}", nested("struct s {", "};").replace('x', ""))),
+        ("a.rb", format!("{}\ndef last = last", nested("class C\n", "\nend"))),
+        ("a.php", format!("<?php {};\nfunction last() {{ last(); }}", nested("g(fn() => ", ")"))),
+        ("a.kt", format!("val x = {}\nfun last() {{ last() }}", nested("", ".next()"))),
     ];
     for (path, text) in files {
         let graph = Graph::of([(path, &text)]);

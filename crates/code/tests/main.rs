@@ -1,4 +1,5 @@
 mod cases;
 mod incremental;
 mod limits;
+mod queries;
 mod support;

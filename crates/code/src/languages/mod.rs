@@ -3,9 +3,12 @@
 mod go;
 mod java;
 mod python;
+mod queried;
 mod rust;
+mod sql;
 mod typescript;
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::facts::{Facts, Space};
@@ -14,12 +17,28 @@ use crate::resolve::{File, Session, Value};
 use crate::syntax::{Grammar, Node};
 use crate::{FileClass, Kind, paths};
 
-static ALL: &[&Language] = &[&go::GO, &java::JAVA, &python::PYTHON, &rust::RUST, &typescript::TYPESCRIPT];
+static ALL: &[&Language] = &[
+    &go::GO,
+    &java::JAVA,
+    &python::PYTHON,
+    &queried::C,
+    &queried::CSHARP,
+    &queried::KOTLIN,
+    &queried::PHP,
+    &queried::RUBY,
+    &queried::SHELL,
+    &queried::SWIFT,
+    &rust::RUST,
+    &sql::SQL,
+    &typescript::TYPESCRIPT,
+];
 
 pub struct Language {
     pub name: &'static str,
     /// File extensions, without the dot, and the grammar for each.
     pub grammars: &'static [(&'static str, &'static Grammar)],
+    /// The text to parse, with spaces in place of what the grammar would stumble over.
+    pub mask: fn(&str) -> Cow<str>,
     /// Reads a file, given the root of its tree.
     pub read: fn(&mut Reader, Node),
     /// Whether a file of this name is a manifest.
@@ -74,6 +93,7 @@ impl Language {
     pub const BASE: Self = Self {
         name: "",
         grammars: &[],
+        mask: |text| text.into(),
         read: |_, _| {},
         is_manifest: |_| false,
         manifest: |_| {},

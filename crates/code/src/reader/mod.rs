@@ -24,7 +24,7 @@ pub struct Reader<'s> {
     /// platform does, if this is `Expr::NULL`, a symbol that holds that, or a tuple with either. Among equals a
     /// definition beats an import, and then the earliest wins.
     pub guard: Expr,
-    /// Whether the bindings made from now on are hidden from wildcard imports.
+    /// Whether the bindings made from now on are hidden from wildcard imports, and from the rest of their package.
     pub private: bool,
     names: Names,
     interned: FxHashMap<u64, Name>,
@@ -63,7 +63,8 @@ impl<'s> Reader<'s> {
 
     pub fn read_source(&mut self) {
         let Some(grammar) = self.language.grammar(self.path) else { return };
-        let Some(tree) = Tree::parse(grammar, self.text, 0..self.text.len(), 1, "") else {
+        let text = (self.language.mask)(self.text);
+        let Some(tree) = Tree::parse(grammar, &text, 0..text.len(), 1, "") else {
             self.outline.limit = Some(Limit::Effort);
             return;
         };

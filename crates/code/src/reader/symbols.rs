@@ -33,9 +33,9 @@ impl<'a> Declaration<'a> {
         Self { kind, name: name.text(), node, line: name.line(), body: None, receiver: "", tag: "", first: None }
     }
 
-    /// A syntax error can leave the name out.
+    /// A syntax error can leave the name out, or run it into the next line.
     fn shown_name(&self) -> &str {
-        if self.name.is_empty() { "_" } else { self.name }
+        self.name.lines().next().filter(|it| !it.is_empty()).unwrap_or("_")
     }
 }
 
@@ -186,7 +186,9 @@ impl Reader<'_> {
             start = start.max(sibling.end);
         }
         let range = start..range.end.clamp(start, outer.end);
-        self.symbols.last_child.insert(parent, range.clone());
+        if !range.is_empty() {
+            self.symbols.last_child.insert(parent, range.clone());
+        }
         range
     }
 

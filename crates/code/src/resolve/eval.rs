@@ -98,6 +98,8 @@ impl<'r> Session<'r> {
             Op::Instance if !name.is_empty() && matches!(first, Value::Missing | Value::External) => {
                 Value::Foreign(name)
             }
+            // What qualifies the name of a function can be a type or a namespace.
+            Op::Instance if !name.is_empty() && matches!(first, Value::Package(_)) => first,
             Op::Instance => {
                 let arguments = self.settled(file, rest);
                 self.instance(first, arguments)

@@ -103,6 +103,7 @@ impl<'r> Session<'r> {
 
     fn in_package(&mut self, package: &str, name: &str, space: Space) -> Value<'r> {
         let mut found = self.shared(Table::of_package(self.language, package), name, space);
+        found.retain(|(file, binding)| !binding.private || self.own_file() == Some(file));
         found.sort_by_cached_key(|(file, _)| Reverse(self.nearness(file)));
         self.choose(found.into_iter())
     }

@@ -85,17 +85,18 @@ impl<'p> Resolver<'p> {
             for reference in &file.facts.references {
                 let from = reference.from.map(|symbol| file.def(symbol).qualified());
                 for target in targets(&mut session, file, reference).options() {
-                    match place(target, reference.relation) {
+                    let relation = relation(file, reference, target);
+                    match place(target, relation) {
                         Ok((to_file, to)) => {
                             // Uses come last, so that one is dropped where a stronger relation says more.
-                            let is_new = linked.insert((from, to_file.key, to, reference.relation));
+                            let is_new = linked.insert((from, to_file.key, to, relation));
                             linked.insert((from, to_file.key, to, Relation::Uses));
                             let is_loop = to_file == file && to == from;
                             if reference.relation == Relation::Calls || is_new && !is_loop {
                                 resolution.edges.push(Edge {
                                     line: reference.line,
                                     from: from.map(str::to_owned),
-                                    relation: reference.relation,
+                                    relation,
                                     to_path: to_file.path.clone(),
                                     to: to.map(str::to_owned),
                                 });
@@ -142,6 +143,18 @@ fn targets<'r>(session: &mut Session<'r>, file: &'r File, reference: &Reference)
             _ => Value::Unknown,
         },
         (_, value) => value,
+    }
+}
+
+/// Some languages list a class's interfaces among its bases.
+fn relation(file: &File, reference: &Reference, target: &Value) -> Relation {
+    match (reference.relation, reference.from.map(|it| file.def(it).kind()), target) {
+        (Relation::Inherits, Some(kind), Value::Def(base, _))
+            if kind != Kind::Interface && base.kind() == Kind::Interface =>
+        {
+            Relation::Implements
+        }
+        (written, ..) => written,
     }
 }
 

@@ -120,7 +120,7 @@ impl Go<'_, '_> {
         let written = node.field("type")?;
         let declared = self.annotation(written);
         for name in node.fields("name") {
-            let symbol = self.r.define(Declaration::new(Kind::Field, name, node));
+            let symbol = self.r.define(Declaration::new(Kind::Field, name, extent(name, node)));
             self.r.typed(symbol, declared);
         }
         if node.field("name").is_none() {
@@ -167,7 +167,9 @@ impl Go<'_, '_> {
             names.iter().zip(read(self)).for_each(|(&name, value)| self.declare(name, value));
             return None;
         }
-        let define = |&name: &Node| (name.text() != "_").then(|| self.r.define(Declaration::new(kind, name, node)));
+        let define = |&name: &Node| {
+            (name.text() != "_").then(|| self.r.define(Declaration::new(kind, name, extent(name, node))))
+        };
         let symbols: Vec<_> = names.iter().map(define).collect();
         let values = match symbols.iter().flatten().next() {
             Some(&first) => self.within(first, read),
@@ -178,4 +180,9 @@ impl Go<'_, '_> {
         }
         None
     }
+}
+
+/// Of several names on one line, the last takes the rest of the line.
+fn extent<'t>(name: Node<'t>, line: Node<'t>) -> Node<'t> {
+    if name.following().next().is_some_and(|it| it.field_name() == "name" && it.text() != "_") { name } else { line }
 }

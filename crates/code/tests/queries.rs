@@ -1,0 +1,22 @@
+//! The reader matches queries itself, so a misspelt kind or field would otherwise just never match.
+
+use std::path::Path;
+
+#[test]
+fn tree_sitter_accepts_each_query() {
+    let mut failures = Vec::new();
+    for (name, grammar) in [
+        ("c", tree_sitter_cpp::LANGUAGE),
+        ("csharp", tree_sitter_c_sharp::LANGUAGE),
+        ("kotlin", tree_sitter_kotlin_ng::LANGUAGE),
+        ("php", tree_sitter_php::LANGUAGE_PHP),
+        ("ruby", tree_sitter_ruby::LANGUAGE),
+        ("shell", tree_sitter_bash::LANGUAGE),
+        ("swift", tree_sitter_swift::LANGUAGE),
+    ] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/languages/queried/queries/{name}.scm"));
+        let source = std::fs::read_to_string(path).unwrap();
+        failures.extend(tree_sitter::Query::new(&grammar.into(), &source).err().map(|it| format!("{name}: {it}")));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
