@@ -3,8 +3,10 @@
 pub mod dates;
 mod error;
 pub mod files;
+mod finding;
 mod left_out;
 pub mod text;
 
 pub use error::{Context, Error, ErrorKind, Result};
+pub use finding::{Finding, Severity};
 pub use left_out::LeftOut;

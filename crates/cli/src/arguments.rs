@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use brain_ops::operations::{Changes, Erase, Explain, Export, Path, Read, Search, Status};
 use clap::{Args, Parser, Subcommand};
 
+use crate::commands::approve::{Approve, Reject};
 use crate::commands::sync::SyncCommand;
 
 /// A project's memory: exact, cited answers from its files, with no model, key or server
@@ -52,6 +53,10 @@ pub enum Command {
     Erase(Erase),
     /// Print the whole graph
     Export(Export),
+    /// Read the oldest open request and approve it; only a person can
+    Approve(Approve),
+    /// Decline the oldest open request; only a person can
+    Reject(Reject),
     /// Answer an AI agent over the Model Context Protocol, on stdin and stdout
     Serve,
     /// Parse documents for the sync that started this process

@@ -14,6 +14,10 @@ pub struct Host {
     /// This user's folder for brain's own data.
     pub home: PathBuf,
     pub working_folder: PathBuf,
+    /// The login name, as logs record it.
+    pub user: String,
+    /// The agent tool whose shell this is, if any.
+    pub agent: Option<String>,
     pub now: fn() -> ZonedDateTime,
     pub worker: Option<WorkerCommand>,
     pub observer: Arc<dyn Observer + Send>,

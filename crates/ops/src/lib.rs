@@ -4,14 +4,18 @@
 //! argument is defined in one place. Its [`Reply`] can be written as text or JSON and cut to a budget.
 
 mod answer;
+mod approvals;
 mod brain;
+mod findings;
 mod freshness;
 pub mod operations;
 mod page;
 
 pub use answer::{Answer, Format, Rendered, Reply};
+pub use approvals::Review;
 pub use brain::{Brain, Host};
 pub use brain_index::{Event, Observer, SyncReport, serve_as_worker};
+pub use findings::Findings;
 pub use page::{Audience, Page};
 
 pub trait Operation {

@@ -1,5 +1,6 @@
 //! Most commands are an operation and nothing more. Those that need more have a module here.
 
+pub mod approve;
 pub mod sync;
 
 use std::io::{BufWriter, Write};
@@ -24,6 +25,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Changes(changes) => terminal.run(&changes),
         Command::Erase(erase) => terminal.run(&erase),
         Command::Export(export) => self::export(&export, terminal),
+        Command::Approve(approve) => approve.run(terminal),
+        Command::Reject(reject) => reject.run(terminal),
         Command::Serve => brain_mcp::serve_stdio(terminal.brain(None)?).map(|()| ExitCode::SUCCESS),
         Command::Worker => match brain_ops::serve_as_worker()? {},
     }

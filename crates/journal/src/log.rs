@@ -1,0 +1,149 @@
+//! An append-only file of JSON lines. Each line ends in the hash of its own text and of the line before it.
+
+use std::fs::File;
+use std::io::Write;
+
+use brain_base::{Context, Error, Result, files};
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::content::{digest, read, within};
+use crate::{FOLDER, Journal, Writer, create_folder};
+
+const VERSION: u32 = 1;
+const HASH_KEY: &str = r#","hash":""#;
+
+#[derive(Debug, Clone)]
+pub struct Log {
+    pub name: String,
+    /// Every entry up to the first that does not verify.
+    pub entries: Vec<Entry>,
+    /// The line of the first entry that was edited, inserted, or follows a removed one.
+    pub broken_at: Option<usize>,
+    /// The bytes that hold `entries`. More may follow: a broken part, or half a line from a crash.
+    sound_length: usize,
+    ends_mid_line: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub line: usize,
+    pub at: Timestamp,
+    pub by: String,
+    /// An object whose `kind` says what happened.
+    pub event: Value,
+    pub hash: String,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    v: u32,
+    at: String,
+    by: String,
+    event: Value,
+}
+
+impl Journal {
+    /// A log that does not exist is empty.
+    pub fn read(&self, name: &str) -> Result<Log> {
+        Log::parse(name, &read(&self.root, &Log::path_of(name))?.unwrap_or_default())
+    }
+}
+
+impl Log {
+    pub fn path_of(name: &str) -> String {
+        format!("{FOLDER}/{name}.jsonl")
+    }
+
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let mut log =
+            Self { name: name.to_owned(), entries: Vec::new(), broken_at: None, sound_length: 0, ends_mid_line: false };
+        for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            let text = String::from_utf8_lossy(raw);
+            let text = text.trim_start_matches('\u{feff}').trim();
+            let is_whole = raw.ends_with(b"\n");
+            if !text.is_empty() {
+                let Some(entry) = log.verify(text, index + 1)? else {
+                    let is_torn = !is_whole && serde_json::from_str::<Value>(text).is_err();
+                    log.broken_at = (!is_torn).then_some(index + 1);
+                    break;
+                };
+                log.entries.push(entry);
+            }
+            log.sound_length += raw.len();
+            log.ends_mid_line = !is_whole;
+        }
+        Ok(log)
+    }
+
+    pub fn path(&self) -> String {
+        Self::path_of(&self.name)
+    }
+
+    /// The hash that stands for the whole log. Kept elsewhere, it shows whether the log's end was cut off.
+    pub fn head(&self) -> &str {
+        self.entries.last().map_or("", |entry| &entry.hash)
+    }
+
+    /// The entries that are events of one type, an enum with `#[serde(tag = "kind")]`.
+    pub fn events<E: DeserializeOwned>(&self) -> impl DoubleEndedIterator<Item = (&Entry, E)> {
+        self.entries.iter().filter_map(|entry| Some((entry, E::deserialize(&entry.event).ok()?)))
+    }
+
+    /// The name starts the chain, so that one log's entries cannot be copied into another.
+    fn seal(&self, body: &str) -> String {
+        digest([self.entries.last().map_or(&self.name, |entry| &entry.hash), body].concat())
+    }
+
+    fn verify(&self, text: &str, line: usize) -> Result<Option<Entry>> {
+        let Ok(Line { v, at, by, event }) = serde_json::from_str(text) else { return Ok(None) };
+        if v > VERSION {
+            let message = format!("{} is version {v}, and this brain reads up to {VERSION}", self.path());
+            return Err(Error::failed(message).hint("upgrade brain"));
+        }
+        let sealed = text.strip_suffix("\"}").and_then(|text| text.rsplit_once(HASH_KEY));
+        let hash = sealed.filter(|(body, hash)| self.seal(body) == *hash).map(|(_, hash)| hash.to_owned());
+        Ok(hash.zip(at.parse().ok()).map(|(hash, at)| Entry { line, at, by, event, hash }))
+    }
+}
+
+impl Writer<'_> {
+    pub fn append(&self, log: &mut Log, event: &impl Serialize) -> Result<()> {
+        if let Some(line) = log.broken_at {
+            let message = format!("{} was changed by hand at line {line}", log.path());
+            return Err(Error::failed(message).hint("restore it from git"));
+        }
+        let (at, by) = ((self.journal.now)().timestamp(), self.journal.actor.clone());
+        let event = serde_json::to_value(event).map_err(|error| Error::failed(error.to_string()))?;
+        let mut body = json!({"v": VERSION, "at": at.to_string(), "by": by, "event": event}).to_string();
+        body.pop();
+        let hash = log.seal(&body);
+        let text = format!("{}{body}{HASH_KEY}{hash}\"}}\n", if log.ends_mid_line { "\n" } else { "" });
+
+        let path = within(&self.journal.root, &log.path())?;
+        path.parent().map_or(Ok(()), create_folder)?;
+        let write = || {
+            File::options().create(true).write(true).truncate(false).open(&path)?.set_len(log.sound_length as u64)?;
+            let mut file = File::options().append(true).open(&path)?;
+            file.write_all(text.as_bytes())?;
+            file.sync_data()
+        };
+        write().context(|| format!("cannot write {}", log.path()))?;
+        let line = log.entries.last().map_or(1, |entry| entry.line + 1);
+        log.entries.push(Entry { line, at, by, event, hash });
+        (log.sound_length, log.ends_mid_line) = (log.sound_length + text.len(), false);
+        Ok(())
+    }
+
+    /// Lets a broken log go on from its last sound entry. Returns the path of a copy of the log as it was found.
+    pub fn cut_broken_part(&self, log: &mut Log) -> Result<String> {
+        let root = &self.journal.root;
+        let found = read(root, &log.path())?.unwrap_or_default();
+        let copy = format!("{FOLDER}/{}.broken-{}.txt", log.name, &digest(&found)[..8]);
+        files::write_atomically(&within(root, &copy)?, &found)?;
+        log.broken_at = None;
+        Ok(copy)
+    }
+}
