@@ -16,3 +16,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     };
     encoding.decode(bytes).0
 }
+
+/// A text on one line, cut after `longest` bytes.
+pub fn shorten(text: &str, longest: usize) -> String {
+    let kept = &text[..text.floor_char_boundary(longest)];
+    Vec::from_iter(kept.split_whitespace()).join(" ") + if kept.len() < text.len() { "…" } else { "" }
+}

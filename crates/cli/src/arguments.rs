@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brain_ops::operations::{Changes, Erase, Explain, Export, Path, Read, Search, Status};
+use brain_ops::operations::{Affected, Changes, Erase, Explain, Export, Path, Read, Search, Status};
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::approve::{Approve, Reject};
@@ -43,6 +43,8 @@ pub enum Command {
     Read(Read),
     /// Show what something is, and what leads to and from it
     Explain(Explain),
+    /// Show what depends on a symbol, a file or a git diff, with the tests to run
+    Affected(Affected),
     /// Show the shortest way between two things
     Path(Path),
     /// Show what a brain holds, what it left out, and whether it is current

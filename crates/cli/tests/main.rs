@@ -2,7 +2,9 @@
 
 mod support;
 
+mod affected;
 mod changes;
+mod code;
 mod documents;
 mod freshness;
 mod graph;

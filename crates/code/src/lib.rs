@@ -94,3 +94,8 @@ pub enum FileClass {
 pub fn classify(path: &str) -> Option<FileClass> {
     languages::of(path).map(|(_, class)| class)
 }
+
+/// Whether a method of this name, in the file at `path`, is what runs when its class is called.
+pub fn is_constructor(path: &str, name: &str) -> bool {
+    languages::of(path).is_some_and(|(language, _)| language.constructor == name)
+}

@@ -1,7 +1,7 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
 use brain_base::{Error, Result};
-use brain_ops::operations::{Changes, Explain, Path, Read, Search, Status};
+use brain_ops::operations::{Affected, Changes, Explain, Path, Read, Search, Status};
 use brain_ops::{Audience, Brain, Format, Operation};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -14,10 +14,16 @@ pub const TOOLS: &[Tool] = &[
         "Find the passages that answer a question, each quoted with its place and why it was found. Ask in plain \
          words: it follows links and names, so an answer that spans two files returns both.",
     ),
-    Tool::of::<Read>("read", "The text of a file or of one part of it.").with_budget(4000),
+    Tool::of::<Read>("read", "The text of a file, section or symbol. Code over the budget comes as an outline.")
+        .with_budget(4000),
     Tool::of::<Explain>(
         "explain",
-        "The card of a file, section, tag or name: what it is, where it comes from, and what leads to and from it.",
+        "The card of a file, section, tag or name: what it is, where it comes from, and what leads to and from it. \
+         For a symbol: signature, callers, callees, implementations, tests, documents and commits.",
+    ),
+    Tool::of::<Affected>(
+        "affected",
+        "What breaks if a symbol, file or git diff changes: dependents nearest first, tests to run, documents to check.",
     ),
     Tool::of::<Path>(
         "path",

@@ -50,6 +50,11 @@ impl Brain {
         }
     }
 
+    /// Like [`Self::ask`], for a question whose answer a change to any file could add to.
+    pub(crate) fn ask_of_all<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
+        self.ask(|graph| question(graph).inspect(|_| graph.cite_all()))
+    }
+
     fn ask_once<R>(&self, location: &Location, question: &impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
         let mut caught_up = self.watch.as_ref().map(|watch| self.catch_up(watch, location).map(|_| ()));
         let snapshot = match Snapshot::open(location)? {

@@ -126,6 +126,12 @@ impl<'a> Page<'a> {
         self
     }
 
+    /// Ends a list that has this many more entries.
+    pub fn more(&mut self, more: usize) -> &mut Self {
+        let (limit, budget) = (self.option("limit"), self.option("budget"));
+        if more == 0 { self } else { self.faint(format_args!("  … {more} more; raise {limit} or {budget}")).end() }
+    }
+
     /// How this audience spells an argument: `--limit` or `limit`.
     pub fn option(&self, name: &str) -> String {
         if self.is_for_agent() { format!("`{name}`") } else { format!("--{name}") }

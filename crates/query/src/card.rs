@@ -6,6 +6,7 @@ use brain_base::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::code::Commit;
 use crate::graph::{CONTAINS, MENTIONS};
 use crate::{Certainty, Citation, Edge, Graph, Quote, Summary, Vertex};
 
@@ -20,6 +21,11 @@ pub struct Card {
     /// Its format and dates, its front matter, or why it is not indexed.
     pub fields: Map<String, Value>,
     pub relations: Vec<Relation>,
+    /// Those that shaped a piece of code, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<Commit>,
+    /// How many there are, listed or not.
+    pub commit_count: usize,
 }
 
 /// The edges of one relation that run one way.
@@ -42,9 +48,10 @@ pub struct Connection {
 
 /// Lists at most `limit` connections of each relation.
 pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
-    let summary = graph.summary(vertex)?;
-    let mut card =
-        Card { summary, within: Vec::new(), opening: String::new(), fields: Map::new(), relations: Vec::new() };
+    if let Some(symbol) = graph.symbol(vertex)? {
+        return crate::code::card(graph, &symbol, limit);
+    }
+    let mut card = Card::blank(graph.summary(vertex)?);
     let mut outgoing = Vec::new();
     match vertex {
         Vertex::Node(id) => {
@@ -69,6 +76,27 @@ pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
         card.relations.extend(relations(graph, vertex, edges, incoming, limit)?);
     }
     Ok(card)
+}
+
+impl Card {
+    pub(crate) fn blank(summary: Summary) -> Self {
+        let (within, opening) = Default::default();
+        Self {
+            summary,
+            within,
+            opening,
+            fields: Map::new(),
+            relations: Vec::new(),
+            commits: Vec::new(),
+            commit_count: 0,
+        }
+    }
+}
+
+impl Connection {
+    pub(crate) fn new(graph: &Graph, far: &Vertex, edge: &Edge) -> Result<Self> {
+        Ok(Self { node: graph.summary(far)?, certainty: edge.certainty, evidence: graph.cite(&edge.evidence)? })
+    }
 }
 
 fn relations(graph: &Graph, vertex: &Vertex, edges: Vec<Edge>, incoming: bool, limit: usize) -> Result<Vec<Relation>> {
@@ -98,8 +126,7 @@ fn relations(graph: &Graph, vertex: &Vertex, edges: Vec<Edge>, incoming: bool, l
         let group = groups.entry(edge.relation).or_insert_with(empty);
         group.count += 1;
         if group.connections.len() < limit {
-            let (node, evidence) = (graph.summary(far)?, graph.cite(&edge.evidence)?);
-            group.connections.push(Connection { node, certainty: edge.certainty, evidence });
+            group.connections.push(Connection::new(graph, far, &edge)?);
         }
     }
     Ok(groups.into_values().collect())

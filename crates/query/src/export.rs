@@ -71,12 +71,18 @@ pub fn export(graph: &Graph) -> Result<Export> {
 
 fn exported_node(graph: &Graph, vertex: &Vertex) -> Result<ExportedNode> {
     let summary = graph.summary(vertex)?;
+    let symbol = graph.symbol(vertex)?;
+    let file_type = match (&symbol, &summary.citation) {
+        (Some(_), _) => "code",
+        (None, Some(_)) => "document",
+        (None, None) => "concept",
+    };
     Ok(ExportedNode {
-        file_type: if summary.citation.is_some() { "document" } else { "concept" },
+        file_type,
         source_location: summary.citation.as_ref().map(|citation| format!("L{}", citation.line)),
         source_file: summary.citation.map(|citation| citation.path).unwrap_or_default(),
         id: summary.id,
-        label: summary.title,
+        label: summary.title + if symbol.is_some_and(|symbol| symbol.is_function()) { "()" } else { "" },
         node_kind: summary.kind,
     })
 }

@@ -4,6 +4,7 @@
 //! with it.
 
 mod card;
+pub mod code;
 mod export;
 mod graph;
 mod route;

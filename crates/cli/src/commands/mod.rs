@@ -18,6 +18,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Search(search) => terminal.run(&search),
         Command::Read(read) => terminal.run(&read),
         Command::Explain(explain) => terminal.run(&explain),
+        Command::Affected(affected) => terminal.run(&affected),
         Command::Path(path) => terminal.run(&path),
         Command::Status(InFolder { folder, operation }) => {
             terminal.run_in(&terminal.brain(folder.as_deref())?, &operation)

@@ -40,8 +40,19 @@ impl Snapshot {
         self.db.all("SELECT * FROM _edges WHERE id BETWEEN ? AND ?", item.keys(), CodeEdge::read)
     }
 
+    pub fn edges_out_of(&self, item: ItemId, anchor: &str, relation: Relation) -> Result<Vec<CodeEdge>> {
+        let sql = "SELECT * FROM _edges WHERE id BETWEEN ? AND ? AND relation = ? AND source = ?";
+        let [first, last] = item.keys();
+        self.db.all(sql, (first, last, relation as u8, anchor), CodeEdge::read)
+    }
+
     pub fn edges_to(&self, item: ItemId, anchor: &str) -> Result<Vec<CodeEdge>> {
         self.db.all("SELECT * FROM _edges WHERE target_item = ? AND target = ?", (item.0, anchor), CodeEdge::read)
+    }
+
+    pub fn count_edges_to(&self, item: ItemId, anchor: &str) -> Result<u32> {
+        let sql = "SELECT count(*) FROM _edges WHERE target_item = ? AND target = ?";
+        Ok(self.db.one(sql, (item.0, anchor), |row| row.get(0))?.unwrap_or(0))
     }
 
     /// In order of line.

@@ -1,5 +1,5 @@
 use brain_base::Result;
-use brain_query::{Card, Certainty, Relation};
+use brain_query::{Card, Certainty, Connection, Relation, code};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -17,13 +17,20 @@ pub struct Explain {
 }
 
 const DEFAULT_LIMIT: usize = 20;
+const DEFAULT_COMMITS: usize = 6;
 
 impl Operation for Explain {
     type Reply = Card;
 
     fn run(&self, brain: &Brain) -> Result<Answer<Card>> {
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
-        brain.ask(|graph| brain_query::card(graph, &brain.vertex(graph, &self.node)?, limit))
+        let mut answer = brain.ask(|graph| brain_query::card(graph, &brain.vertex(graph, &self.node)?, limit))?;
+        match code::history(brain.root(), &answer.reply.summary) {
+            Ok(commits) => (answer.reply.commit_count, answer.reply.commits) = (commits.len(), commits),
+            Err(error) => answer.warnings.push(format!("its history is left out: {error}")),
+        }
+        answer.reply.commits.truncate(super::limit(self.limit, DEFAULT_COMMITS));
+        Ok(answer)
     }
 }
 
@@ -44,16 +51,18 @@ impl Reply for Card {
             page.end().text(&self.opening).end();
         }
         self.relations.iter().for_each(|relation| write_relation(relation, page));
+        write_commits(self, page);
     }
 
     /// Size 0 drops the opening too.
     fn size(&self) -> usize {
-        self.relations.iter().map(|relation| relation.connections.len()).max().unwrap_or(0) + 1
+        self.relations.iter().map(|relation| relation.connections.len()).fold(self.commits.len(), usize::max) + 1
     }
 
     fn cut(&self, size: usize) -> Self {
         let mut card = self.clone();
         card.relations.iter_mut().for_each(|relation| relation.connections.truncate(size.saturating_sub(1)));
+        card.commits.truncate(size.saturating_sub(1));
         if size == 0 {
             card.opening.clear();
         }
@@ -69,19 +78,39 @@ fn write_relation(relation: &Relation, page: &mut Page) {
         page.text("  ").text(&node.title);
         if node.kind == "missing" {
             page.alert("  leads nowhere");
-        } else if node.id != node.title && node.citation.is_some() {
+        } else if node.id != node.title && node.citation.is_some() && !is_plain_from_its_place(connection) {
             page.faint(format_args!("  {}", node.id));
         }
         page.text("  ").citation(&connection.evidence);
-        if connection.certainty == Certainty::Inferred && relation.relation != "mentions" {
+        if connection.certainty == Certainty::Inferred && !relation.relation.starts_with("mentions") {
             page.faint(" (inferred)");
         }
         page.end();
     }
-    if let more @ 1.. = relation.count - relation.connections.len() {
-        let (limit, budget) = (page.option("limit"), page.option("budget"));
-        page.faint(format_args!("  … {more} more; raise {limit} or {budget}")).end();
+    page.more(relation.count - relation.connections.len());
+}
+
+/// Whether the id is just the cited file and the title, as that of a caller is.
+fn is_plain_from_its_place(connection: &Connection) -> bool {
+    let Connection { node, evidence, .. } = connection;
+    node.id
+        .strip_prefix(&evidence.path)
+        .is_some_and(|rest| rest.is_empty() || rest.strip_prefix('#') == Some(&node.title))
+}
+
+fn write_commits(card: &Card, page: &mut Page) {
+    if card.commit_count == 0 {
+        return;
     }
+    page.heading(format_args!("Commits ({})", card.commit_count));
+    for commit in &card.commits {
+        page.faint(format_args!("  {} {} ", commit.id, commit.date)).text(&commit.subject);
+        page.faint(format_args!("  {}", commit.author)).end();
+        if !commit.reason.is_empty() {
+            page.text("    ").text(&commit.reason).end();
+        }
+    }
+    page.more(card.commit_count - card.commits.len());
 }
 
 fn spoken(value: &Value) -> String {

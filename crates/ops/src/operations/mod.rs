@@ -1,5 +1,6 @@
 //! One module for each operation. The doc comment of an argument is its help text and its MCP description.
 
+mod affected;
 mod changes;
 mod erase;
 mod explain;
@@ -11,6 +12,7 @@ mod search;
 mod status;
 mod sync;
 
+pub use affected::Affected;
 pub use changes::Changes;
 pub use erase::Erase;
 pub use explain::Explain;
@@ -32,6 +34,16 @@ fn relation_words(relation: &str, from_target: bool) -> String {
         "contains" => "part of",
         "links_to" => "linked from",
         "mentions" => "mentioned in",
+        "calls" => "called by",
+        "calls_base" => "called through what it overrides",
+        "calls_name" => "unresolved calls of its name",
+        "imports" => "imported by",
+        "inherits" => "inherited by",
+        "implements" => "implemented by",
+        "overrides" => "overridden by",
+        "uses" => "used by",
+        "tests" => "tested by",
+        "mentions_file" => "its file is mentioned in",
         "tagged" => "tag of",
         _ => "",
     };

@@ -1,5 +1,6 @@
 use brain_base::{Error, Result};
 use brain_index::Passage;
+use brain_query::code::{self, OutlineEntry};
 use brain_query::{Citation, Evidence, Graph, Vertex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,11 @@ pub struct Text {
     pub omitted: usize,
     /// The offset at which they start.
     pub next_offset: usize,
+    /// What stands in for source code that is over the budget.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outline: Vec<OutlineEntry>,
+    #[serde(skip)]
+    symbols: Vec<OutlineEntry>,
 }
 
 impl Operation for Read {
@@ -54,6 +60,12 @@ impl Operation for Read {
                 text: whole[skipped..end].to_owned(),
                 omitted: 0,
                 next_offset: end - start,
+                outline: Vec::new(),
+                symbols: if lines.is_none() && self.offset.is_none() {
+                    code::outline(graph, &vertex)?
+                } else {
+                    Vec::new()
+                },
             })
         })
     }
@@ -112,7 +124,9 @@ impl Reply for Text {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             page.end();
         }
-        if self.omitted > 0 {
+        if !self.outline.is_empty() {
+            self.write_outline(page);
+        } else if self.omitted > 0 {
             let (rest, offset) = (count(self.omitted, "more byte"), page.option("offset"));
             page.faint(format_args!("… {rest}; go on with {offset} {}", self.next_offset)).end();
         }
@@ -125,6 +139,8 @@ impl Reply for Text {
     fn cut(&self, size: usize) -> Self {
         let kept = &self.text[..self.text.floor_char_boundary(size)];
         let kept = kept.rfind('\n').filter(|end| kept.len() - end < 200).map_or(kept, |end| &kept[..=end]);
+        let outline = outline_within(&self.symbols, size);
+        let kept = if outline.is_empty() { kept } else { "" };
         let omitted = self.text.len() - kept.len();
         Self {
             id: self.id.clone(),
@@ -133,6 +149,32 @@ impl Reply for Text {
             text: kept.to_owned(),
             omitted,
             next_offset: self.next_offset - omitted,
+            outline,
+            symbols: self.symbols.clone(),
         }
     }
+}
+
+impl Text {
+    fn write_outline(&self, page: &mut Page) {
+        for entry in &self.outline {
+            let indent = "  ".repeat(entry.depth);
+            page.faint(format_args!("{indent}{}-{} ", entry.line, entry.end_line)).text(&entry.signature).end();
+        }
+        let (shown, all, lines) = (self.outline.len(), count(self.symbols.len(), "symbol"), page.option("lines"));
+        page.faint(format_args!("… too long for the budget: this is {shown} of its {all}; read one, or give {lines}"))
+            .end();
+    }
+}
+
+/// The outermost symbols whose signatures fit in so many bytes. One symbol alone is no outline.
+fn outline_within(symbols: &[OutlineEntry], mut room: usize) -> Vec<OutlineEntry> {
+    let mut kept = Vec::from_iter(symbols.iter().filter(|_| symbols.len() > 1));
+    kept.sort_by_key(|entry| entry.depth);
+    kept.retain(|entry| {
+        room = room.saturating_sub(entry.signature.len());
+        room > 0
+    });
+    kept.sort_by_key(|entry| entry.line);
+    kept.into_iter().cloned().collect()
 }

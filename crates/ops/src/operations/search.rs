@@ -103,7 +103,11 @@ impl Reply for Hits {
             if position > 0 {
                 page.end();
             }
-            page.citation(&hit.citation).text("  ").strong(&hit.title).end().quote(&hit.quote, indent);
+            page.citation(&hit.citation).text("  ").strong(&hit.title).end();
+            if let Some(doc) = &hit.doc {
+                page.text(indent).faint(doc).end();
+            }
+            page.quote(&hit.quote, indent);
             page.text(indent).faint(format_args!("({})", hit.via));
             if !hit.copies.is_empty() {
                 page.faint(format_args!(" also in {}", hit.copies.join(", ")));

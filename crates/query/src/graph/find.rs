@@ -16,17 +16,18 @@ impl Graph<'_> {
         if let Some(vertex) = self.with_id(wanted.trim_start_matches("./"))? {
             return Ok(vertex);
         }
-        let mut found = self.called(wanted)?;
+        let mut found = self.with_symbols(wanted, self.called(wanted)?)?;
         if found.len() == 1 {
             return Ok(found.remove(0));
         }
-        let mut ids = found.iter().map(|vertex| self.id(vertex)).collect::<Result<Vec<_>>>()?;
+        let ranked = |vertex| Ok((self.symbol(vertex)?.is_some_and(|it| !it.is_own_source()), self.id(vertex)?));
+        let mut ids = found.iter().map(ranked).collect::<Result<Vec<_>>>()?;
         if ids.is_empty() {
             return Err(self.not_found(wanted)?);
         }
         let message = format!("\"{wanted}\" could mean {} things", ids.len());
         ids.sort_unstable();
-        ids.truncate(MOST_CANDIDATES);
+        let ids = ids.into_iter().map(|(_, id)| id).take(MOST_CANDIDATES).collect();
         Err(Error::new(ErrorKind::Ambiguous(ids), message).hint("ask again with one of these ids"))
     }
 

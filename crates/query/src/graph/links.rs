@@ -19,7 +19,7 @@ impl Graph<'_> {
         Ok(edges)
     }
 
-    pub(super) fn links_to(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+    pub(crate) fn links_to(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
         for key in self.link_keys(vertex)? {
             for link in self.snapshot.links_with_key(&key)? {

@@ -1,6 +1,7 @@
 //! Edges from a passage to the things that it names.
 
 use brain_base::Result;
+use brain_index::code::CODE;
 use brain_index::{Entry, Mark, NodeId, Passage, keys};
 use brain_words::{Name, Phrase, name_key, opening_subject, title_names};
 
@@ -10,6 +11,10 @@ impl Graph<'_> {
     /// A name leads to the one document that bears it. Failing that, a name of several words that several documents
     /// use is a vertex of its own, which ties those documents together.
     pub(super) fn mentions_in(&self, passage: &Passage) -> Result<Vec<Edge>> {
+        // Capitals in code make no names.
+        if self.item(passage.id.item())?.format.as_deref() == Some(CODE) {
+            return Ok(Vec::new());
+        }
         let phrase = Phrase::new(&passage.text);
         let mut found = Vec::new();
         for name in self.known_names(&phrase, false)? {

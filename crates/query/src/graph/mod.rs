@@ -20,11 +20,14 @@ pub use describe::{Citation, Summary};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::code::Symbols;
+
 pub struct Graph<'a> {
     snapshot: &'a Snapshot,
     items: Memo<ItemId, Rc<Item>>,
     nodes: Memo<NodeId, Rc<Node>>,
     names: names::Names,
+    symbols: Symbols<'a>,
     cited: RefCell<BTreeSet<ItemId>>,
 }
 
@@ -80,12 +83,17 @@ impl<'a> Graph<'a> {
             items: Memo::default(),
             nodes: Memo::default(),
             names: names::Names::default(),
+            symbols: Symbols::new(snapshot),
             cited: RefCell::default(),
         }
     }
 
     pub fn snapshot(&self) -> &'a Snapshot {
         self.snapshot
+    }
+
+    pub(crate) fn symbols(&self) -> &Symbols<'a> {
+        &self.symbols
     }
 
     pub fn item(&self, id: ItemId) -> Result<Rc<Item>> {
@@ -108,11 +116,15 @@ impl<'a> Graph<'a> {
     /// The edges that leave a vertex or any of its parts, other than those to its parts.
     pub fn outgoing(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
         let Vertex::Node(id) = vertex else { return Ok(Vec::new()) };
+        if let Some(symbol) = self.symbol(vertex)? {
+            return self.symbols.outgoing(&symbol);
+        }
         let node = self.node(*id)?;
         let passages = self.snapshot.passages(&node.passages)?;
         let mut edges = self.links_from(&node, &passages)?;
         for passage in &passages {
             edges.extend(self.mentions_in(passage)?);
+            edges.extend(self.symbols.mentioned_in(passage)?);
         }
         Ok(edges)
     }
@@ -120,7 +132,10 @@ impl<'a> Graph<'a> {
     /// The edges that reach a vertex or, if it is a whole document, any of its parts.
     pub fn incoming(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
         let mut edges = self.links_to(vertex)?;
-        edges.extend(self.mentions_of(vertex)?);
+        edges.extend(match self.symbol(vertex)? {
+            Some(symbol) => self.symbols.incoming(&symbol)?,
+            None => self.mentions_of(vertex)?,
+        });
         Ok(edges)
     }
 
@@ -141,6 +156,11 @@ impl<'a> Graph<'a> {
             Vertex::Node(id) if self.node(*id)?.kind == "section" => Vertex::Node(id.item().node()),
             other => other.clone(),
         })
+    }
+
+    /// Says that the answer rests on every file, and so on none in particular.
+    pub fn cite_all(&self) {
+        self.cited.borrow_mut().clear();
     }
 
     /// The items that an answer has drawn on so far.

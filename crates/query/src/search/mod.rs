@@ -3,6 +3,7 @@
 //! Words give each passage a score ([`words`]), which names and phrases raise ([`pool`]). The best passages then look
 //! along the graph for others that complete them ([`hops`]).
 
+mod code;
 mod copies;
 mod filter;
 mod hops;
@@ -18,7 +19,7 @@ pub use filter::Filter;
 use hops::{Ranked, Tie};
 use question::Question;
 pub use quote::Quote;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 pub use spelling::Spelling;
 use words::WordScores;
@@ -47,6 +48,9 @@ pub struct Hit {
     pub citation: Citation,
     #[serde(flatten)]
     pub quote: Quote,
+    /// What a symbol's doc comment says of it, unless the quote holds that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doc: Option<String>,
     /// Why it was found.
     pub via: String,
     /// Other files with the same text.
@@ -73,6 +77,7 @@ pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Resul
     found.unknown = unknown.iter().map(|term| text[term.range.clone()].to_owned()).collect();
 
     let mut shown: FxHashMap<_, usize> = FxHashMap::default();
+    let mut symbols = FxHashSet::default();
     for ranked in &ranked {
         let likenesses = copies::likenesses(graph, ranked.entry)?;
         let position = if let Some(&original) = likenesses.iter().find_map(|likeness| shown.get(likeness)) {
@@ -82,6 +87,10 @@ pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Resul
             found.matches -= 1;
             original
         } else if found.hits.len() < limit {
+            // A long symbol has several passages, and is one hit.
+            if scores.is_code(ranked.entry) && !symbols.insert(graph.passage(ranked.entry)?.node) {
+                continue;
+            }
             found.hits.push(hit(graph, &question, &scores, ranked)?);
             found.hits.len() - 1
         } else {
@@ -93,16 +102,28 @@ pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Resul
 }
 
 fn hit(graph: &Graph, question: &Question, scores: &WordScores, ranked: &Ranked) -> Result<Hit> {
-    let passage = graph.passage(ranked.entry)?;
-    let lineage = graph.lineage(passage.node)?;
-    let (start, quote) = Quote::best(&passage.text, question, scores.weights());
+    let mut passage = graph.passage(ranked.entry)?;
+    let (node, is_code) = (passage.node, scores.is_code(ranked.entry));
+    let mut lineage = graph.lineage(node)?;
+    let (mut start, mut quote) = Quote::best(&passage.text, question, scores.weights());
+    if is_code {
+        // A symbol's title is already qualified.
+        lineage.truncate(1);
+        if let Some(head) = code::head(graph, &passage)? {
+            (passage, start) = head;
+            quote = Quote::starting(&passage.text[start..], question);
+        }
+    }
+    let doc = lineage[0].fields.get("doc").and_then(|doc| doc.as_str()).filter(|_| is_code);
+    let doc = doc.filter(|doc| !quote.text.contains(&doc[..doc.floor_char_boundary(20)])).map(str::to_owned);
     let evidence = Evidence { item: passage.id.item(), line: passage.line_at(start), place: passage.place.clone() };
     Ok(Hit {
-        id: graph.id(&Vertex::Node(passage.node))?,
+        id: graph.id(&Vertex::Node(node))?,
         kind: lineage[0].kind.clone(),
         title: lineage.iter().rev().map(|node| node.title.as_str()).collect::<Vec<_>>().join(" > "),
         citation: graph.cite(&evidence)?,
         quote,
+        doc,
         via: reason(graph, question, scores, ranked)?,
         copies: Vec::new(),
     })

@@ -5,6 +5,7 @@ use brain_index::{Entry, Mark, TextIndex};
 use brain_words::Phrase;
 use rustc_hash::FxHashMap;
 
+use super::code;
 use super::question::{Question, sequence};
 use super::words::WordScores;
 use crate::Graph;
@@ -77,11 +78,14 @@ pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, li
     }
 
     let matches = candidates.len();
+    code::weigh(graph, question, scores, &mut candidates)?;
     for document in candidates.chunk_by_mut(|a, b| index.unit(a.entry) == index.unit(b.entry)) {
         document.sort_unstable_by(|a, b| a.order(b, index));
         let mut kept = 1.0;
+        // The symbols of a source file are separate answers.
+        let repeat = if scores.is_code(document[0].entry) { 1.0 } else { REPEAT };
         for candidate in &mut document[1..] {
-            kept = f32::max(kept * REPEAT, 0.01);
+            kept = f32::max(kept * repeat, 0.01);
             (candidate.fit, candidate.named) = (candidate.fit * kept, candidate.named * kept);
         }
     }
@@ -128,6 +132,7 @@ impl Naming {
             }
             naming.keys.push(name.key);
         }
+        naming.parts.extend(code::named(graph, question)?);
         Ok(naming)
     }
 

@@ -22,8 +22,7 @@ const LONGEST: usize = 480;
 impl Quote {
     /// The quote, and where in the passage it starts.
     pub(super) fn best(text: &str, question: &Question, weights: &[f32]) -> (usize, Self) {
-        let mut matches = Vec::new();
-        for_each_term(text, |term| matches.extend(question.term(term.text).map(|at| (term.range, at))));
+        let matches = matches(text, question);
         let starts = sentence_starts(text);
         let worth = |window: &Range<usize>| {
             let inside = |range: &Range<usize>| window.start <= range.start && range.end <= window.end;
@@ -34,7 +33,15 @@ impl Quote {
         let windows = matches.iter().map(|(range, _)| window(text, &starts, range.start));
         let best = windows.min_by(|a, b| worth(b).total_cmp(&worth(a)));
         let best = best.map_or_else(|| window(text, &starts, body_start(text)), |best| lead_in(text, &starts, best));
+        (best.start, Self::marked(text, best, &matches))
+    }
 
+    /// The start of a text.
+    pub(super) fn starting(text: &str, question: &Question) -> Self {
+        Self::marked(text, window(text, &sentence_starts(text), 0), &matches(text, question))
+    }
+
+    fn marked(text: &str, best: Range<usize>, matches: &[(Range<usize>, usize)]) -> Self {
         let mut marks: Vec<(usize, usize)> = Vec::new();
         for (range, _) in matches.iter().filter(|(range, _)| best.start <= range.start && range.end <= best.end) {
             let (start, end) = (range.start - best.start, range.end - best.start);
@@ -43,7 +50,7 @@ impl Quote {
                 None => marks.push((start, end)),
             }
         }
-        (best.start, Self { text: text[best].to_owned(), marks })
+        Self { text: text[best].to_owned(), marks }
     }
 
     pub(crate) fn opening(passage: &Passage) -> Self {
@@ -60,6 +67,13 @@ impl Quote {
         let marks = self.marks.iter().filter(|mark| mark.1 <= end).map(|mark| (mark.0 - start, mark.1 - start));
         Self { text: self.text[start..end].to_owned(), marks: marks.collect() }
     }
+}
+
+/// Where a text has the question's terms, and which each is.
+fn matches(text: &str, question: &Question) -> Vec<(Range<usize>, usize)> {
+    let mut matches = Vec::new();
+    for_each_term(text, |term| matches.extend(question.term(term.text).map(|at| (term.range, at))));
+    matches
 }
 
 /// Whole sentences from the one that holds `at`, as many as fit.

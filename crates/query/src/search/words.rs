@@ -3,6 +3,7 @@
 use brain_base::Result;
 use brain_index::{Entry, Field, Snapshot, TextIndex};
 
+use super::code::{self, Standings};
 use super::filter::Allowed;
 use super::question::Question;
 
@@ -19,6 +20,7 @@ const SHORTEST: f32 = 0.3;
 pub(super) struct WordScores<'a> {
     index: &'a TextIndex,
     allowed: &'a Allowed<'a>,
+    standings: Standings,
     terms: Vec<TermScores>,
     weights: Vec<f32>,
     /// By entry. A document's is at its first entry.
@@ -41,6 +43,7 @@ impl<'a> WordScores<'a> {
         let mut scores = Self {
             index,
             allowed,
+            standings: Standings::new(index, question)?,
             terms: Vec::new(),
             weights: Vec::new(),
             passage_sums: vec![0.0; index.end() as usize],
@@ -56,7 +59,8 @@ impl<'a> WordScores<'a> {
             let mut found = counts(index, &term.text)?;
             let weight = term.weight * passages.rarity(found.passages.len());
             for (entry, count) in &mut found.passages {
-                *count = weight * passages.saturate(*count, index.length(*entry));
+                let b = if scores.is_code(*entry) { code::LENGTH_WEIGHT } else { B };
+                *count = weight * passages.saturate(*count, index.length(*entry), b);
                 if scores.passage_sums[*entry as usize] == 0.0 && allowed.admits(*entry) {
                     scores.matching.push(*entry);
                 }
@@ -64,7 +68,7 @@ impl<'a> WordScores<'a> {
             }
             let weight = term.weight * documents.rarity(found.documents.len());
             for (entry, count) in &mut found.documents {
-                *count = weight * documents.saturate(*count, index.unit_length(*entry));
+                *count = weight * documents.saturate(*count, index.unit_length(*entry), B);
                 scores.document_sums[*entry as usize] += *count;
             }
             scores.terms.push(found);
@@ -99,16 +103,22 @@ impl<'a> WordScores<'a> {
     }
 
     pub fn total(&self, entry: Entry) -> f32 {
-        self.passage_scale * self.passage_sums[entry as usize]
-            + self.document_scale * self.document_sums[self.index.unit(entry) as usize]
+        self.blend(entry, self.passage_sums[entry as usize], self.document_sums[self.index.unit(entry) as usize])
+    }
+
+    fn blend(&self, entry: Entry, in_passage: f32, in_document: f32) -> f32 {
+        let [own, whole] = self.standings.of(entry);
+        own * self.passage_scale * in_passage + whole * self.document_scale * in_document
+    }
+
+    pub fn is_code(&self, entry: Entry) -> bool {
+        self.standings.is_code(entry)
     }
 
     /// What each term adds to an entry's total.
     pub fn by_term(&self, entry: Entry) -> Vec<f32> {
         let unit = self.index.unit(entry);
-        let share = |term: &TermScores| {
-            self.passage_scale * value(&term.passages, entry) + self.document_scale * value(&term.documents, unit)
-        };
+        let share = |term: &TermScores| self.blend(entry, value(&term.passages, entry), value(&term.documents, unit));
         self.terms.iter().map(share).collect()
     }
 
@@ -173,8 +183,8 @@ impl Collection {
         (1.0 + (self.size - holders as f32 + 0.5).max(0.5) / (holders as f32 + 0.5)).ln()
     }
 
-    fn saturate(&self, count: f32, length: u32) -> f32 {
+    fn saturate(&self, count: f32, length: u32, b: f32) -> f32 {
         let relative = (length as f32 / self.average_length).max(SHORTEST);
-        count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative))
+        count * (K1 + 1.0) / (count + K1 * (1.0 - b + b * relative))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use brain_base::LeftOut;
+use brain_base::{LeftOut, text};
 use brain_code::{Kind, Outline, Parsed, Role, Symbol};
 use brain_extract::secrets::Syntax;
 use brain_extract::{Document, Lines, Part, Passage};
@@ -100,9 +100,7 @@ fn fields(symbol: &Symbol) -> Map<String, Value> {
     let mut fields = Map::new();
     fields.insert("signature".to_owned(), symbol.signature.as_str().into());
     if let Some(paragraph) = symbol.doc.split("\n\n").next().filter(|paragraph| !paragraph.is_empty()) {
-        let kept = &paragraph[..paragraph.floor_char_boundary(LONGEST_DOC)];
-        let cut = if kept.len() < paragraph.len() { "…" } else { "" };
-        fields.insert("doc".to_owned(), (Vec::from_iter(kept.split_whitespace()).join(" ") + cut).into());
+        fields.insert("doc".to_owned(), text::shorten(paragraph, LONGEST_DOC).into());
     }
     if symbol.is_test {
         fields.insert(TEST.to_owned(), true.into());
@@ -136,13 +134,9 @@ impl File<'_> {
             role if role == Role::Test || part.fields.contains_key(TEST) => entry.mark(Mark::Kind(TEST)),
             Role::Source | Role::Test => {}
         }
-        let opens_symbol = title.is_some() && passage.range.contains(&part.head);
         let is = |kinds: &[Kind]| kinds.iter().any(|kind| kind.as_str() == part.kind);
         if title.is_none() || is(&[Kind::Impl, Kind::Field, Kind::Variant, Kind::Variable, Kind::Module]) {
             entry.mark(Mark::Kind(MINOR));
-        }
-        if let Some(key) = keys::symbol_of(part).filter(|_| opens_symbol) {
-            entry.mark(Mark::Defines(&key));
         }
         entry
     }

@@ -1,0 +1,20 @@
+//! Questions about source code: who calls this, what breaks if it changes, and why it is so.
+
+mod affected;
+mod card;
+mod diff;
+mod edges;
+mod git;
+mod history;
+mod mentions;
+mod names;
+mod outline;
+mod reach;
+mod symbols;
+
+pub use affected::{Changed, Dependent, Impact, TestFile, UnresolvedCall, affected, affected_by_diff};
+pub(crate) use card::card;
+pub use history::{Commit, history};
+pub(crate) use mentions::code_words;
+pub use outline::{OutlineEntry, outline};
+pub(crate) use symbols::{Symbol, Symbols, is_function};

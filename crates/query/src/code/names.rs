@@ -1,0 +1,76 @@
+//! Which symbols a name means, as people write it: `filter()`, `QuerySet.filter`, `time::sleep`, `db/query.py:120`.
+
+use brain_base::Result;
+use brain_index::keys;
+
+use super::symbols::{Symbol, Symbols};
+use crate::{Graph, Vertex};
+
+impl Graph<'_> {
+    /// What a name could mean, given what else bears it. A symbol that is spelled just so goes before a source file
+    /// that is named after it, and stands beside a document.
+    pub(crate) fn with_symbols(&self, name: &str, others: Vec<Vertex>) -> Result<Vec<Vertex>> {
+        let symbols = self.symbols().named(name)?;
+        let is_exact = symbols.iter().any(|symbol| name.contains(symbol.name()));
+        if !is_exact && !others.is_empty() {
+            return Ok(others);
+        }
+        let mut found: Vec<_> = symbols.iter().map(Symbol::vertex).collect();
+        for other in others {
+            let is_whole_file = matches!(other, Vertex::Node(id) if id == id.item().node());
+            if is_whole_file && self.symbol(&other)?.is_none() {
+                found.push(other);
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Symbols<'_> {
+    pub fn named(&self, written: &str) -> Result<Vec<Symbol>> {
+        let written = written.trim().trim_matches('`').trim_end_matches("()");
+        let place = written.match_indices([':', '#']).map(|(at, _)| written.split_at(at));
+        let Some((path, rest)) = place.take(1).find(|(path, _)| brain_code::classify(path).is_some()) else {
+            return self.definitions(written, |_| true);
+        };
+        let (files, rest) = (self.files_ending(path)?, rest.trim_start_matches([':', '#']));
+        let line = rest.trim_start_matches('L').split([':', '-']).next().and_then(|line| line.parse().ok());
+        match line {
+            Some(line) => Ok(files.iter().map(|file| file.at_line(line)).collect()),
+            None => self.definitions(rest, |symbol| files.iter().any(|file| file.path() == symbol.path())),
+        }
+    }
+
+    /// The source files whose path ends in these steps.
+    pub fn files_ending(&self, path: &str) -> Result<Vec<Symbol>> {
+        let path = path.trim_start_matches("./");
+        if let Some(file) = self.at(path, "")? {
+            return Ok(vec![file]);
+        }
+        let mut files = self.with_key(&keys::file(path))?;
+        files.retain(|file| file.path().strip_suffix(path).is_some_and(|folder| folder.ends_with('/')));
+        Ok(files)
+    }
+
+    fn definitions(&self, written: &str, is_wanted: impl Fn(&Symbol) -> bool) -> Result<Vec<Symbol>> {
+        let dotted = written.replace("::", ".").replace("->", ".").replace('\\', ".");
+        let steps: Vec<_> = dotted.split('.').filter(|step| !["", "crate", "self", "this"].contains(step)).collect();
+        let Some((name, qualifiers)) = steps.split_last() else { return Ok(Vec::new()) };
+        let mut found = self.with_key(&keys::symbol(name))?;
+        found.retain(|symbol| symbol.is_qualified_by(qualifiers) && is_wanted(symbol));
+        prefer(&mut found, |symbol| symbol.name() == *name);
+        prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");
+        // A constructor that bears its class's name.
+        prefer(&mut found, |symbol| {
+            symbol.around().next().is_none_or(|outer| outer.is_file() || outer.name() != symbol.name())
+        });
+        Ok(found)
+    }
+}
+
+/// Keeps those that pass a test, if any do.
+pub fn prefer(symbols: &mut Vec<Symbol>, test: impl Fn(&Symbol) -> bool) {
+    if symbols.iter().any(&test) {
+        symbols.retain(test);
+    }
+}

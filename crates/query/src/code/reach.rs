@@ -1,0 +1,108 @@
+//! What depends on some symbols, nearest first.
+
+use brain_base::Result;
+use brain_code::Relation;
+use brain_index::code::UnresolvedCall;
+use rustc_hash::FxHashSet;
+
+use super::symbols::{Symbol, Symbols};
+
+/// A reference from `source` that leads to `target`.
+pub struct Dependency {
+    pub source: Symbol,
+    pub relation: Relation,
+    pub line: u32,
+    pub target: Symbol,
+    /// What the source names, if that is not the target itself but a method that it overrides or its class.
+    pub through: Option<Symbol>,
+}
+
+impl Symbols<'_> {
+    /// One level for each step away from `start`, up to `depth`. A symbol appears once, where it is nearest.
+    pub fn reach(&self, start: &[Symbol], depth: usize) -> Result<Vec<Vec<Dependency>>> {
+        let mut seen: FxHashSet<_> = start.iter().map(|symbol| symbol.id).collect();
+        let mut levels: Vec<Vec<Dependency>> = Vec::new();
+        let mut frontier = start.to_vec();
+        while !frontier.is_empty() && levels.len() < depth {
+            let mut level = Vec::new();
+            for symbol in &frontier {
+                level.extend(self.dependencies_on(symbol)?);
+            }
+            level.sort_by(|a, b| a.order().cmp(&b.order()));
+            // An import breaks when a name goes, but not when something behind it behaves differently. It says nothing
+            // more of a file that also uses the name.
+            let using: FxHashSet<_> = level.iter().filter(|it| !it.is_import()).map(|it| it.source.id.item()).collect();
+            level.retain(|it| !it.is_import() || levels.is_empty() && !using.contains(&it.source.id.item()));
+            level.retain(|it| seen.insert(it.source.id));
+            frontier = level.iter().map(|it| it.source.clone()).filter(|source| !source.is_file()).collect();
+            levels.push(level);
+        }
+        Ok(levels)
+    }
+
+    /// The references to a symbol, and the calls that may run it without naming it.
+    pub fn dependencies_on(&self, target: &Symbol) -> Result<Vec<Dependency>> {
+        let mut found = Vec::new();
+        for through in std::iter::once(None).chain(self.stand_ins(target)?.into_iter().map(Some)) {
+            let named = through.as_ref().unwrap_or(target);
+            for edge in self.snapshot.edges_to(named.id.item(), &named.anchor)? {
+                let source = self.end(&edge.source)?;
+                // An override that calls its base does not mean another override.
+                let is_dispatched = edge.relation == Relation::Calls && source.name() != named.name();
+                if through.is_none() || is_dispatched {
+                    let (relation, line) = (edge.relation, edge.line);
+                    found.push(Dependency { source, relation, line, target: target.clone(), through: through.clone() });
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// The unresolved calls of a symbol's name, each as its caller and line.
+    pub fn unresolved_callers(&self, symbol: &Symbol) -> Result<Vec<(Symbol, u32)>> {
+        let calls = if symbol.is_callable() { self.snapshot.unresolved_named(symbol.name())? } else { Vec::new() };
+        Ok(self.in_order(calls)?.into_iter().map(|(_, caller, line)| (caller, line)).collect())
+    }
+
+    /// The name, caller and line of each call.
+    pub fn in_order(&self, calls: Vec<UnresolvedCall>) -> Result<Vec<(String, Symbol, u32)>> {
+        let placed = |call: UnresolvedCall| Ok((call.name, self.end(&call.source)?, call.line));
+        let mut calls = calls.into_iter().map(placed).collect::<Result<Vec<_>>>()?;
+        calls.sort_by_cached_key(|(_, caller, line)| (!caller.is_own_source(), caller.path().to_owned(), *line));
+        Ok(calls)
+    }
+
+    /// A constructor's class, or all the methods that a method overrides.
+    fn stand_ins(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
+        if symbol.kind != "method" {
+            return Ok(Vec::new());
+        }
+        if brain_code::is_constructor(symbol.path(), symbol.name()) {
+            return Ok(symbol.around().take(1).collect());
+        }
+        let mut found = vec![symbol.clone()];
+        for next in 0.. {
+            let Some(method) = found.get(next) else { break };
+            for edge in self.snapshot.edges_out_of(method.id.item(), &method.anchor, Relation::Overrides)? {
+                let base = self.end(&edge.target)?;
+                if found.iter().all(|known| known.id != base.id) {
+                    found.push(base);
+                }
+            }
+        }
+        Ok(found.split_off(1))
+    }
+}
+
+impl Dependency {
+    fn is_import(&self) -> bool {
+        self.relation == Relation::Imports
+    }
+
+    /// What is certain and in the project's own source comes first.
+    pub fn order(&self) -> impl Ord {
+        let Self { source, target, .. } = self;
+        let rank = (!source.is_own_source(), self.through.is_some(), self.is_import());
+        (rank, source.path(), self.line, self.relation, &source.anchor, target.path(), &target.anchor)
+    }
+}
