@@ -5,6 +5,7 @@
 //! with the one it last saw and reads those that changed with [`Store::each_record`].
 
 mod db;
+mod held;
 mod listing;
 mod read;
 mod record;

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::db::Db;
 use crate::store::erased_hash;
-use crate::{Record, Shape, Store};
+use crate::{Record, Shape, Store, held};
 
 /// One pass over a stream. What was put since the last [`Listing::checkpoint`] is lost when it is dropped unfinished,
 /// and it then deletes nothing. A store has one listing open at a time.
@@ -49,6 +49,13 @@ pub struct Changes {
     /// Those of them that differed from the record that they replaced.
     #[serde(skip)]
     pub repeated: u64,
+}
+
+impl Changes {
+    /// How many different records were put.
+    pub fn met(self) -> u64 {
+        self.added + self.changed + self.unchanged
+    }
 }
 
 impl AddAssign for Changes {
@@ -162,10 +169,10 @@ impl Listing<'_> {
         db.atomically(|| {
             let (whole, lacking) = (self.is_whole()?, self.lacking_clause()?);
             self.release_seen()?;
+            let held_before = held::count(db, key)?;
             db.run(&format!("INSERT OR IGNORE INTO held SELECT stream, key FROM records WHERE {lacking}"), [key])?;
-            let gone = db.number("SELECT count(*) FROM held WHERE stream = ?", [key])?.cast_unsigned();
-            let stored = || db.number("SELECT count(*) FROM records WHERE stream = ?", [key]).map(i64::cast_unsigned);
-            if gone > 0 && is_large_drop(gone, stored()?.saturating_sub(self.changes.added)) {
+            let gone = held::count(db, key)?;
+            if gone > 0 && held::is_large_drop(db, key, held_before, self.changes.added)? {
                 self.changes.held = gone;
             } else if whole {
                 let sql = "DELETE FROM records WHERE key IN (SELECT record FROM held WHERE stream = ?)";
@@ -279,11 +286,6 @@ const INSERT: &str = "INSERT INTO records (stream, id, parent, hash, title, url,
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT revision FROM streams WHERE key = ?1))";
 const UPDATE: &str = "UPDATE records SET parent = ?3, hash = ?4, title = ?5, url = ?6, json = ?7,
     revision = (SELECT revision FROM streams WHERE key = ?1) WHERE stream = ?1 AND id = ?2";
-
-/// More than a third of a stream, or all of it. A handful of records come and go in the normal course of things.
-fn is_large_drop(gone: u64, before: u64) -> bool {
-    (gone >= 10 && gone * 3 > before) || (gone >= 3 && gone >= before)
-}
 
 /// Opens the transaction, so a stream that never yields a page leaves no trace.
 fn declare(db: &Db, name: &str, shape: &Shape) -> Result<Target> {

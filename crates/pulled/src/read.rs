@@ -33,6 +33,8 @@ pub struct Stored {
     pub json: String,
     /// The [`Stream::revision`] at which it was last written.
     pub revision: i64,
+    /// It is gone from the source, and waits for [`Store::confirm_drops`].
+    pub is_held: bool,
 }
 
 impl Store {
@@ -90,9 +92,12 @@ impl Store {
 
     /// The first record after the id `after`, as it was put. A walk by this holds nothing open between its steps.
     pub fn next_record(&self, stream: &str, after: &str) -> Result<Option<Stored>> {
-        let sql = format!("SELECT id, json, revision FROM records WHERE {OF_STREAM} AND id > ?2 ORDER BY id");
-        self.db
-            .one(&sql, [stream, after], |row| Ok(Stored { id: row.get(0)?, json: row.get(1)?, revision: row.get(2)? }))
+        let is_held = "EXISTS (SELECT 1 FROM held WHERE held.stream = records.stream AND record = key)";
+        let sql =
+            format!("SELECT id, json, revision, {is_held} FROM records WHERE {OF_STREAM} AND id > ?2 ORDER BY id");
+        self.db.one(&sql, [stream, after], |row| {
+            Ok(Stored { id: row.get(0)?, json: row.get(1)?, revision: row.get(2)?, is_held: row.get(3)? })
+        })
     }
 
     fn with_lookups(&self, json: &str, shape: &Shape) -> Result<Option<String>> {

@@ -97,6 +97,26 @@ fn a_large_drop_waits_for_confirmation_or_for_the_records_to_return() {
 }
 
 #[test]
+fn a_held_drop_stays_held_when_the_stream_grows() {
+    let (_folder, store) = store();
+    list(&store, Extent::Whole, 0..20);
+    assert_eq!(list(&store, Extent::Whole, 100..300).held, 20);
+    assert_eq!(list(&store, Extent::Whole, 100..300).held, 20);
+}
+
+#[test]
+fn one_parent_is_held_if_most_of_another_stream_would_go_with_it() {
+    let (_folder, store) = store();
+    list(&store, Extent::Whole, 0..3);
+    let mut notes = store.list("notes", &Shape::default(), Extent::Whole).unwrap();
+    (0..150).for_each(|n| notes.put_child(("contacts", "c0"), &Record::new(&n.to_string(), "{}")).unwrap());
+    notes.finish(None).unwrap();
+    assert_eq!(list(&store, Extent::Whole, 0..2).removed, 1);
+    assert_eq!((list(&store, Extent::Whole, 1..2).held, store.count("notes").unwrap()), (1, 150));
+    assert!(store.next_record("contacts", "").unwrap().unwrap().is_held);
+}
+
+#[test]
 fn children_go_with_their_parent_or_when_its_list_lacks_them() {
     let (_folder, store) = store();
     list(&store, Extent::Whole, 0..3);

@@ -17,6 +17,11 @@ impl Condition {
         all_match(&self.0, subject)
     }
 
+    /// Unlike [`Self::holds`], false when there is no condition.
+    pub fn picks(&self, subject: &Value) -> bool {
+        !self.is_empty() && self.holds(subject)
+    }
+
     pub fn holds_for(&self, find: impl Fn(&str) -> Value) -> bool {
         self.0.iter().all(|(name, expected)| matches(expected, &find(name)))
     }

@@ -1,4 +1,5 @@
 use brain_base::Error;
+use serde::{Deserialize, Serialize};
 
 /// Why a request brought no page, and so how much of the run it ends.
 #[derive(Debug, Clone)]
@@ -7,10 +8,12 @@ pub(crate) struct Problem {
     pub error: Error,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
-    /// This parent or record is gone or closed to the token. The stream goes on.
+    /// A rule says that this parent or record is closed to the token. The stream goes on.
     Skip,
+    /// There is nothing at the address: a parent or record is gone, or the path is wrong.
+    Missing,
     /// The API gave less than there is.
     Incomplete,
     /// The API refused the request, or its reply cannot be read.
@@ -25,6 +28,10 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    pub fn ends_the_run(self) -> bool {
+        matches!(self, Self::Paused | Self::Hopeless)
+    }
+
     pub fn because(self, error: Error) -> Problem {
         Problem { kind: self, error }
     }

@@ -99,6 +99,7 @@ impl<'a> Scope<'a> {
     fn fill(self, hole: Hole) -> Result<Cow<'a, Value>> {
         let Hole { name, format } = hole;
         let value = (self.names.get(name))
+            .or_else(|| field(self.names.get("account")?, name.strip_prefix("account.")?))
             .or_else(|| field(self.parent?, name.strip_prefix("parent.")?))
             .or_else(|| field(self.record?, name))
             .filter(|value| !is_blank(value))

@@ -8,6 +8,7 @@ fn tree(asked: &Asked, state: &mut State) -> Answer {
     let (list, parent) = match asked.steps()[..] {
         ["folders"] => return ok(state.list("folders").clone().into()),
         [_, "b", _] if state.mood == "b is broken" => return status(400, Value::Null),
+        [_, "b", _] if state.mood == "b is forbidden" => return status(403, Value::Null),
         [_, "b", _] if state.mood == "b is closed" => return status(404, Value::Null),
         ["folders", parent, "files"] => ("files", parent),
         ["files", parent, "notes"] => ("notes", parent),
@@ -52,6 +53,8 @@ fn a_parent_that_fails_keeps_its_children_and_is_alone_in_being_tried_again() {
     api.state().mood = "b is broken";
     assert_says(&connector.trouble(Status::Failed), &["/folders/b/files"]);
     assert_eq!((connector.count("files"), connector.count("notes")), (3, 2));
+    api.state().mood = "b is forbidden";
+    assert_says(&connector.trouble(Status::Incomplete), &["may not read"]);
     api.state().mood = "";
     api.asked();
     connector.poll();
@@ -66,7 +69,7 @@ fn a_child_path_that_no_parent_answers_is_a_failure() {
     let api = api();
     let text =
         "[streams.folders]\npath = '/folders'\n[streams.files]\nparent = 'folders'\npath = '/folder/{parent.id}'";
-    assert_says(&Connector::new(&api, text).trouble(Status::Failed), &["/folder/c answered 404"]);
+    assert_says(&Connector::new(&api, text).trouble(Status::Failed), &["/folder/a answered 404"]);
 }
 
 #[test]

@@ -78,6 +78,15 @@ fn a_missing_list_is_an_error_that_says_where_the_list_is() {
 }
 
 #[test]
+fn an_empty_list_may_be_null_or_if_declared_absent_but_not_beside_an_error() {
+    let api = Api::new(|_, _| ok(json!({"data": null})));
+    listing(&api, "").poll();
+    api.state().queued = vec![ok(json!({"kind": "list"})), ok(json!({"data": null, "error": "Oops"}))];
+    listing(&api, "empty_if_absent = true").poll();
+    listing(&api, "empty_if_absent = true").trouble(Status::Failed);
+}
+
+#[test]
 fn fewer_records_than_the_reported_total_delete_nothing() {
     let api = Api::new(every_way).holding("people", people(5));
     let connector = listing(&api, "total = 'meta.total'");

@@ -12,7 +12,6 @@ use crate::net::web_address;
 use crate::template::{self, FORMATS, Hole};
 use crate::time;
 
-const FORMAT: u32 = 1;
 const REQUEST_KEYS: [&str; 4] = ["path", "headers", "query", "body"];
 const RECORD_KEYS: [&str; 3] = ["columns", "title", "url"];
 
@@ -38,8 +37,6 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn file(&self) -> Result<()> {
         let file = self.file;
-        let newer = "the file is of a newer format";
-        self.refuse(file.format > FORMAT, &["format"], newer, "update brain")?;
         let Some(base) = file.vars.get(BASE_URL) else {
             let hint = "under [vars], write BASE_URL = \"https://api.example.com\"";
             return Err(self.error(&["vars"], "there is no BASE_URL", hint));
@@ -144,6 +141,7 @@ impl Checker<'_> {
             ("start", stream.windows.is_some(), "add `windows`"),
             ("end", stream.windows.is_some(), "add `windows`"),
             ("parent.", stream.parent.is_some(), "add `parent`"),
+            ("account.", self.file.auth.check.is_some(), "add `check` under [auth]"),
             ("secret", false, "a secret can be used only under [auth]"),
         ];
         let in_request =

@@ -9,6 +9,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::spec::File;
 
+const FORMAT: u32 = 1;
+
 pub(super) struct Source<'a> {
     name: &'a str,
     pub text: &'a str,
@@ -20,6 +22,10 @@ impl<'a> Source<'a> {
     pub fn parse(name: &'a str, text: &'a str) -> Result<Self> {
         let mut source = Self { name, text, root: Spanned::new(0..0, DeTable::new()) };
         source.root = DeTable::parse(text).map_err(|error| source.explain(&error))?;
+        let format = source.root.get_ref().get("format").and_then(|format| format.get_ref().as_integer());
+        if format.is_some_and(|format| format.as_str().parse().is_ok_and(|format: u32| format > FORMAT)) {
+            return Err(source.error(source.span(&["format"]), "the file is of a newer format").hint("update brain"));
+        }
         let root = source.root.get_mut();
         root.iter_mut().for_each(|(_, value)| dates_to_text(value));
         let defaults = root.get("defaults").and_then(|value| value.get_ref().as_table()).cloned().unwrap_or_default();

@@ -127,6 +127,7 @@ pub(crate) struct Stream {
     pub pace: Option<Pace>,
 
     pub records: Many<String>,
+    pub empty_if_absent: bool,
     pub total: Option<String>,
     pub paging: Paging,
     pub cap: Option<u64>,
@@ -225,6 +226,12 @@ pub(crate) struct Cursor {
     pub overlap: Option<Period>,
     pub max_age: Option<Period>,
     pub newest_first: bool,
+}
+
+impl Cursor {
+    pub fn overlap(&self) -> i64 {
+        self.overlap.map_or(5 * Period::MINUTE, |overlap| overlap.0)
+    }
 }
 
 #[derive(Debug, Deserialize)]

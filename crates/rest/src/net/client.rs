@@ -1,4 +1,5 @@
 use brain_base::{Error, Result};
+use serde_json::Value;
 use url::Url;
 
 use super::credentials::Credentials;
@@ -12,6 +13,8 @@ use crate::{Definition, Run};
 pub(crate) struct Client<'a> {
     definition: &'a Definition,
     pub base: Url,
+    /// The variables, and what the API has said of the account.
+    pub names: Value,
     network: Network,
     credentials: Credentials,
     throttle: Throttle<'a>,
@@ -31,6 +34,7 @@ impl<'a> Client<'a> {
         Ok(Self {
             definition,
             base: definition.base_url()?,
+            names: definition.names.clone(),
             network: Network::new(limits.timeout.unwrap_or(TIMEOUT)),
             credentials: Credentials::new(definition, run.secrets)?,
             throttle: Throttle::new(limits, run.clock),
@@ -89,6 +93,7 @@ impl<'a> Client<'a> {
                 (Verdict::Incomplete, _) => Kind::Incomplete,
                 (Verdict::NoScope, _) => Kind::NoScope,
                 (Verdict::AuthFailed, _) => Kind::Hopeless,
+                (Verdict::Skip, _) if rule.is_none() => Kind::Missing,
                 (Verdict::Skip, _) => Kind::Skip,
                 (Verdict::Fatal, _) => Kind::Failed,
             };

@@ -1,5 +1,7 @@
 //! Running a definition: its streams in order, each failing alone.
 
+mod children;
+mod ending;
 mod pages;
 mod paging;
 mod parts;
@@ -8,19 +10,20 @@ mod progress;
 mod report;
 mod request;
 mod row;
+mod storing;
+mod targets;
 mod walk;
 
 use std::collections::BTreeMap;
 
 use brain_base::{Error, Result};
 use brain_pulled::Store;
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 pub use probe::probe;
 pub use report::{Sample, Status, StreamReport};
-use walk::Target;
+use targets::targets;
 
-use crate::definition::spec::Stream;
 use crate::definition::suggestion;
 use crate::net::Client;
 use crate::problem::Kind;
@@ -91,7 +94,7 @@ fn chosen<'a>(definition: &'a Definition, run: &Run, needs_parents: bool) -> Res
     Ok(enabled)
 }
 
-/// Makes the `check` request, for APIs that answer a bad token with empty lists.
+/// Makes the `check` request, for APIs that answer a bad token with empty lists. Its reply is `{account}`.
 fn connect<'a>(definition: &'a Definition, run: &Run<'a>) -> Result<Client<'a>> {
     if let Some(variable) = definition.unfilled().next() {
         let hint = format!("fill it in under [vars] in {}. {}", definition.file_name, variable.help);
@@ -101,45 +104,11 @@ fn connect<'a>(definition: &'a Definition, run: &Run<'a>) -> Result<Client<'a>> 
     if let Some(path) = &definition.file.auth.check {
         let defaults = &definition.file.defaults;
         let request = request::single(&client.base, defaults, Scope::new(&definition.names), path, &Map::new())?;
-        if let Err(problem) = client.ask(request, defaults)
-            && !matches!(problem.kind, Kind::NoScope | Kind::Paused)
-        {
-            return Err(problem.error);
+        match client.ask(request, defaults) {
+            Ok(answer) => client.names["account"] = answer.reply.json.unwrap_or_default(),
+            Err(problem) if matches!(problem.kind, Kind::NoScope | Kind::Paused) => {}
+            Err(problem) => return Err(problem.error),
         }
     }
     Ok(client)
-}
-
-fn targets<'a>(definition: &'a Definition, name: &str, store: &Store) -> Result<Vec<Target<'a>>> {
-    let stream = &definition.file.streams[name];
-    let is_nested_here = |(child, spec): &(&str, &Stream)| {
-        spec.is_nested() && spec.parent.as_deref() == Some(name) && definition.is_enabled(child)
-    };
-    let nested =
-        || definition.file.streams.iter().map(|(name, spec)| (name.as_str(), spec)).filter(is_nested_here).collect();
-    let (Some(table), Some(parents)) = (&stream.table, &stream.parent) else {
-        return Ok(vec![Target { name: name.to_owned(), stream, nested: nested(), only_parent: None }]);
-    };
-    let (mut targets, mut after) = (Vec::<Target>::new(), String::new());
-    while let Some(parent) = store.next_record(parents, &after)? {
-        let record: Value = serde_json::from_str(&parent.json).unwrap_or_default();
-        let written = Scope { parent: Some(&record), ..Scope::new(&definition.names) }.text(table).unwrap_or_default();
-        let mut name = table_name(&written);
-        if name.is_empty()
-            || definition.file.streams.contains_key(&name)
-            || targets.iter().any(|other| other.name == name)
-        {
-            name = table_name(&format!("{written} {}", parent.id));
-        }
-        if stream.parents.holds(&record) {
-            targets.push(Target { name, stream, nested: nested(), only_parent: Some(parent.id.clone()) });
-        }
-        after = parent.id;
-    }
-    Ok(targets)
-}
-
-fn table_name(text: &str) -> String {
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    words.join("_").to_lowercase()
 }

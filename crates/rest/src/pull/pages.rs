@@ -3,34 +3,21 @@
 use std::collections::HashSet;
 
 use brain_base::{Error, Result};
-use brain_pulled::field;
 use serde_json::Value;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::paging::{Next, Page, Tally};
 use super::parts::with;
 use super::progress::Position;
 use super::request;
-use super::row::{self, Row};
+use super::storing::Batch;
 use super::walk::Walk;
-use crate::definition::spec::{Refetch, Stream};
+use crate::definition::spec::Stream;
 use crate::problem::{Kind, Problem};
-use crate::template::{Scope, is_blank, text_of};
+use crate::template::Scope;
 use crate::time;
 
 /// An API that filters after paging may give empty pages, but not without end.
 const MAX_EMPTY_PAGES: u32 = 100;
-
-/// What a page held.
-#[derive(Default)]
-struct Batch {
-    /// Of all its ids.
-    hash: u64,
-    /// The cursor's field in its last record that has one.
-    last: Option<i64>,
-    /// How many of its records the listing had met before.
-    again: u64,
-}
 
 /// Notices paging that goes round in a circle.
 #[derive(Default)]
@@ -42,31 +29,19 @@ struct Trail {
 
 impl<'a> Walk<'a, '_> {
     pub fn pages(&mut self, scope: Scope, since: Option<i64>) -> Result<(), Problem> {
-        let mut is_resumed = self.progress.position.is_some();
-        let mut position = self.progress.position.clone().unwrap_or_else(|| self.start(since));
+        let mut resumed = self.progress.position.clone();
+        let mut position = resumed.clone().unwrap_or_else(|| self.start(since));
         let mut trail = Trail::default();
         loop {
-            match self.page(scope, since, &position, &mut trail) {
-                Ok(Some(next)) => {
-                    self.progress.position = Some(next.clone());
-                    position = next;
-                }
-                Ok(None) => {
-                    // Saved only with the next checkpoint's, which must not lead back into these pages.
-                    (self.progress.position, self.progress.part) = (None, self.progress.part + 1);
-                    let saved = self.checkpoint();
-                    self.progress.part -= 1;
-                    return Ok(saved?);
-                }
+            position = match (self.page(scope, since, &position, &mut trail), resumed.take()) {
+                (Ok(Some(next)), _) => next,
+                (Ok(None), _) => return Ok(()),
                 // Page tokens expire.
-                Err(problem) if is_resumed && matches!(problem.kind, Kind::Failed | Kind::Skip) => {
-                    position = self.start(since)
-                }
-                Err(problem) => return Err(problem),
-            }
-            if !std::mem::take(&mut is_resumed) || position.tally.pages > 0 {
-                self.checkpoint()?;
-            }
+                (Err(problem), Some(_)) if matches!(problem.kind, Kind::Failed | Kind::Missing) => self.start(since),
+                (Err(problem), _) => return Err(problem),
+            };
+            self.progress.position = Some(position.clone());
+            self.checkpoint()?;
         }
     }
 
@@ -92,7 +67,7 @@ impl<'a> Walk<'a, '_> {
         let request = request::page(&self.client.base, asked, Scope { names: &names, ..scope }, &at.next)?;
         let answer = self.client.ask(request, asked)?;
         let page = Page::read(asked, &answer.reply)?;
-        self.has_read = true;
+        self.progress.has_read = true;
         self.progress.started_there = self.progress.started_there.or(answer.reply.date());
         let batch = self.store_page(asked, scope, page.records)?;
         let tally = page.counted(&at.tally);
@@ -144,100 +119,6 @@ impl<'a> Walk<'a, '_> {
                 .hint("sync again; if it stays so, check the stream's `paging`, or remove `total` if the count is an estimate")),
             _ => Ok(()),
         }
-    }
-
-    fn store_page(&mut self, asked: &Stream, scope: Scope, records: &[Value]) -> Result<Batch, Problem> {
-        let cursor_field = asked.cursor.as_ref().and_then(|cursor| cursor.field.as_ref());
-        let mut batch = Batch::default();
-        for given in records {
-            let record = row::prepared(asked, scope, given);
-            let moment = cursor_field.and_then(|name| time::moment(field(&record, name)?));
-            (batch.last, self.progress.newest) = (moment.or(batch.last), moment.max(self.progress.newest));
-            let mark = match &asked.refetch {
-                Some(refetch) => self.refetch(refetch, scope, given).map(|()| given.to_string())?,
-                None if !asked.when.holds(&record) => given.to_string(),
-                None => self.store_record(asked, scope, record, &mut batch)?,
-            };
-            batch.hash = xxh3_64_with_seed(mark.as_bytes(), batch.hash);
-        }
-        match cursor_field.filter(|_| !records.is_empty() && self.progress.newest.is_none()) {
-            Some(name) => Err(Error::failed(format!("no record has a time in `{name}`"))
-                .hint("set the cursor's `field` to one that says when a record last changed")
-                .into()),
-            None => Ok(batch),
-        }
-    }
-
-    /// Gives the record's id.
-    fn store_record(
-        &mut self,
-        stream: &Stream,
-        scope: Scope,
-        record: std::borrow::Cow<Value>,
-        batch: &mut Batch,
-    ) -> Result<String> {
-        if !stream.deleted.is_empty() && stream.deleted.holds(&record) {
-            let id = row::id_of(stream, &record)?;
-            return self.listing.remove(&id).map(|()| id);
-        }
-        let money = &self.definition.file.money;
-        let mut lists = Vec::new();
-        for (name, nested) in &self.target.nested {
-            let scope = Scope { parent: Some(&record), ..scope };
-            let items = nested.records.iter().find_map(|path| field(&record, path)?.as_array()).into_iter().flatten();
-            let items = items.map(|item| row::prepared(nested, scope, item)).filter(|item| nested.when.holds(item));
-            lists.push((
-                name,
-                nested,
-                items.map(|item| Row::new(nested, money, scope, item)).collect::<Result<Vec<_>>>()?,
-            ));
-        }
-        let branch = (!stream.recurse.is_empty() && stream.recurse.holds(&record)).then(|| record.clone().into_owned());
-        let row = Row::new(stream, money, scope, record)?;
-        self.branches.extend(branch.filter(|_| self.visited.insert(xxh3_64(row.id.as_bytes()))));
-        let again = self.listing.changes().again;
-        match stream.parent.as_ref().zip(self.progress.current.as_ref()) {
-            Some((parents, (parent, _))) => self.listing.put_child((parents, parent), &row.record())?,
-            None => self.listing.put(&row.record())?,
-        }
-        batch.again += self.listing.changes().again - again;
-        for (name, nested, rows) in lists {
-            let records: Vec<_> = rows.iter().map(Row::record).collect();
-            self.listing.put_nested(&row.id, name, &row::shape(nested), &records)?;
-        }
-        Ok(row.id)
-    }
-
-    /// Takes a listed item, such as an event, only as news that a record changed, and asks for that record.
-    fn refetch(&mut self, refetch: &Refetch, scope: Scope, news: &Value) -> Result<(), Problem> {
-        let stream = self.target.stream;
-        let Some(id) = field(news, &refetch.id).filter(|id| !is_blank(id)).map(text_of) else { return Ok(()) };
-        // A run that stopped within a page must not spend its requests on the same records again.
-        if !self.visited.insert(xxh3_64(id.as_bytes())) || self.listing.has_met(&id)? {
-            return Ok(());
-        }
-        let names = with(scope.names, "id", id.as_ref().into());
-        let request = request::single(
-            &self.client.base,
-            stream,
-            Scope { names: &names, ..scope },
-            &refetch.path,
-            &refetch.query,
-        )?;
-        let reply = match self.client.ask(request, stream) {
-            Ok(answer) => answer.reply,
-            // A wrong path gives the same answer, so the next whole listing is left to decide that it is gone.
-            Err(problem) if problem.kind == Kind::Skip => {
-                self.progress.skipped += 1;
-                return Ok(());
-            }
-            Err(problem) => return Err(problem),
-        };
-        let record = row::prepared(stream, scope, reply.json.as_ref().unwrap_or(&Value::Null));
-        if stream.when.holds(&record) {
-            self.store_record(stream, scope, record, &mut Batch::default())?;
-        }
-        Ok(())
     }
 }
 

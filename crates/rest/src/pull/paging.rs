@@ -86,6 +86,9 @@ impl<'a> Page<'a> {
             Some(record @ Value::Object(_)) if is_record(record) => {
                 Ok(Self { stream, reply, json, records: std::slice::from_ref(record), is_single: true })
             }
+            None if is_empty_list(stream, reply, json) => {
+                Ok(Self { stream, reply, json, records: &[], is_single: false })
+            }
             _ => Err(no_records(stream, json)),
         }
     }
@@ -162,6 +165,12 @@ fn tokens(places: &IndexMap<String, Many<String>>, source: &Value) -> Option<Nex
         Some((name.clone(), paths.iter().find_map(|path| field(source, path).filter(is_token))?.clone()))
     };
     places.iter().map(token).collect::<Option<Map<_, _>>>().filter(|tokens| !tokens.is_empty()).map(Next::Parameters)
+}
+
+/// Many APIs write an empty list as `null`. So do some that fail, or have moved the list.
+fn is_empty_list(stream: &Stream, reply: &Reply, json: &Value) -> bool {
+    let is_null = stream.records.iter().any(|path| field(json, path).is_some()) && list_in(json, 3).is_none();
+    (is_null || stream.empty_if_absent) && reply.complaint().is_none()
 }
 
 fn no_records(stream: &Stream, json: &Value) -> Error {

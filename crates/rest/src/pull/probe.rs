@@ -28,29 +28,22 @@ pub fn probe(definition: &Definition, run: &Run) -> Result<Vec<StreamReport>> {
         let parent = parents.and_then(|parents| parents.iter().find(|parent| stream.parents.holds(parent)));
         let read = match stream.parent.is_some() && parent.is_none() {
             true => Ok(None),
-            false => first_page(definition, stream, parent, &mut client).map(Some),
+            false => first_page(stream, parent, &mut client).map(Some),
         };
         reports.push(match read {
             Ok(Some((sample, records))) => {
                 sampled.insert(name, records);
                 StreamReport { sample: Some(sample), ..StreamReport::new(name) }
             }
-            Err(problem) if problem.kind != Kind::Skip || parent.is_none() => {
-                StreamReport::stopped(name, problem, Default::default())?
-            }
+            Err(problem) if problem.kind != Kind::Skip => StreamReport::stopped(name, problem, Default::default())?,
             _ => StreamReport::new(name),
         });
     }
     Ok(reports)
 }
 
-fn first_page(
-    definition: &Definition,
-    stream: &Stream,
-    parent: Option<&Value>,
-    client: &mut Client,
-) -> Result<(Sample, Vec<Value>), Problem> {
-    let names = parts(stream, &definition.names, None, client.now())?.pop().unwrap_or_default();
+fn first_page(stream: &Stream, parent: Option<&Value>, client: &mut Client) -> Result<(Sample, Vec<Value>), Problem> {
+    let names = parts(stream, &client.names, None, client.now())?.pop().unwrap_or_default();
     let scope = Scope { parent, ..Scope::new(&names) };
     let mut sample = Sample::default();
     let given = if stream.is_nested() {

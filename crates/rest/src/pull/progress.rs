@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::paging::{Next, Tally};
 use crate::Definition;
 use crate::definition::spec::Stream;
+use crate::problem::{Kind, Problem};
 
 /// Left by a finished listing.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -18,7 +19,7 @@ pub(super) struct Mark {
     pub listed_whole: i64,
     /// The revision of the parent stream that it covered.
     pub parents: i64,
-    /// The parents that failed, to be listed again.
+    /// The parents to be listed again, whether they change or not.
     pub retry: Vec<String>,
 }
 
@@ -37,8 +38,11 @@ pub(super) struct Progress {
     /// Its pages were counted by position, so a deletion meanwhile may have hidden a record.
     pub may_have_shifted: bool,
     pub is_second_pass: bool,
+    pub has_read: bool,
     pub skipped: u64,
-    pub failed: Vec<String>,
+    pub first_skip: Option<Flaw>,
+    pub retry: Vec<String>,
+    /// The first thing that went wrong with a part or a parent.
     pub flaw: Option<Flaw>,
     /// The last parent that is done.
     pub after: String,
@@ -49,12 +53,20 @@ pub(super) struct Progress {
     pub position: Option<Position>,
 }
 
-/// The first thing that went wrong with a part of a listing that went on.
+/// A [`Problem`] that can be saved.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Flaw {
-    pub is_failure: bool,
-    pub message: String,
-    pub hint: Option<String>,
+pub(super) struct Flaw(Kind, String, Option<String>);
+
+impl From<Problem> for Flaw {
+    fn from(Problem { kind, error }: Problem) -> Self {
+        Self(kind, error.message, error.hint)
+    }
+}
+
+impl From<Flaw> for Problem {
+    fn from(Flaw(kind, message, hint): Flaw) -> Self {
+        kind.because(Error { hint, ..Error::failed(message) })
+    }
 }
 
 /// Within the pages of one request.

@@ -49,18 +49,14 @@ impl StreamReport {
         }
     }
 
-    pub(super) fn troubled(name: &str, status: Status, problem: Error, changes: Changes) -> Self {
-        Self { status, problem: Some(problem), changes, ..Self::new(name) }
-    }
-
     pub(super) fn stopped(name: &str, problem: Problem, changes: Changes) -> Result<Self> {
         let status = match problem.kind {
             Kind::Hopeless => return Err(problem.error),
-            Kind::NoScope => Status::NoScope,
+            Kind::NoScope | Kind::Skip => Status::NoScope,
             Kind::Incomplete | Kind::Paused => Status::Incomplete,
-            Kind::Skip | Kind::Failed | Kind::Unavailable => Status::Failed,
+            Kind::Missing | Kind::Failed | Kind::Unavailable => Status::Failed,
         };
-        Ok(Self::troubled(name, status, problem.error, changes))
+        Ok(Self { status, problem: Some(problem.error), changes, ..Self::new(name) })
     }
 
     /// A child has nothing to ask for when its parent may not be read, or failed without bringing anything.

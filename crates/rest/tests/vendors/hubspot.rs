@@ -13,6 +13,8 @@ fn hubspot(asked: &Asked, state: &mut State) -> Answer {
         return refuse(401, "INVALID_AUTHENTICATION");
     }
     let (kind, rest) = match steps[2..] {
+        ["details"] => return ok(json!({"portalId": 42, "uiDomain": "app-eu1.hubspot.com"})),
+        ["pipelines", "tickets"] => return ok(json!({"results": []})),
         ["owners"] => {
             return ok(json!({"results": [{"id": "7", "firstName": "Sam", "lastName": "Rep", "archived": false}]}));
         }
@@ -80,7 +82,8 @@ fn properties_and_associations_arrive_and_survive_a_change() {
     let crm = Connector::preset("hubspot", &api, &[]);
     crm.poll();
     assert_has(&crm.row("contacts", "149"), json!({"phone": "555", "_title": "Person 149"}));
-    assert_eq!(crm.idle_poll(&api), 8);
+    assert_eq!(crm.row("contacts", "149")["_url"], "https://app-eu1.hubspot.com/contacts/42/record/0-1/149");
+    assert_eq!(crm.idle_poll(&api), 10);
     api.state().lists.insert("deals", vec![deal("950", 2)]);
     crm.poll();
     assert_has(
@@ -107,7 +110,7 @@ fn scopes_partial_replies_and_the_daily_limit_are_each_reported() {
     let crm = Connector::preset("hubspot", &api, &[]);
     api.state().mood = "no tickets";
     assert_says(&crm.trouble(Status::NoScope), &["the scope tickets"]);
-    api.state().queued.push(status(207, json!({"results": [], "numErrors": 1})));
+    api.state().queued = vec![ok(json!({})), status(207, json!({"results": [], "numErrors": 1}))];
     assert_says(&crm.trouble(Status::Incomplete), &["only part"]);
     assert_eq!(crm.count("owners"), 1);
     api.state()

@@ -1,6 +1,6 @@
 //! After `@notionhq/client` 5.26.0 and Notion's guide to large data sources.
 
-use brain_rest::Status;
+use brain_rest::{Clock, Status};
 use serde_json::{Value, json};
 
 use crate::mock::*;
@@ -38,8 +38,11 @@ fn notion(asked: &Asked, state: &mut State) -> Answer {
         }
         ("POST", ["search"]) => state.list("pages").clone(),
         ("POST", ["data_sources", "d1", "query"]) => state.list("rows").clone(),
+        ("GET", ["pages", id, _]) if state.mood == "edited" => return ok(json!({"id": id, "markdown": "Edited"})),
         ("GET", ["pages", id, "markdown"]) => {
-            return ok(json!({"object": "page_markdown", "id": id, "markdown": "# Plan\nA gazebo", "truncated": false}));
+            return ok(
+                json!({"object": "page_markdown", "id": id, "markdown": "# Plan\nA gazebo", "truncated": false}),
+            );
         }
         _ => return status(400, json!({"code": "invalid_request_url"})),
     };
@@ -76,6 +79,19 @@ fn pages_have_their_text_and_each_database_is_a_table() {
     );
     let row = json!({"Client": "Acme Roofing", "Fee": 900, "Stage": "Won", "Tags": "roof, vip", "Due": "2020-03-01", "Total": 1080, "Owner": null});
     assert_has(&wiki.row("client_list", "p2"), row);
+    assert_eq!(wiki.idle_poll(&api), 5);
+}
+
+#[test]
+fn an_edit_within_the_same_minute_is_not_missed() {
+    let api = Api::new(notion).holding("pages", pages(2));
+    let wiki = Connector::preset("notion", &api, &[]);
+    api.state().list("pages")[1]["last_edited_time"] = wiki.now().strftime("%FT%H:%M:00.000Z").to_string().into();
+    wiki.poll();
+    api.state().mood = "edited";
+    wiki.sleep(DAY / 24);
+    wiki.poll();
+    assert_eq!(["p0", "p1"].map(|id| wiki.row("texts", id)["markdown"] == "Edited"), [false, true]);
     assert_eq!(wiki.idle_poll(&api), 5);
 }
 

@@ -91,12 +91,19 @@ fn events_bring_changes_and_deletions_until_they_are_too_old() {
     let books = Connector::preset("stripe", &api, &[]);
     books.poll();
     let event = |(kind, id): (&str, &str)| json!({"id": format!("evt_{kind}{id}"), "type": kind, "created": books.now().as_second(), "data": {"object": {"id": id, "name": "Stale"}}});
-    let events = [("customer.updated", "cus_1"), ("customer.updated", "cus_2"), ("customer.deleted", "cus_2")];
+    let events = [
+        ("customer.updated", "cus_1"),
+        ("customer.updated", "cus_2"),
+        ("customer.deleted", "cus_2"),
+        ("invoice.deleted", "in_1"),
+    ];
+    api.state().list("invoices").clear();
     api.state().list("events").extend(events.map(event));
     api.state().list("customers")[1]["name"] = "Renamed".into();
     api.state().list("customers")[2] = json!({"id": "cus_2", "deleted": true});
     books.poll();
     assert_eq!((books.count("customers"), &books.row("customers", "cus_1")["name"]), (129, &json!("Renamed")));
+    assert_eq!((books.count("invoices"), books.count("invoice_lines")), (0, 0));
     api.state().list("customers")[5]["name"] = "Changed long ago".into();
     books.sleep(DAY * 31);
     books.poll();
