@@ -93,7 +93,8 @@ fn a_document_leads_to_code_only_where_one_symbol_can_be_meant() {
 #[test]
 fn a_name_can_be_written_in_many_ways_and_an_ambiguous_one_lists_its_candidates() {
     let folder = Folder::synced(SHOP);
-    for name in ["shop.cart.Card.charge", "cart.py#charge", "cart.py:6", "shop/cart.py::Card::charge", "card.charge()"] {
+    for name in ["shop.cart.Card.charge", "cart.py#charge", "cart.py:6", "shop/cart.py::Card::charge", "card.charge()"]
+    {
         assert_eq!(folder.json(&["read", name])["id"], "shop/cart.py#Card.charge", "{name}");
     }
     let run = folder.run(&["explain", "charge"]);

@@ -15,7 +15,7 @@ fn github(asked: &Asked, state: &mut State) -> Answer {
     }
     let item = |n: usize, kind: &str| {
         json!({
-            "id": 9000 + n + kind.len(), "number": n, "title": format!("Item {n}"), "state": if n % 2 == 0 { "open" } else { "closed" },
+            "id": 9000 + n + kind.len(), "number": n, "title": format!("Item {n}"), "state": if n.is_multiple_of(2) { "open" } else { "closed" },
             "user": {"login": "ada"}, "labels": [{"id": 1, "name": "bug"}, {"id": 2, "name": "ui"}], "updated_at": hour(n),
             "html_url": format!("https://github.com/acme/web.site/{kind}/{n}"),
         })
