@@ -45,7 +45,7 @@ impl Prose {
     }
 }
 
-fn word(number: usize) -> String {
+pub fn word(number: usize) -> String {
     let digits = std::iter::successors(Some(number + SYLLABLES.len()), |rest| {
         Some(rest / SYLLABLES.len()).filter(|rest| *rest > 0)
     });

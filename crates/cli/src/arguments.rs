@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use brain_ops::operations::{Affected, Changes, Erase, Explain, Export, Path, Read, Search, Status};
+use brain_ops::operations::{
+    Affected, Changes, Erase, Explain, Export, Merge, Path, Read, Schema, Search, Split, Sql, Status,
+};
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::approve::{Approve, Reject};
@@ -47,6 +49,14 @@ pub enum Command {
     Affected(Affected),
     /// Show the shortest way between two things
     Path(Path),
+    /// List the tables, with their columns and sample values
+    Schema(Schema),
+    /// Ask the tables a question in SQL
+    Sql(Sql),
+    /// Say that rows are about one person or company
+    Merge(Merge),
+    /// Say that a row is about someone else than those it was merged with
+    Split(Split),
     /// Show what a brain holds, what it left out, and whether it is current
     Status(InFolder<Status>),
     /// Show what changed in documents and rows

@@ -14,6 +14,7 @@ mod vocabulary;
 
 pub use disagree::{Disagreement, Variant, disagreements};
 pub use marks::{Mark, marks_in, marks_of, marks_typed};
+pub use name::trading_name;
 pub use reader::Reader;
 pub use record::{Field, Kind, Record};
 pub use resolve::{Constraint, Entity, Merge, Reason, resolve};

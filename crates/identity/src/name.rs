@@ -29,6 +29,17 @@ pub(crate) fn company(text: &str) -> Option<(String, Option<&'static str>)> {
     Some((joined(&parts)?, form))
 }
 
+/// A company's name as prose writes it: `The Acme Co., Ltd.` gives `Acme`.
+pub fn trading_name(text: &str) -> &str {
+    let mut name = text.trim();
+    while let Some((rest, last)) = name.rsplit_once([' ', ','])
+        && LEGAL_FORMS.contains_key(last.replace('.', "").to_lowercase().as_str())
+    {
+        name = rest.trim_end_matches([' ', ',', '&']).trim_end_matches(" and");
+    }
+    name.strip_prefix("The ").unwrap_or(name)
+}
+
 pub(crate) fn has_legal_form(text: &str) -> bool {
     company(text).is_some_and(|(_, form)| form.is_some())
 }

@@ -147,9 +147,13 @@ impl Reader {
         self.describes
     }
 
-    /// The columns that make up the party's name, in order.
-    pub fn name_columns(&self) -> &[usize] {
-        &self.name
+    /// The columns that it reads, each with what it says. Those of the name come in the order of the name.
+    pub fn columns(&self) -> Vec<(usize, Field)> {
+        let traits = self.traits.iter().filter_map(|(column, meaning)| match meaning {
+            Meaning::Plain(field) | Meaning::Id(field, _) => Some((*column, *field)),
+            _ => None,
+        });
+        self.name.iter().map(|&column| (column, Field::Name)).chain(traits).collect()
     }
 
     /// The party's name as the row writes it.

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::{name, normalise};
+
 /// What one row says about a person or company.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Record {
@@ -31,6 +33,14 @@ impl Record {
 
     pub fn first(&self, field: Field) -> Option<&str> {
         self.values(field).next()
+    }
+
+    /// Whether `text` is its name or its email address, however that is written.
+    pub fn answers_to(&self, text: &str) -> bool {
+        let has = |field, value: Option<String>| value.is_some_and(|value| self.values(field).any(|own| own == value));
+        has(Field::Email, normalise::email(text))
+            || has(Field::Name, name::person(text))
+            || self.kind != Kind::Person && has(Field::Name, name::company(text).map(|(name, _)| name))
     }
 }
 

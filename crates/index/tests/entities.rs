@@ -1,7 +1,7 @@
 //! Rows that are one person, across files, and the user's last word on that.
 
 use brain_index::Snapshot;
-use brain_index::tables::{Row, Ruling};
+use brain_index::tables::{Row, merge, split};
 
 use crate::project::Project;
 use crate::sql::rows;
@@ -32,7 +32,8 @@ fn rulings_outlive_a_rebuild_and_a_renamed_file_and_the_later_one_wins() {
     let (_, snapshot) = project.sync(false);
     let [ana, olu] = ["c1", "c2"].map(|key| row(&snapshot, "crm.csv", key));
     let [first, second] = ["p1", "p2"].map(|key| row(&snapshot, "payments.csv", key));
-    Ruling::record(&project.location, &[Ruling::split(&first, &ana), Ruling::merge(&olu, &second)]).unwrap();
+    split(&project.location, &first, &[&ana]).unwrap();
+    merge(&project.location, &[&olu], &[&second]).unwrap();
     assert_eq!(rows(&project.sync(false).1, UNKNOWN), ["p1"]);
     assert_eq!(rows(&project.sync(true).1, UNKNOWN), ["p1"]);
 
@@ -40,6 +41,6 @@ fn rulings_outlive_a_rebuild_and_a_renamed_file_and_the_later_one_wins() {
     project.write("sales/crm.csv", CRM);
     assert_eq!(rows(&project.sync(false).1, UNKNOWN), ["p1"]);
 
-    Ruling::record(&project.location, &[Ruling::split(&second, &olu)]).unwrap();
+    split(&project.location, &second, &[&olu]).unwrap();
     assert_eq!(rows(&project.sync(false).1, UNKNOWN), ["p1", "p2"]);
 }

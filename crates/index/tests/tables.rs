@@ -1,6 +1,6 @@
 //! Tables in the index: what a sync makes of their rows, and that any run of edits leaves what a fresh build would.
 
-use brain_index::tables::Ruling;
+use brain_index::tables::{merge, split};
 use brain_index::{Field, Mark, Snapshot};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -71,7 +71,6 @@ fn a_reference_joins_rows_both_ways() {
     let (acme, all_deals) = (&tables.rows(clients, 0, 1).unwrap()[0], tables.rows(deals, 0, 9).unwrap());
     assert_eq!(tables.named_by(&all_deals[2], reference).unwrap(), [acme.node]);
     assert_eq!(tables.naming(acme, deals, reference).unwrap(), [all_deals[0].node, all_deals[2].node]);
-    assert_eq!(tables.pairs(deals, reference).unwrap().len(), 3);
 }
 
 #[test]
@@ -100,11 +99,7 @@ fn everything(snapshot: &Snapshot) -> Vec<String> {
     for table in tables.all().unwrap() {
         lines.push(format!("{} {} {:?} {:?}", table.name, table.rows, table.columns, table.key));
         lines.extend(rows(snapshot, &format!("SELECT * FROM {}", table.name)));
-        for reference in &table.references {
-            let pairs: Vec<_> =
-                tables.pairs(table, reference).unwrap().into_iter().map(|(a, b)| (id(a), id(b))).collect();
-            lines.push(format!("{} {pairs:?}", reference.evidence));
-        }
+        lines.extend(table.references.iter().map(|reference| reference.evidence.clone()));
         for row in tables.rows(table, 0, u32::MAX).unwrap() {
             let passage = row.to_passage();
             let entry = text.entry(passage.id).unwrap().unwrap();
@@ -116,6 +111,8 @@ fn everything(snapshot: &Snapshot) -> Vec<String> {
                 text.length(entry),
                 text.tiebreak(entry)
             ));
+            let named = table.references.iter().flat_map(|reference| tables.named_by(&row, reference).unwrap());
+            lines.extend(named.map(id));
             let entity = tables.entity_of(&row).unwrap();
             lines.extend(entity.iter().flat_map(|entity| &entity.rows).map(|&node| id(node)));
             let merges = entity.iter().flat_map(|entity| &entity.merges);
@@ -124,7 +121,7 @@ fn everything(snapshot: &Snapshot) -> Vec<String> {
     }
     let counts = ["ana", "won", "acme"].map(|term| text.postings(Field::Text, term).unwrap().len());
     let names = ["ana·ruiz", "c1"].map(|key| text.marked(Mark::Name(key), usize::MAX).unwrap().len());
-    lines.push(format!("{counts:?} {names:?} {}", tables.merged_entities().unwrap().len()));
+    lines.push(format!("{counts:?} {names:?}"));
     lines
 }
 
@@ -175,8 +172,9 @@ fn apply(project: &Project, edit: Edit) {
             let all = tables.all().unwrap().iter().flat_map(|table| tables.rows(table, 0, u32::MAX).unwrap());
             let named: Vec<_> = all.filter(|row| row.record.is_some()).collect();
             if !named.is_empty() {
-                let rule = if together { Ruling::merge } else { Ruling::split };
-                Ruling::record(&project.location, &[rule(&named[a % named.len()], &named[b % named.len()])]).unwrap();
+                let (a, b) = (&named[a % named.len()], &named[b % named.len()]);
+                if together { merge(&project.location, &[a], &[b]) } else { split(&project.location, a, &[b]) }
+                    .unwrap();
             }
         }
     }

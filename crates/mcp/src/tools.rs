@@ -1,7 +1,7 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
 use brain_base::{Error, Result};
-use brain_ops::operations::{Affected, Changes, Explain, Path, Read, Search, Status};
+use brain_ops::operations::{Affected, Changes, Explain, Path, Read, Schema, Search, Sql, Status};
 use brain_ops::{Audience, Brain, Format, Operation};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -19,7 +19,8 @@ pub const TOOLS: &[Tool] = &[
     Tool::of::<Explain>(
         "explain",
         "The card of a file, section, tag or name: what it is, where it comes from, and what leads to and from it. \
-         For a symbol: signature, callers, callees, implementations, tests, documents and commits.",
+         For a symbol: signature, callers, callees, implementations, tests, documents and commits. \
+         For a person or company: all their rows, the documents that name them, and where sources disagree.",
     ),
     Tool::of::<Affected>(
         "affected",
@@ -32,6 +33,16 @@ pub const TOOLS: &[Tool] = &[
     Tool::of::<Changes>(
         "changes",
         "What changed since a moment: files added, edited, moved and removed, their sections, and rows field by field.",
+    ),
+    Tool::of::<Schema>(
+        "schema",
+        "The tables made from spreadsheets and apps: columns, types, sample values and references. Read it before `sql`.",
+    )
+    .with_budget(4000),
+    Tool::of::<Sql>(
+        "sql",
+        "One read-only SQLite query over those tables. Use it for any total, count or complete list: search only \
+         quotes a few rows. Rows about one person or company share their `_entity`, in any table.",
     ),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

@@ -83,7 +83,9 @@ impl Brain {
         let is_unchecked = caught_up.is_none() && attempt.cites_nothing;
         if is_unchecked || (!attempt.stale.is_empty() && !matches!(caught_up, Some(Err(_)))) {
             caught_up = Some(self.refresh(location).map(|_| ()));
-            attempt = self::attempt(location, &open(location)?, question)?;
+            if !snapshot.is_latest()? {
+                attempt = self::attempt(location, &open(location)?, question)?;
+            }
         }
 
         let Attempt { reply, stale, mut warnings, .. } = attempt;

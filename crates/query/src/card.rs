@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::code::Commit;
-use crate::graph::{CONTAINS, MENTIONS};
+use crate::graph::{CONTAINS, MENTIONS, SAME_AS};
+use crate::tables::{self, PartyCard};
 use crate::{Certainty, Citation, Edge, Graph, Quote, Summary, Vertex};
 
 #[derive(Debug, Clone, Serialize)]
@@ -20,6 +21,9 @@ pub struct Card {
     pub opening: String,
     /// Its format and dates, its front matter, or why it is not indexed.
     pub fields: Map<String, Value>,
+    /// The person or company that a row is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<PartyCard>,
     pub relations: Vec<Relation>,
     /// Those that shaped a piece of code, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -64,6 +68,7 @@ pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
                 card.fields.extend(facts.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
             }
             card.fields.extend(lineage[0].fields.clone());
+            tables::add_to_card(graph, *id, &mut card, limit)?;
             outgoing.extend(graph.snapshot().children(*id)?.iter().filter_map(|child| graph.containment(child)));
         }
         Vertex::Unread(item) => {
@@ -72,7 +77,10 @@ pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
         _ => {}
     }
     outgoing.extend(graph.outgoing(vertex)?);
-    for (edges, incoming) in [(outgoing, false), (graph.incoming(vertex)?, true)] {
+    let incoming = if card.entity.is_some() { graph.links_to(vertex)? } else { graph.incoming(vertex)? };
+    for (mut edges, incoming) in [(outgoing, false), (incoming, true)] {
+        // Its entity's card has said these better.
+        edges.retain(|edge| card.entity.is_none() || !matches!(edge.relation, SAME_AS | MENTIONS));
         card.relations.extend(relations(graph, vertex, edges, incoming, limit)?);
     }
     Ok(card)
@@ -86,6 +94,7 @@ impl Card {
             within,
             opening,
             fields: Map::new(),
+            entity: None,
             relations: Vec::new(),
             commits: Vec::new(),
             commit_count: 0,

@@ -50,6 +50,7 @@ pub fn export(graph: &Graph) -> Result<Export> {
         vertices.extend(nodes.iter().map(|node| Vertex::Node(node.id)));
         let mut edges = graph.outgoing(&Vertex::Node(item.id.node()))?;
         edges.extend(nodes.iter().filter_map(|node| graph.containment(node)));
+        edges.extend(graph.all_table_edges(item.id)?);
         for edge in edges.into_iter().filter(|edge| !matches!(edge.target, Vertex::Url(_))) {
             let link = exported_edge(graph, &edge)?;
             links.entry((link.source.clone(), link.target.clone(), link.relation)).or_insert(link);

@@ -9,6 +9,7 @@ mod export;
 mod graph;
 mod route;
 mod search;
+pub mod tables;
 
 pub use card::{Card, Connection, Relation, card};
 pub use export::{Export, export};

@@ -198,6 +198,17 @@ fn is_prose(grid: &Grid) -> bool {
     (0..grid.len()).all(|row| grid.filled(row) == 1) && (grid.len() < 3 || words().sum::<usize>() >= 4 * grid.len())
 }
 
+impl Table {
+    /// Whether one of its file's warnings bears on it, and if so on which column.
+    pub fn concern(&self, warning: &str) -> Option<Option<usize>> {
+        let rest = if warning.starts_with("in \"") { warning.strip_prefix(&place(&self.sheet))? } else { warning };
+        let Some(rest) = rest.strip_prefix("column \"") else { return Some(None) };
+        let is_named =
+            |column: &Column| rest.strip_prefix(column.spelled()).is_some_and(|rest| rest.starts_with("\" "));
+        self.columns.iter().position(is_named).map(Some)
+    }
+}
+
 fn place(sheet: &Option<String>) -> String {
     sheet.as_ref().map(|sheet| format!("in \"{sheet}\", ")).unwrap_or_default()
 }

@@ -44,11 +44,6 @@ impl Keys {
         &self.columns
     }
 
-    pub fn retain(&mut self, kept: &[bool]) {
-        let mut verdicts = kept.iter();
-        self.steps.retain(|_| verdicts.next() == Some(&true));
-    }
-
     pub fn of(&self, row: Row<'_>) -> String {
         let steps = self.steps.get(row.index).copied().unwrap_or(0);
         let mut key = String::new();

@@ -57,20 +57,6 @@ impl Table {
         let columns = self.columns.iter().map(|column| (&column.header, &column.name, column.kind, column.reading));
         (columns.collect::<Vec<_>>(), &self.label_columns)
     }
-
-    /// Drops the rows that `keep` refuses, and their values from the samples. The other rows keep their keys.
-    pub fn retain(&mut self, keep: impl FnMut(Row<'_>) -> bool) {
-        let kept: Vec<bool> = self.rows().map(keep).collect();
-        if !kept.contains(&false) {
-            return;
-        }
-        self.keys.retain(&kept);
-        let mut verdicts = kept.iter();
-        self.records.retain(|_| verdicts.next() == Some(&true));
-        for index in 0..self.columns.len() {
-            (self.columns[index].summary, self.columns[index].samples) = Summary::of(self, index);
-        }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

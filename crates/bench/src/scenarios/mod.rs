@@ -1,6 +1,7 @@
 //! One module for each scenario.
 
 mod notes;
+mod tables;
 
 use crate::bench::Bench;
 
@@ -13,4 +14,6 @@ pub struct Scenario {
 pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "notes", about: "650 long Markdown files, or --corpus, beside qmd", run: notes::beside_qmd },
     Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
+    Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
+    Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
 ];

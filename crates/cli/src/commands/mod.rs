@@ -20,6 +20,10 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Explain(explain) => terminal.run(&explain),
         Command::Affected(affected) => terminal.run(&affected),
         Command::Path(path) => terminal.run(&path),
+        Command::Schema(schema) => terminal.run(&schema),
+        Command::Sql(sql) => terminal.run(&sql),
+        Command::Merge(merge) => terminal.run(&merge),
+        Command::Split(split) => terminal.run(&split),
         Command::Status(InFolder { folder, operation }) => {
             terminal.run_in(&terminal.brain(folder.as_deref())?, &operation)
         }

@@ -122,7 +122,7 @@ fn parties(snapshot: &Snapshot) -> Result<Vec<Party>> {
             for mark in marks_of(record) {
                 let is_spelling = |cell: &&String| marks_typed(cell).contains(&mark);
                 let spelling = match mark.field {
-                    Field::Name => row.party_name(),
+                    Field::Name => row.written(Field::Name),
                     _ => row.cells.iter().find(is_spelling).cloned(),
                 };
                 party.marks.entry(mark.clone()).or_insert(spelling.unwrap_or(mark.value));

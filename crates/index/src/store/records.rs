@@ -175,6 +175,21 @@ pub struct Totals {
     pub units: u64,
     /// In terms.
     pub length: u64,
+    /// The part of those two that the rows of tables make up.
+    pub rows: u64,
+    pub row_length: u64,
+}
+
+impl Totals {
+    pub(crate) fn add_row(&mut self, length: u32) {
+        (self.units, self.rows) = (self.units + 1, self.rows + 1);
+        (self.length, self.row_length) = (self.length + u64::from(length), self.row_length + u64::from(length));
+    }
+
+    pub(crate) fn remove_row(&mut self, length: u32) {
+        (self.units, self.rows) = (self.units - 1, self.rows - 1);
+        (self.length, self.row_length) = (self.length - u64::from(length), self.row_length - u64::from(length));
+    }
 }
 
 impl Item {

@@ -20,6 +20,7 @@ pub(crate) struct Draft {
     pub(super) part: usize,
     pub anchor: String,
     pub(super) origin: Origin,
+    pub(super) warnings: Vec<(Option<usize>, String)>,
     /// For a connector's records, in order: what the remote system says of each besides its fields.
     pub(super) remotes: Vec<Remote>,
 }
@@ -33,7 +34,15 @@ pub(super) struct Remote {
 
 impl Draft {
     pub(super) fn new(cells: brain_tables::Table, origin: Origin) -> Self {
-        Self { reader: Reader::of(&cells), cells, part: 0, anchor: String::new(), origin, remotes: Vec::new() }
+        Self {
+            reader: Reader::of(&cells),
+            cells,
+            part: 0,
+            anchor: String::new(),
+            origin,
+            warnings: Vec::new(),
+            remotes: Vec::new(),
+        }
     }
 
     pub(super) fn table(&self, item: ItemId, path: &str) -> Table {
@@ -47,8 +56,7 @@ impl Draft {
             filled: column.summary.filled,
             distinct: column.summary.distinct,
         };
-        let party =
-            |reader: &Reader| Party { is_subject: reader.describes(), name_columns: reader.name_columns().to_vec() };
+        let party = |reader: &Reader| Party { is_subject: reader.describes(), columns: reader.columns() };
         let named_in: Vec<bool> = cells.columns.iter().map(holds_names).collect();
         Table {
             id: super::TableId::default(),
@@ -63,6 +71,7 @@ impl Draft {
             columns: cells.columns.iter().map(column).collect(),
             key: cells.key_columns().to_vec(),
             party: self.reader.as_ref().map(party),
+            warnings: self.warnings.clone(),
             origin: self.origin.clone(),
             wanted_name: cells.name.clone(),
             form: hash(&(cells.form(), &self.reader, &cells.sheet, named_in)),

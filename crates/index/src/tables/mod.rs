@@ -24,8 +24,8 @@ pub(crate) use read::Catalog;
 pub use read::Tables;
 pub(crate) use records::row_text;
 pub use records::{Column, Party, Reference, Row, Table, TableId};
-pub use rulings::Ruling;
 pub(crate) use rulings::Rulings;
+pub use rulings::{merge, split};
 pub use sql::{Answer, Cell, Limits, SqlFault};
 pub(crate) use write::{Store, TableWriter, read_otherwise};
 

@@ -32,6 +32,8 @@ impl Content {
         let mut anchors = FxHashSet::default();
         for draft in &mut drafts {
             let start = document.text.len();
+            let concerning = |warning: &String| Some((draft.cells.concern(warning)?, warning.clone()));
+            draft.warnings = document.warnings.iter().filter_map(concerning).collect();
             describe(&mut document, draft);
             if is_whole {
                 document.parts[0].kind = TABLE;

@@ -67,6 +67,16 @@ impl<'a> Tables<'a> {
         Ok(self.rows_where(table, "tbl = ? AND key = ?", (table.id.0, key))?.pop())
     }
 
+    /// In a workbook, the row of the first sheet that has one with this number.
+    pub fn row_on_line(self, item: ItemId, line: u32) -> Result<Option<Row>> {
+        for table in self.of_item(item)? {
+            if let Some(row) = self.rows_where(&table, "tbl = ? AND line = ?", [table.id.0, line])?.pop() {
+                return Ok(Some(row));
+            }
+        }
+        Ok(None)
+    }
+
     /// Up to `count` rows in the order of the file, after the first `skip`.
     pub fn rows(self, table: &Arc<Table>, skip: u32, count: u32) -> Result<Vec<Row>> {
         let nodes = format!("SELECT node FROM {} WHERE position >= ? LIMIT ?", table.id.values());
@@ -95,25 +105,15 @@ impl<'a> Tables<'a> {
         self.db.all(&sql, [row.position], |row| row.get(0).map(NodeId))
     }
 
-    /// Every pair of rows that one of a table's references joins, in the order of the files.
-    pub fn pairs(self, table: &Table, reference: &Reference) -> Result<Vec<(NodeId, NodeId)>> {
-        let side = |table: TableId, column| -> Result<Vec<(String, NodeId)>> {
-            let (key, values) = (comparable(column), table.values());
-            let sql = format!("SELECT {key}, node FROM {values} WHERE c{column} NOT NULL ORDER BY position");
-            self.db.all(&sql, [], |row| Ok((row.get(0)?, NodeId(row.get(1)?))))
-        };
-        let mut targets: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
-        for (key, node) in side(reference.table, reference.to_column)? {
-            targets.entry(key).or_default().push(node);
-        }
-        let named = |(key, from): (String, NodeId)| targets.get(&key).into_iter().flatten().map(move |&to| (from, to));
-        Ok(side(table.id, reference.column)?.into_iter().flat_map(named).collect())
+    /// The first row of a row's entity, which may be that row.
+    pub fn head_of(self, row: &Row) -> Result<NodeId> {
+        Ok(values::head(self.db, row.table.id, row.position)?.ok_or_else(missing_row)?.0)
     }
 
     /// The person or company that a row is about or names, if it does.
     pub fn entity_of(self, row: &Row) -> Result<Option<Entity>> {
         let Some(record) = &row.record else { return Ok(None) };
-        let (head, _) = values::head(self.db, row.table.id, row.position)?.ok_or_else(missing_row)?;
+        let head = self.head_of(row)?;
         let stored = self.db.one("SELECT entity FROM _entities WHERE id = ?", [head.0], |row| unpack(row, 0))?;
         Ok(stored.or_else(|| Some(Entity { kind: record.kind(), rows: vec![row.node], merges: Vec::new() })))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use brain_identity::Record;
+use brain_identity::{Field, Record};
 use brain_tables::{Type, is_placeholder};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ pub struct Table {
     pub key: Vec<usize>,
     /// How its rows name a person or company, if they do.
     pub party: Option<Party>,
+    /// What is unclear or could not be read, each with the column that it is about, if it is about one.
+    pub warnings: Vec<(Option<usize>, String)>,
     pub(super) origin: Origin,
     /// The name that it has unless another table wants the same.
     pub(super) wanted_name: String,
@@ -58,7 +60,7 @@ pub struct Column {
 pub struct Party {
     /// Each row is about its party, as in a contact list, and does not just name one, as an order does.
     pub is_subject: bool,
-    pub name_columns: Vec<usize>,
+    pub columns: Vec<(usize, Field)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -151,16 +153,22 @@ impl Row {
         self.table.id_of(&self.key)
     }
 
+    /// Whether it is about a person or company, as a contact is, and does not just name one, as an order does.
+    pub fn describes_party(&self) -> bool {
+        self.record.is_some() && self.table.party.as_ref().is_some_and(|party| party.is_subject)
+    }
+
     /// The filled cells, each with its header.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
         let cells = self.table.columns.iter().zip(&self.cells).filter(|(_, cell)| !cell.is_empty());
         cells.map(|(column, cell)| (column.spelled(), cell.as_str()))
     }
 
-    /// The name of the person or company, as this row writes it.
-    pub fn party_name(&self) -> Option<String> {
-        let columns = self.table.party.iter().flat_map(|party| &party.name_columns);
-        let parts: Vec<&str> = columns.map(|&at| self.cells[at].trim()).filter(|part| !is_placeholder(part)).collect();
+    /// The name, or another trait, of the person or company, as this row writes it.
+    pub fn written(&self, field: Field) -> Option<String> {
+        let columns = self.table.party.iter().flat_map(|party| &party.columns).filter(|column| column.1 == field);
+        let parts: Vec<&str> =
+            columns.map(|&(at, _)| self.cells[at].trim()).filter(|part| !is_placeholder(part)).collect();
         (!parts.is_empty()).then(|| parts.join(" "))
     }
 

@@ -122,8 +122,7 @@ fn insert(store: &mut Store, entries: &Entries, row: &Row, cells: brain_tables::
         "INSERT INTO _rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![node.0, table.id.0, key, position, line, digest as i64, entry.length, record, title, url, cells],
     )?;
-    store.totals.units += 1;
-    store.totals.length += u64::from(entry.length);
+    store.totals.add_row(entry.length);
     store.text.add_row(*node, entries.tiebreak(key), &entry)
 }
 
@@ -132,8 +131,7 @@ fn take(store: &mut Store, table: &Arc<Table>, node: NodeId) -> Result<Row> {
     let sql = format!("DELETE FROM _rows WHERE id = ? RETURNING {}, length", Row::COLUMNS);
     let taken = store.db.one(&sql, [node.0], |row| Ok((Row::read(row, table)?, row.get::<_, u32>("length")?)))?;
     let (row, length) = taken.ok_or_else(read::missing_row)?;
-    store.totals.units -= 1;
-    store.totals.length -= u64::from(length);
+    store.totals.remove_row(length);
     store.text.remove_row(node)?;
     Ok(row)
 }

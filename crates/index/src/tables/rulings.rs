@@ -6,7 +6,7 @@ use std::path::Path;
 use brain_base::files::{self, Lock};
 use brain_base::{Context, Error, Result};
 use brain_identity::{Constraint, Record};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -19,9 +19,41 @@ const FILE: &str = "rulings.json";
 const VERSION: u32 = 1;
 const ADOPTED: &str = "rulings";
 
+/// Rules that two entities are one, each given as its rows with the one that the user named first. The next sync
+/// applies it. Earlier splits between them lapse.
+pub fn merge(location: &Location, ours: &[&Row], theirs: &[&Row]) -> Result<()> {
+    let (Some(a), Some(b)) = (ours.first(), theirs.first()) else { return Ok(()) };
+    let ids = |rows: &[&Row]| rows.iter().map(|row| Trace::of(row).id).collect::<FxHashSet<_>>();
+    let (ours, theirs) = (ids(ours), ids(theirs));
+    let joins = |a: Trace, b: Trace| ours.contains(&a.id) && theirs.contains(&b.id);
+    amend(location, |rulings| {
+        rulings.retain(|Ruling { rows: [a, b], .. }| !joins(*a, *b) && !joins(*b, *a));
+        rulings.push(Ruling { together: true, rows: [Trace::of(a), Trace::of(b)] });
+    })
+}
+
+/// Rules that a row is someone else than each of the `others`. The next sync applies it.
+pub fn split(location: &Location, row: &Row, others: &[&Row]) -> Result<()> {
+    let new: Vec<_> =
+        others.iter().map(|other| Ruling { together: false, rows: [Trace::of(row), Trace::of(other)] }).collect();
+    let pairs: FxHashSet<_> = new.iter().map(Ruling::pair).collect();
+    amend(location, |rulings| {
+        rulings.retain(|old| !pairs.contains(&old.pair()));
+        rulings.extend(new);
+    })
+}
+
+fn amend(location: &Location, change: impl FnOnce(&mut Vec<Ruling>)) -> Result<()> {
+    let _lock = Lock::wait_for(&location.lock_file())?;
+    let mut rulings = Rulings::load(location.state())?.rulings;
+    change(&mut rulings);
+    let json = serde_json::to_vec(&Rulings { version: VERSION, rulings }).map_err(std::io::Error::from)?;
+    files::write_atomically(&location.state().join(FILE), &json)
+}
+
 /// That two rows are, or are not, one person or company.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Ruling {
+struct Ruling {
     together: bool,
     rows: [Trace; 2],
 }
@@ -43,25 +75,6 @@ pub(crate) struct Rulings {
 }
 
 impl Ruling {
-    pub fn merge(a: &Row, b: &Row) -> Self {
-        Self { together: true, rows: [a, b].map(Trace::of) }
-    }
-
-    /// Where both fit the rest of their entity equally, `stays` keeps it.
-    pub fn split(leaves: &Row, stays: &Row) -> Self {
-        Self { together: false, rows: [leaves, stays].map(Trace::of) }
-    }
-
-    /// Keeps these for good, in place of any earlier ruling on the same rows. The next sync applies them.
-    pub fn record(location: &Location, new: &[Self]) -> Result<()> {
-        let _lock = Lock::wait_for(&location.lock_file())?;
-        let mut rulings = Rulings::load(location.state())?.rulings;
-        rulings.retain(|old| new.iter().all(|new| new.pair() != old.pair()));
-        rulings.extend(new);
-        let json = serde_json::to_vec(&Rulings { version: VERSION, rulings }).map_err(std::io::Error::from)?;
-        files::write_atomically(&location.state().join(FILE), &json)
-    }
-
     fn pair(&self) -> (u64, u64) {
         let [a, b] = self.rows.map(|row| row.id);
         (a.min(b), a.max(b))

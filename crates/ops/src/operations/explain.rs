@@ -50,19 +50,22 @@ impl Reply for Card {
         if !self.opening.is_empty() {
             page.end().text(&self.opening).end();
         }
+        self.entity.iter().for_each(|entity| super::entity::write(entity, page));
         self.relations.iter().for_each(|relation| write_relation(relation, page));
         write_commits(self, page);
     }
 
     /// Size 0 drops the opening too.
     fn size(&self) -> usize {
-        self.relations.iter().map(|relation| relation.connections.len()).fold(self.commits.len(), usize::max) + 1
+        let lists = self.relations.iter().map(|relation| relation.connections.len());
+        lists.chain(self.entity.iter().map(super::entity::size)).fold(self.commits.len(), usize::max) + 1
     }
 
     fn cut(&self, size: usize) -> Self {
         let mut card = self.clone();
         card.relations.iter_mut().for_each(|relation| relation.connections.truncate(size.saturating_sub(1)));
         card.commits.truncate(size.saturating_sub(1));
+        card.entity.iter_mut().for_each(|entity| super::entity::cut(entity, size.saturating_sub(1)));
         if size == 0 {
             card.opening.clear();
         }

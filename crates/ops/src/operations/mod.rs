@@ -2,13 +2,17 @@
 
 mod affected;
 mod changes;
+mod entity;
 mod erase;
 mod explain;
 mod export;
 mod left_out;
 mod path;
 mod read;
+mod rulings;
+mod schema;
 mod search;
+mod sql;
 mod status;
 mod sync;
 
@@ -19,7 +23,10 @@ pub use explain::Explain;
 pub use export::{Export, ExportFormat};
 pub use path::Path;
 pub use read::Read;
+pub use rulings::{Merge, Split};
+pub use schema::Schema;
 pub use search::Search;
+pub use sql::Sql;
 pub use status::Status;
 pub use sync::{Sync, Synced};
 
@@ -44,6 +51,9 @@ fn relation_words(relation: &str, from_target: bool) -> String {
         "uses" => "used by",
         "tests" => "tested by",
         "mentions_file" => "its file is mentioned in",
+        "names" => "named in",
+        "refers_to" => "referred to by",
+        "same_as" => "same as",
         "tagged" => "tag of",
         _ => "",
     };

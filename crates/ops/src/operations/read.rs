@@ -48,7 +48,8 @@ impl Operation for Read {
             let vertex = brain.vertex(graph, &self.node)?;
             let summary = graph.summary(&vertex)?;
             let Vertex::Node(id) = vertex else { return Err(no_text(graph, &vertex, &summary.id)?) };
-            let passages = graph.snapshot().passages(&graph.node(id)?.passages)?;
+            let mut passages = brain_query::tables::passages_with_rows(graph, id)?;
+            let lines = keep_rows(&mut passages, lines)?;
             let whole: String = passages.iter().map(|passage| passage.text.as_str()).collect();
             let (start, end) = byte_range(&whole, passages.first().map_or(1, |passage| passage.line), lines)?;
             let skipped = whole.floor_char_boundary(start.saturating_add(self.offset.unwrap_or(0)).min(end));
@@ -81,6 +82,18 @@ impl Read {
             Error::usage(format!("\"{lines}\" is not a range of lines")).hint("write it as 40-80, or 40- for the rest")
         })
     }
+}
+
+/// A row is one line of our text, however many it has in its file. So rows are picked by their own numbers, and then
+/// no range is left to apply.
+fn keep_rows(passages: &mut Vec<Passage>, lines: Option<(u32, u32)>) -> Result<Option<(u32, u32)>> {
+    let rows = || passages.iter().filter(|passage| passage.id.row().is_some()).map(|row| row.line);
+    let (Some((from, to)), Some(first), Some(last)) = (lines, rows().min(), rows().max()) else { return Ok(lines) };
+    passages.retain(|passage| passage.id.row().is_some() && (from..=to).contains(&passage.line));
+    if passages.is_empty() {
+        return Err(Error::usage("it has no rows on those lines").hint(format!("its rows are on lines {first}-{last}")));
+    }
+    Ok(None)
 }
 
 fn byte_range(text: &str, first_line: u32, lines: Option<(u32, u32)>) -> Result<(usize, usize)> {

@@ -1,4 +1,5 @@
 use brain_base::{Result, dates};
+use brain_query::tables::{Pointer, tables_for};
 use brain_query::{Filter, Found, Hit};
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -43,6 +44,9 @@ pub struct Hits {
     pub omitted: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub did_you_mean: Option<String>,
+    /// For a question that asks for a figure: the tables that `sql` can work it out from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Pointer>,
     /// Whether the budget, and not the limit, left them out.
     #[serde(skip)]
     is_cut: bool,
@@ -58,12 +62,14 @@ impl Operation for Search {
     fn run(&self, brain: &Brain) -> Result<Answer<Hits>> {
         let filter = self.filter(brain)?;
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
-        let Answer { reply: found, mut warnings } =
-            brain.ask(|graph| brain_query::search(graph, &self.query, &filter, limit))?;
+        let Answer { reply: (tables, found), mut warnings } = brain.ask(|graph| {
+            let found = brain_query::search(graph, &self.query, &filter, limit)?;
+            Ok((tables_for(graph, &self.query, &found.hits)?, found))
+        })?;
         warnings.extend(doubts(&found));
         let omitted = found.matches.saturating_sub(found.hits.len());
         let did_you_mean = found.spelling.map(|spelling| spelling.question);
-        Ok(Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, is_cut: false }, warnings })
+        Ok(Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, tables, is_cut: false }, warnings })
     }
 }
 
@@ -99,8 +105,9 @@ fn doubts(found: &Found) -> Vec<String> {
 impl Reply for Hits {
     fn write(&self, page: &mut Page) {
         let indent = if page.is_for_agent() { "" } else { "  " };
+        super::schema::write_pointers(&self.tables, page);
         for (position, hit) in self.hits.iter().enumerate() {
-            if position > 0 {
+            if position > 0 || !self.tables.is_empty() {
                 page.end();
             }
             page.citation(&hit.citation).text("  ").strong(&hit.title).end();
@@ -136,6 +143,6 @@ impl Reply for Hits {
             hit.quote = hit.quote.shortened(SHORT_QUOTE);
         }
         let omitted = self.omitted + self.hits.len() - hits.len();
-        Self { hits, omitted, did_you_mean: self.did_you_mean.clone(), is_cut: true }
+        Self { hits, omitted, did_you_mean: self.did_you_mean.clone(), tables: self.tables.clone(), is_cut: true }
     }
 }

@@ -44,6 +44,9 @@ impl Graph<'_> {
         if let Some((path, Ok(line))) = id.rsplit_once(':').map(|(path, line)| (path, line.parse::<u32>()))
             && let Some(item) = self.snapshot.item_at(path)?
         {
+            if let Some(row) = self.snapshot.tables().row_on_line(item.id, line)? {
+                return Ok(Some(Vertex::Node(row.node)));
+            }
             let nodes = self.snapshot.nodes_of(item.id)?;
             let innermost = nodes.iter().rfind(|node| (node.line..=node.end_line).contains(&line));
             return Ok(Some(innermost.map_or_else(|| whole(&item), |node| Vertex::Node(node.id))));
@@ -62,6 +65,11 @@ impl Graph<'_> {
 
     /// What bears a name, trying the surest kinds of name first.
     fn called(&self, name: &str) -> Result<Vec<Vertex>> {
+        // The card of a person or company lists the files about them. No file's card would lead back.
+        let parties = self.parties_called(name)?;
+        if !parties.is_empty() {
+            return Ok(parties.into_iter().map(Vertex::Node).collect());
+        }
         let mut files = self.notes_called(name)?;
         files.dedup_by_key(|item| item.id);
         if !files.is_empty() {
@@ -71,7 +79,11 @@ impl Graph<'_> {
         let text = self.snapshot.text();
         let documents = text.marked(Mark::Name(&key), usize::MAX)?;
         if !documents.is_empty() {
-            return documents.into_iter().map(|entry| self.bearer(entry).map(Vertex::Node)).collect();
+            let mut nodes = documents.into_iter().map(|entry| self.bearer(entry)).collect::<Result<Vec<_>>>()?;
+            if nodes.iter().any(|node| !node.is_row()) {
+                nodes.retain(|node| !node.is_row());
+            }
+            return Ok(self.distinct_subjects(nodes)?.into_iter().map(Vertex::Node).collect());
         }
         let parts = text.marked(Mark::Heading(&key), usize::MAX)?;
         if !parts.is_empty() {

@@ -77,10 +77,22 @@ impl Graph<'_> {
         self.snapshot.passage(self.snapshot.text().passage(entry))
     }
 
+    /// A document comes before rows, and the rows of one person or company count as one.
     fn sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
         let text = self.snapshot.text();
-        Ok(match text.marked(Mark::Name(key), 2)?[..] {
+        let entries = if self.snapshot.totals().rows == 0 {
+            text.marked(Mark::Name(key), 2)?
+        } else {
+            self.bearers(Mark::Name(key))?
+        };
+        let (rows, documents): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| text.passage(*entry).row().is_some());
+        let rows = || rows.iter().filter_map(|entry| text.passage(*entry).row()).collect();
+        Ok(match documents[..] {
             [entry] => Some(self.bearer(entry)?),
+            [] => {
+                Some(self.distinct_subjects(rows())?).filter(|subjects| subjects.len() == 1).map(|subjects| subjects[0])
+            }
             _ => None,
         })
     }
@@ -89,14 +101,21 @@ impl Graph<'_> {
     pub(super) fn bearer(&self, entry: Entry) -> Result<NodeId> {
         let passage = self.snapshot.text().passage(entry);
         // A document may open with one of its sections.
-        Ok(if passage.position() == 0 { passage.item().node() } else { self.snapshot.passage(passage)?.node })
+        Ok(if passage.position() == 0 && passage.row().is_none() {
+            passage.item().node()
+        } else {
+            self.snapshot.passage(passage)?.node
+        })
     }
 
     /// The keys of the names that this node alone bears.
     fn names_of(&self, id: NodeId) -> Result<Vec<String>> {
         let (item, node) = (self.item(id.item())?, self.node(id)?);
         let mut candidates = title_names(&node.title);
-        if node.parent.is_none() {
+        if id.is_row() {
+            candidates
+                .extend(self.row(id)?.written(brain_identity::Field::Name).iter().flat_map(|name| title_names(name)));
+        } else if node.parent.is_none() {
             candidates.extend(name_key(keys::stem(&item.path)));
             candidates.extend(opening_subject(&self.snapshot.passage(*node.passages.start())?.text));
             let stored = self.snapshot.keys_of(item.id)?;

@@ -8,6 +8,7 @@ mod find;
 mod links;
 mod mentions;
 mod names;
+mod rows;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use brain_base::Result;
 use brain_index::{Item, ItemId, Node, NodeId, Snapshot};
 pub use describe::{Citation, Summary};
+pub(crate) use rows::SAME_AS;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -121,7 +123,8 @@ impl<'a> Graph<'a> {
         }
         let node = self.node(*id)?;
         let passages = self.snapshot.passages(&node.passages)?;
-        let mut edges = self.links_from(&node, &passages)?;
+        let mut edges = self.table_edges_from(*id)?;
+        edges.extend(self.links_from(&node, &passages)?);
         for passage in &passages {
             edges.extend(self.mentions_in(passage)?);
             edges.extend(self.symbols.mentioned_in(passage)?);
@@ -131,7 +134,8 @@ impl<'a> Graph<'a> {
 
     /// The edges that reach a vertex or, if it is a whole document, any of its parts.
     pub fn incoming(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
-        let mut edges = self.links_to(vertex)?;
+        let mut edges = if let Vertex::Node(id) = vertex { self.table_edges_to(*id)? } else { Vec::new() };
+        edges.extend(self.links_to(vertex)?);
         edges.extend(match self.symbol(vertex)? {
             Some(symbol) => self.symbols.incoming(&symbol)?,
             None => self.mentions_of(vertex)?,

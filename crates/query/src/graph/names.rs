@@ -67,7 +67,7 @@ impl Graph<'_> {
     }
 
     /// Whether a name stands for something. "Plan" at the start of a sentence does not, if the brain is full of plans.
-    pub(super) fn is_proper(&self, name: &Name) -> Result<bool> {
+    pub(crate) fn is_proper(&self, name: &Name) -> Result<bool> {
         if name.words > 1 {
             return Ok(true);
         }
@@ -78,7 +78,7 @@ impl Graph<'_> {
     }
 
     /// The entries that could use a name, in order.
-    pub(super) fn entries_holding(&self, key: &str) -> Result<Vec<Entry>> {
+    pub(crate) fn entries_holding(&self, key: &str) -> Result<Vec<Entry>> {
         let mut terms = Vec::new();
         for_each_term(key, |term| terms.push(term.text.to_owned()));
         self.entries_with_terms(&terms)

@@ -10,6 +10,8 @@ use crate::Graph;
 pub(super) enum Likeness {
     /// One position in files with the same words. Files with no words at all are alike, but no copies.
     Position(i64, u32, Option<ItemId>),
+    /// One row of files with the same rows, by its anchor.
+    Row(i64, String),
     /// A converted document's passage without its layout, after the document's name if they are few.
     Letters(String),
 }
@@ -21,6 +23,9 @@ pub(super) fn likenesses(graph: &Graph, entry: Entry) -> Result<Vec<Likeness>> {
     let index = graph.snapshot().text();
     let id = index.passage(entry);
     let item = graph.item(id.item())?;
+    if let Some(row) = id.row() {
+        return Ok(vec![Likeness::Row(item.fingerprint, graph.node(row)?.anchor.clone())]);
+    }
     let wordless = (index.unit_length(entry) == 0).then_some(item.id);
     let mut likenesses = vec![Likeness::Position(item.fingerprint, id.position(), wordless)];
     if matches!(item.format.as_deref(), Some("pdf" | "word" | "slides" | "book" | "mail")) {

@@ -41,6 +41,8 @@ pub(super) const NAME_WEIGHT: f32 = 0.4;
 /// What the second passage of a document keeps of its score, and the third of the second's: one document must not fill
 /// the page.
 const REPEAT: f32 = 0.72;
+/// The same for the rows of one file.
+const ROW_REPEAT: f32 = 0.85;
 /// A heading is a weaker name than a title.
 const HEADING_WEIGHT: f32 = 0.5;
 const PHRASE_BONUS: f32 = 0.4;
@@ -89,12 +91,34 @@ pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, li
             (candidate.fit, candidate.named) = (candidate.fit * kept, candidate.named * kept);
         }
     }
+    if graph.snapshot().totals().rows > 0 {
+        thin_rows(&mut candidates, size, index);
+    }
+    keep_best(&mut candidates, size, index);
+    Ok(Pool { candidates, matches, naming })
+}
+
+/// One table must not fill the page either, when a thousand of its rows name the customer that was asked about.
+fn thin_rows(candidates: &mut Vec<Candidate>, size: usize, index: &TextIndex) {
+    let mut by_item: FxHashMap<_, Vec<Candidate>> = FxHashMap::default();
+    for row in candidates.extract_if(.., |candidate| index.passage(candidate.entry).row().is_some()) {
+        by_item.entry(index.passage(row.entry).item()).or_default().push(row);
+    }
+    for mut rows in by_item.into_values() {
+        keep_best(&mut rows, size, index);
+        let shares = std::iter::successors(Some(1.0), |kept| Some(f32::max(kept * ROW_REPEAT, 0.01)));
+        let thinned = |(row, kept): (Candidate, f32)| Candidate { fit: row.fit * kept, named: row.named * kept, ..row };
+        candidates.extend(rows.into_iter().zip(shares).map(thinned));
+    }
+}
+
+/// Best first.
+fn keep_best(candidates: &mut Vec<Candidate>, size: usize, index: &TextIndex) {
     if candidates.len() > size {
         candidates.select_nth_unstable_by(size, |a, b| a.order(b, index));
         candidates.truncate(size);
     }
     candidates.sort_unstable_by(|a, b| a.order(b, index));
-    Ok(Pool { candidates, matches, naming })
 }
 
 impl Candidate {

@@ -1,7 +1,7 @@
 //! How well each passage's words fit the question: BM25 over the passage, blended with BM25 over its whole document.
 
 use brain_base::Result;
-use brain_index::{Entry, Field, Snapshot, TextIndex};
+use brain_index::{Entry, Field, Snapshot, TextIndex, Totals};
 
 use super::code::{self, Standings};
 use super::filter::Allowed;
@@ -53,14 +53,14 @@ impl<'a> WordScores<'a> {
             matching: Vec::new(),
         };
         let totals = snapshot.totals();
-        let passages = Collection::new(index.passage_count().into(), totals.length);
-        let documents = Collection::new(totals.units, totals.length);
+        let passages = Collection::new(index, index.passage_count().into(), totals);
+        let documents = Collection::new(index, totals.units, totals);
         for term in &question.terms {
             let mut found = counts(index, &term.text)?;
             let weight = term.weight * passages.rarity(found.passages.len());
             for (entry, count) in &mut found.passages {
                 let b = if scores.is_code(*entry) { code::LENGTH_WEIGHT } else { B };
-                *count = weight * passages.saturate(*count, index.length(*entry), b);
+                *count = weight * passages.saturate(*count, passages.relative(*entry, index.length(*entry)), b);
                 if scores.passage_sums[*entry as usize] == 0.0 && allowed.admits(*entry) {
                     scores.matching.push(*entry);
                 }
@@ -68,7 +68,7 @@ impl<'a> WordScores<'a> {
             }
             let weight = term.weight * documents.rarity(found.documents.len());
             for (entry, count) in &mut found.documents {
-                *count = weight * documents.saturate(*count, index.unit_length(*entry), B);
+                *count = weight * documents.saturate(*count, documents.relative(*entry, index.unit_length(*entry)), B);
                 scores.document_sums[*entry as usize] += *count;
             }
             scores.terms.push(found);
@@ -169,22 +169,33 @@ fn value(scores: &[(Entry, f32)], entry: Entry) -> f32 {
 }
 
 /// The passages, or the documents, as BM25 sees them.
-struct Collection {
+struct Collection<'a> {
+    index: &'a TextIndex,
     size: f32,
     average_length: f32,
+    /// Rows are measured against rows. Among thousands of them, every document would seem endless.
+    average_row: Option<f32>,
 }
 
-impl Collection {
-    fn new(size: u64, length: u64) -> Self {
-        Self { size: size as f32, average_length: (length.max(1) as f32) / size.max(1) as f32 }
+impl<'a> Collection<'a> {
+    fn new(index: &'a TextIndex, size: u64, totals: Totals) -> Self {
+        let average = |length: u64, size: u64| (length.max(1) as f32) / size.max(1) as f32;
+        let average_length = average(totals.length - totals.row_length, size - totals.rows);
+        let average_row = (totals.rows > 0).then(|| average(totals.row_length, totals.rows));
+        Self { index, size: size as f32, average_length, average_row }
+    }
+
+    /// A length as a multiple of the average of its kind.
+    fn relative(&self, entry: Entry, length: u32) -> f32 {
+        let average = self.average_row.filter(|_| self.index.passage(entry).row().is_some());
+        (length as f32 / average.unwrap_or(self.average_length)).max(SHORTEST)
     }
 
     fn rarity(&self, holders: usize) -> f32 {
         (1.0 + (self.size - holders as f32 + 0.5).max(0.5) / (holders as f32 + 0.5)).ln()
     }
 
-    fn saturate(&self, count: f32, length: u32, b: f32) -> f32 {
-        let relative = (length as f32 / self.average_length).max(SHORTEST);
+    fn saturate(&self, count: f32, relative: f32, b: f32) -> f32 {
         count * (K1 + 1.0) / (count + K1 * (1.0 - b + b * relative))
     }
 }

@@ -39,6 +39,7 @@ pub(crate) enum Form {
     Plain,
     ShortYear,
     Serial,
+    UnixTime,
 }
 
 impl Moment {
@@ -179,6 +180,19 @@ fn numeric(text: &str) -> Option<Moment> {
     if text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit()) {
         let day = text.parse::<Date>().ok().filter(|day| (1800..2200).contains(&day.year()))?;
         return Some(Moment { day: Either::both(day), time: None, offset: None, form: Form::Plain });
+    }
+    // Seconds or milliseconds since 1970, as APIs give them: 2001 to 2096.
+    if let Ok(count) = text.parse::<i64>()
+        && let Some(seconds) =
+            [count, count / 1000].into_iter().find(|seconds| (1_000_000_000..4_000_000_000).contains(seconds))
+    {
+        let moment = date(1970, 1, 1).at(0, 0, 0, 0).checked_add(seconds.seconds()).ok()?;
+        return Some(Moment {
+            day: Either::both(moment.date()),
+            time: Some(moment.time()),
+            offset: Some(0),
+            form: Form::UnixTime,
+        });
     }
     // 1927 to 2091.
     let days = text.parse::<f64>().ok().filter(|days| (10_000.0..70_000.0).contains(days))?;

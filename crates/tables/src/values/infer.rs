@@ -136,6 +136,9 @@ impl Survey {
     fn add(&mut self, row: u32, cell: Cell<'_>) {
         let text = cell.text.trim();
         let moment = if self.reading.numeric_dates || !cell.native { date::parse(text, self.reading) } else { None };
+        // Ten digits under `Date` could as well be 2026032514, so only a setting makes them seconds.
+        let moment =
+            moment.filter(|moment| moment.form != Form::UnixTime || self.settings.forced == Some(ForcedType::Date));
         if let Some(moment) = moment {
             self.dates.add(moment.day, row, text);
             self.has_times |= moment.has_time();

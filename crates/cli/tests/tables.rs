@@ -1,0 +1,122 @@
+use serde_json::json;
+
+use crate::support::{Client, Folder, column};
+
+const DEALS: &str = "Deal,Client,Stage,Amount,Close Date\n\
+    D-1,Acme,Proposal,\"$1,200.50\",01/02/2026\nD-2,Birch,Won,$300,03/04/2026\nD-3,Acme,Proposal,$0.10,05/06/2026\n";
+const CLIENTS: &str = "Client,City\nAcme,Leeds\nBirch,York\n";
+
+fn sales() -> Folder {
+    Folder::synced(&[("deals.csv", DEALS), ("clients.csv", CLIENTS)])
+}
+
+#[test]
+fn the_schema_has_what_a_first_query_needs() {
+    let schema = sales().text(&["schema", "deals"]);
+    for part in ["deals  3 rows", "'Proposal', 'Won'", "real ($)", "-> clients.client", "day-first or month-first"] {
+        assert!(schema.contains(part), "{part} in {schema}");
+    }
+    let tables = sales().json(&["schema"])["tables"].take();
+    assert_eq!(column(&tables[1]["columns"], "header")[4], "Close Date");
+    assert_eq!(column(&tables[1]["references"], "table"), ["clients"]);
+}
+
+#[test]
+fn a_schema_over_its_budget_still_names_every_table() {
+    let brain = Folder::with(&[]);
+    (0..12).for_each(|n| brain.write(&format!("deals{n}.csv"), DEALS));
+    brain.sync();
+    let reply = Client::of(&brain).call("schema", json!({"budget": 300})).expect("a schema");
+    assert!(reply.len() <= 1200 && reply.contains("close_date") && reply.contains("deals9"), "{reply}");
+}
+
+#[test]
+fn sql_gives_a_table_csv_or_json_and_says_what_it_left_out() {
+    let (brain, query) = (sales(), "SELECT stage, sum(amount) AS total FROM deals GROUP BY 1");
+    assert_eq!(brain.text(&["sql", query]), "stage      total\nProposal  1200.6\nWon          300\n2 rows\n");
+    assert_eq!(brain.text(&["sql", query, "--csv"]), "stage,total\nProposal,1200.6\nWon,300\n");
+    let first = brain.json(&["sql", query, "--limit", "1"]);
+    assert_eq!((&first["rows"], &first["omitted"]), (&json!([["Proposal", 1200.6]]), &json!(1)));
+    let reply = Client::of(&brain).call("sql", json!({"query": query, "limit": 1}));
+    assert_eq!(
+        reply.as_deref(),
+        Ok("stage | total\nProposal | 1200.6\n… 1 more row; raise `limit`, or narrow the query\n")
+    );
+}
+
+#[test]
+fn csv_holds_no_formula_and_keeps_negative_numbers() {
+    let brain = Folder::synced(&[("notes.csv", "Note,Change\n=1+2,-5\n@cmd,3\n\"a, \"\"b\"\"\",0\n")]);
+    let csv = brain.text(&["sql", "SELECT note AS \"+n\", change FROM notes", "--csv"]);
+    assert_eq!(csv, "'+n,change\n'=1+2,-5\n'@cmd,3\n\"a, \"\"b\"\"\",0\n");
+}
+
+#[test]
+fn an_error_names_what_was_meant() {
+    let brain = sales();
+    for (query, hint) in [
+        ("SELECT * FROM deal", "did you mean deals?"),
+        ("SELECT * FROM \"deals.csv\"", "did you mean deals?"),
+        ("SELECT * FROM invoices", "the tables are clients, deals"),
+        ("SELECT sum(d.amuont) FROM deals d", "did you mean amount?"),
+        ("SELECT \"Close Date\" FROM deals", "did you mean close_date?"),
+        ("SELECT city FROM deals", "city is a column of clients"),
+        ("SELECT * FROM deals WHERE stage = \"Won\"", "text goes in single quotes: 'Won'"),
+        ("SELECT margin FROM deals", "deals has deal, client, stage, amount, close_date"),
+        ("UPDATE deals SET amount = 0", "use SELECT"),
+    ] {
+        let run = brain.run(&["sql", query]);
+        assert!(run.status == 1 && run.stderr.contains(hint), "{query}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn a_query_on_an_ambiguous_column_says_so_until_it_is_settled() {
+    let (brain, query) = (sales(), "SELECT max(close_date) FROM deals");
+    assert!(brain.run(&["sql", query]).stderr.contains("could be day-first or month-first"));
+    assert_eq!(brain.run(&["sql", "SELECT count(*) FROM deals"]).stderr, "");
+    brain.write("brain.toml", "[tables]\ndates = \"month-first\"\n");
+    let settled = brain.json(&["sql", query]);
+    assert_eq!((&settled["rows"], &settled["warnings"]), (&json!([["2026-05-06"]]), &json!([])));
+}
+
+#[test]
+fn a_search_finds_rows_and_sends_a_sum_on_to_sql() {
+    let brain = sales();
+    let found = brain.json(&["search", "D-2"]);
+    assert_eq!(
+        (&found["hits"][0]["id"], &found["hits"][0]["location"]),
+        (&json!("deals.csv#D-2"), &json!("deals.csv:3"))
+    );
+    assert!(found["tables"].is_null());
+    assert_eq!(column(&brain.json(&["search", "what is the total amount by stage"])["tables"], "name"), ["deals"]);
+    assert!(brain.json(&["search", "how many days of notice"])["tables"].is_null());
+    assert!(brain.text(&["read", "deals.csv"]).contains("Deal: D-3 | Client: Acme"));
+    assert_eq!(brain.text(&["read", "deals.csv", "--lines", "3"]), brain.text(&["read", "deals.csv:3"]));
+}
+
+#[test]
+fn a_large_table_does_not_bury_a_document() {
+    let orders: String = (0..400).map(|n| format!("O{n},Acme,notice {n}\n")).collect();
+    let lease =
+        format!("# Lease\n\n{}\n\nAcme must give notice three months ahead.\n", "The rent is due monthly. ".repeat(40));
+    let brain = Folder::synced(&[
+        ("orders.csv", &format!("Order,Client,Note\n{orders}")),
+        ("lease.md", &lease),
+        ("a.md", "Other words."),
+    ]);
+    assert!(brain.found(&["Acme notice"]).contains(&"lease.md".to_owned()));
+}
+
+#[test]
+fn references_are_edges() {
+    let brain = sales();
+    let edges = brain.edges();
+    for edge in [
+        "deals.csv#D-3 refers_to clients.csv#Acme",
+        "deals.csv refers_to clients.csv",
+        "deals.csv contains deals.csv#D-1",
+    ] {
+        assert!(edges.contains(&edge.to_owned()), "{edge} in {edges:?}");
+    }
+}

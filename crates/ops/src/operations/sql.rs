@@ -1,0 +1,152 @@
+use std::borrow::Cow;
+use std::time::Duration;
+
+use brain_base::Result;
+use brain_index::tables::{Cell, Limits};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use unicode_width::UnicodeWidthStr;
+
+use crate::page::count;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sql {
+    /// One SELECT statement, in SQLite's dialect
+    #[arg(allow_hyphen_values = true)]
+    pub query: String,
+    /// The most rows to give (default 100, or all as CSV); 0 lifts the limit
+    #[arg(long, short = 'n', value_name = "N")]
+    pub limit: Option<usize>,
+    /// Give CSV that is safe to open in a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    #[serde(default)]
+    pub csv: bool,
+    /// Stop the query after this many seconds
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..))]
+    #[serde(skip, default = "default_seconds")]
+    pub timeout: u64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Rows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+    pub omitted: usize,
+    /// Counting the omitted rows took too long, so there are more.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub omitted_more: bool,
+    #[serde(skip)]
+    is_csv: bool,
+    /// Whether the budget, and not the limit, left them out.
+    #[serde(skip)]
+    is_cut: bool,
+}
+
+const DEFAULT_LIMIT: usize = 100;
+const DEFAULT_SECONDS: u64 = 10;
+/// A longer cell is shown whole, but does not widen its column.
+const WIDEST_COLUMN: usize = 48;
+
+fn default_seconds() -> u64 {
+    DEFAULT_SECONDS
+}
+
+impl Operation for Sql {
+    type Reply = Rows;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Rows>> {
+        let rows = super::limit(self.limit, if self.csv { usize::MAX } else { DEFAULT_LIMIT });
+        let limits = Limits { rows, time: Duration::from_secs(self.timeout) };
+        let Answer { reply: (answer, doubts), mut warnings } =
+            brain.ask(|graph| brain_query::tables::sql(graph, &self.query, limits))?;
+        warnings.extend(doubts);
+        let brain_index::tables::Answer { columns, rows, omitted, omitted_more } = answer;
+        let reply = Rows { columns, rows, omitted, omitted_more, is_csv: self.csv, is_cut: false };
+        warnings.extend((self.csv && omitted > 0).then(|| format!("the limit left out {}", reply.rest())));
+        Ok(Answer { reply, warnings })
+    }
+}
+
+impl Reply for Rows {
+    fn write(&self, page: &mut Page) {
+        if self.is_csv {
+            page.text(self.csv());
+        } else {
+            self.write_table(page);
+        }
+        if self.omitted > 0 && (self.is_cut || !self.is_csv) {
+            let more = page.option(if self.is_cut { "budget" } else { "limit" });
+            page.faint(format_args!("… {}; raise {more}, or narrow the query", self.rest())).end();
+        } else if !self.is_csv {
+            page.faint(count(self.rows.len(), "row")).end();
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn cut(&self, size: usize) -> Self {
+        let rows = self.rows[..size.min(self.rows.len())].to_vec();
+        let omitted = self.omitted + self.rows.len() - rows.len();
+        Self { columns: self.columns.clone(), rows, omitted, is_cut: true, ..*self }
+    }
+}
+
+impl Rows {
+    fn rest(&self) -> String {
+        format!("{}{}", if self.omitted_more { "over " } else { "" }, count(self.omitted, "more row"))
+    }
+
+    /// An agent would pay for padding, so it gets bars.
+    fn write_table(&self, page: &mut Page) {
+        let one_line = |cell| text(cell).replace(['\r', '\n', '\t'], " ");
+        let rows: Vec<Vec<String>> = self.rows.iter().map(|row| row.iter().map(one_line).collect()).collect();
+        let layout = |column: usize| {
+            let widths = rows.iter().chain([&self.columns]).map(|row| row[column].width());
+            let is_numeric = self.rows.iter().all(|row| !matches!(row[column], Cell::Text(_)));
+            (widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(WIDEST_COLUMN), is_numeric)
+        };
+        let layout: Vec<_> = (0..self.columns.len()).map(layout).collect();
+        let padded = |(cell, &(width, is_numeric)): (&String, &(usize, bool))| {
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            if is_numeric { padding + cell } else { format!("{cell}{padding}") }
+        };
+        let is_for_agent = page.is_for_agent();
+        let line = |row: &[String]| {
+            if is_for_agent {
+                return row.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | ");
+            }
+            row.iter().zip(&layout).map(padded).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+        };
+        page.strong(line(&self.columns)).end();
+        rows.iter().for_each(|row| _ = page.text(line(row)).end());
+    }
+
+    fn csv(&self) -> String {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let field = |cell: &Cell| if let Cell::Text(text) = cell { inert(text) } else { text(cell).into_owned() };
+        // Writing records of one length to memory cannot fail.
+        let _ = writer.write_record(self.columns.iter().map(|column| inert(column)));
+        self.rows.iter().for_each(|row| _ = writer.write_record(row.iter().map(field)));
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+}
+
+fn text(cell: &Cell) -> Cow<'_, str> {
+    match cell {
+        Cell::Null => "".into(),
+        Cell::Integer(number) => number.to_string().into(),
+        Cell::Real(number) => number.to_string().into(),
+        Cell::Text(text) => text.into(),
+    }
+}
+
+/// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
+fn inert(text: &str) -> String {
+    let start = text.trim_start_matches(|c: char| c.is_whitespace() || c.is_control());
+    let guard = if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
+    format!("{guard}{}", text.replace("\r\n", "\n"))
+}

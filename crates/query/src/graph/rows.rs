@@ -1,0 +1,147 @@
+//! Edges between the rows of tables: the references of their columns, and the people and companies that they share.
+
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_index::tables::{Reference, Row, Table};
+use brain_index::{Entry, ItemId, NodeId};
+
+use super::{Certainty, Edge, Evidence, Graph, Vertex};
+
+const REFERS_TO: &str = "refers_to";
+/// From a row about a person or company to the first row about the same.
+pub(crate) const SAME_AS: &str = "same_as";
+/// From a row such as a payment to the first row of the person or company in it.
+const NAMES: &str = "names";
+
+/// How many rows are read to find who has a name.
+const MOST_READ: usize = 2_000;
+
+impl Graph<'_> {
+    pub fn row(&self, id: NodeId) -> Result<Rc<Row>> {
+        self.snapshot.tables().row(id).map(Rc::new)
+    }
+
+    /// The edges that leave a row, or a table as a whole.
+    pub(super) fn table_edges_from(&self, id: NodeId) -> Result<Vec<Edge>> {
+        let tables = self.snapshot.tables();
+        let mut edges = Vec::new();
+        if !id.is_row() {
+            for table in tables.of_item(id.item())?.iter().filter(|table| table.node == id) {
+                for reference in &table.references {
+                    edges.push(self.reference_edge(id, tables.get(reference.table)?.node, reference)?);
+                }
+            }
+            return Ok(edges);
+        }
+        let row = self.row(id)?;
+        for reference in &row.table.references {
+            for target in tables.named_by(&row, reference)? {
+                edges.push(self.reference_edge(id, target, reference)?);
+            }
+        }
+        edges.extend(entity_edge(&row, tables.head_of(&row)?));
+        Ok(edges)
+    }
+
+    /// The edges that reach a row, or a table as a whole.
+    pub(super) fn table_edges_to(&self, id: NodeId) -> Result<Vec<Edge>> {
+        let tables = self.snapshot.tables();
+        let mut edges = Vec::new();
+        if !id.is_row() {
+            for target in tables.of_item(id.item())?.iter().filter(|table| table.node == id) {
+                for (table, reference) in self.references_to(target)? {
+                    edges.push(self.reference_edge(table.node, id, reference)?);
+                }
+            }
+            return Ok(edges);
+        }
+        let row = self.row(id)?;
+        for (table, reference) in self.references_to(&row.table)? {
+            for source in tables.naming(&row, table, reference)? {
+                edges.push(self.reference_edge(source, id, reference)?);
+            }
+        }
+        for entity in tables.entity_of(&row)?.iter().filter(|entity| entity.rows[0] == id) {
+            for &other in &entity.rows {
+                edges.extend(entity_edge(&*self.row(other)?, id));
+            }
+        }
+        Ok(edges)
+    }
+
+    /// The edges from an item's tables to their rows, and the references and entities of both.
+    pub(crate) fn all_table_edges(&self, item: ItemId) -> Result<Vec<Edge>> {
+        let tables = self.snapshot.tables();
+        let mut edges = Vec::new();
+        for table in tables.of_item(item)? {
+            edges.extend(self.table_edges_from(table.node)?);
+            for row in tables.rows(&table, 0, u32::MAX)? {
+                edges.extend(self.containment(&row.to_node()));
+                edges.extend(self.table_edges_from(row.node)?);
+            }
+        }
+        Ok(edges)
+    }
+
+    /// The references of all tables that lead to this one.
+    pub(crate) fn references_to(&self, target: &Table) -> Result<Vec<(&Table, &Reference)>> {
+        let all = self.snapshot.tables().all()?.iter();
+        let references = all.flat_map(|table| table.references.iter().map(move |reference| (&**table, reference)));
+        Ok(references.filter(|(_, reference)| reference.table == target.id).collect())
+    }
+
+    fn reference_edge(&self, source: NodeId, target: NodeId, reference: &Reference) -> Result<Edge> {
+        let node = self.node(source)?;
+        Ok(Edge {
+            source: Vertex::Node(source),
+            target: Vertex::Node(target),
+            relation: REFERS_TO,
+            certainty: if reference.is_declared { Certainty::Stated } else { Certainty::Inferred },
+            evidence: Evidence { item: source.item(), line: node.line, place: node.place.clone() },
+        })
+    }
+
+    /// What stands for these nodes: a row about a person or company gives way to the first row of its entity.
+    pub(super) fn distinct_subjects(&self, nodes: Vec<NodeId>) -> Result<Vec<NodeId>> {
+        let mut subjects = Vec::new();
+        for node in nodes {
+            let row = node.is_row().then(|| self.row(node)).transpose()?.filter(|row| row.describes_party());
+            subjects.push(row.map_or(Ok(node), |row| self.snapshot.tables().head_of(&row))?);
+        }
+        subjects.sort_unstable();
+        subjects.dedup();
+        Ok(subjects)
+    }
+
+    /// The first rows of the people and companies that have this name or email address in any row.
+    pub(crate) fn parties_called(&self, name: &str) -> Result<Vec<NodeId>> {
+        if self.snapshot.totals().rows == 0 {
+            return Ok(Vec::new());
+        }
+        let text = self.snapshot.text();
+        let mut entries: Vec<Entry> = self.entries_holding(brain_identity::trading_name(name))?;
+        entries.retain(|entry| text.passage(*entry).row().is_some());
+        entries.sort_by_cached_key(|entry| text.tiebreak(*entry));
+        let mut heads = Vec::new();
+        for node in entries.into_iter().take(MOST_READ).filter_map(|entry| text.passage(entry).row()) {
+            let row = self.row(node)?;
+            if row.record.as_ref().is_some_and(|record| record.answers_to(name)) {
+                heads.push(self.snapshot.tables().head_of(&row)?);
+            }
+        }
+        heads.sort_unstable();
+        heads.dedup();
+        Ok(heads)
+    }
+}
+
+fn entity_edge(row: &Row, head: NodeId) -> Option<Edge> {
+    (head != row.node).then(|| Edge {
+        source: Vertex::Node(row.node),
+        target: Vertex::Node(head),
+        relation: if row.describes_party() { SAME_AS } else { NAMES },
+        certainty: Certainty::Inferred,
+        evidence: Evidence { item: row.node.item(), line: row.line, place: row.place() },
+    })
+}

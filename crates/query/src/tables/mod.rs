@@ -1,0 +1,44 @@
+//! Questions that tables answer: what there is, SQL, and all that is known of one person or company.
+
+mod namings;
+mod party;
+mod pointer;
+mod schema;
+mod sql;
+
+pub use namings::Naming;
+pub use party::{Conflict, MergeReason, PartyCard, RowGroup};
+pub use pointer::{Pointer, tables_for};
+pub use schema::{ColumnSchema, ReferenceSchema, TableSchema, schema};
+pub use sql::sql;
+
+use brain_base::Result;
+use brain_index::{NodeId, Passage};
+
+use crate::{Card, Graph};
+
+/// What the card of a table or a row has besides.
+pub(crate) fn add_to_card(graph: &Graph, node: NodeId, card: &mut Card, limit: usize) -> Result<()> {
+    if node.is_row() {
+        // Its fields are all of its text.
+        card.opening.clear();
+        card.entity = party::party_card(graph, node, limit)?;
+    }
+    for table in graph.snapshot().tables().of_item(node.item())?.iter().filter(|table| table.node == node) {
+        card.fields.extend([("table".to_owned(), table.name.as_str().into()), ("rows".to_owned(), table.rows.into())]);
+    }
+    Ok(())
+}
+
+/// A node's passages, each table's header followed by its rows.
+pub fn passages_with_rows(graph: &Graph, node: NodeId) -> Result<Vec<Passage>> {
+    let tables = graph.snapshot().tables();
+    let mut passages = graph.snapshot().passages(&graph.node(node)?.passages)?;
+    for table in tables.of_item(node.item())?.iter().rev() {
+        let header = *graph.node(table.node)?.passages.start();
+        if let Some(at) = passages.iter().position(|passage| passage.id == header) {
+            passages.splice(at + 1..at + 1, tables.rows(table, 0, u32::MAX)?.iter().map(|row| row.to_passage()));
+        }
+    }
+    Ok(passages)
+}

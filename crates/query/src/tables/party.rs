@@ -1,0 +1,158 @@
+//! One card for each person or company: their rows, what names them, why those rows are one, and where they differ.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_identity::{Field, Kind, disagreements};
+use brain_index::NodeId;
+use brain_index::tables::{Entity, Row};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::namings::{Naming, namings};
+use crate::{Graph, Summary, Vertex};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PartyCard {
+    /// What SQL shows as `_entity`.
+    pub id: String,
+    pub kind: &'static str,
+    pub name: String,
+    /// The rows that are about them or name them, and those that refer to these.
+    pub tables: Vec<RowGroup>,
+    /// How many documents and messages name them, listed or not.
+    pub naming_count: usize,
+    pub namings: Vec<Naming>,
+    pub merge_count: usize,
+    pub merges: Vec<MergeReason>,
+    pub conflicts: Vec<Conflict>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct RowGroup {
+    pub table: String,
+    /// The column by which these rows refer to the entity's, if they are not its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub through: Option<String>,
+    pub count: usize,
+    pub rows: Vec<ShownRow>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ShownRow {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct MergeReason {
+    pub rows: [String; 2],
+    pub reasons: Vec<String>,
+}
+
+/// A trait on which the rows do not agree.
+#[derive(Debug, Clone, Serialize)]
+pub struct Conflict {
+    pub field: &'static str,
+    /// The most frequent first.
+    pub versions: Vec<Version>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Version {
+    pub value: String,
+    /// The first row that says so, and how many do.
+    pub row: String,
+    pub count: usize,
+}
+
+/// None for a row that is about something else, such as an order, unless no other row is about its party.
+/// Each list holds at most `limit`.
+pub(super) fn party_card(graph: &Graph, node: NodeId, limit: usize) -> Result<Option<PartyCard>> {
+    let row = graph.row(node)?;
+    let entity = graph.snapshot().tables().entity_of(&row)?;
+    let Some(entity) = entity.filter(|entity| row.describes_party() || entity.rows[0] == node) else { return Ok(None) };
+    let rows: Vec<Rc<Row>> = entity.rows.iter().map(|&node| graph.row(node)).collect::<Result<_>>()?;
+    let mut namings = namings(graph, entity.kind, &rows)?;
+    let naming_count = namings.len();
+    namings.truncate(limit);
+    let written = |field| rows.iter().find_map(|row| row.written(field));
+    Ok(Some(PartyCard {
+        id: rows[0].id(),
+        kind: match entity.kind {
+            Kind::Person => "person",
+            Kind::Company => "company",
+            Kind::Unknown => "person or company",
+        },
+        name: written(Field::Name).or_else(|| written(Field::Email)).unwrap_or_else(|| row.title.clone()),
+        tables: groups(graph, &rows, limit)?,
+        naming_count,
+        namings,
+        merge_count: entity.merges.len(),
+        merges: merges(graph, &entity, limit)?,
+        conflicts: conflicts(&rows, limit),
+    }))
+}
+
+fn groups(graph: &Graph, rows: &[Rc<Row>], limit: usize) -> Result<Vec<RowGroup>> {
+    let own = rows.chunk_by(|a, b| a.table.id == b.table.id);
+    let nodes = |rows: &[Rc<Row>]| rows.iter().map(|row| row.node).collect::<Vec<_>>();
+    let mut lists: Vec<_> = own.clone().map(|rows| ((rows[0].table.name.clone(), None), nodes(rows))).collect();
+
+    let mut listed: FxHashSet<NodeId> = rows.iter().map(|row| row.node).collect();
+    let mut referring: BTreeMap<_, Vec<NodeId>> = BTreeMap::new();
+    for rows in own.filter(|rows| rows[0].describes_party()) {
+        for (table, reference) in graph.references_to(&rows[0].table)? {
+            let group = (table.name.clone(), Some(table.columns[reference.column].name.clone()));
+            for row in rows {
+                let naming = graph.snapshot().tables().naming(row, table, reference)?;
+                referring
+                    .entry(group.clone())
+                    .or_default()
+                    .extend(naming.into_iter().filter(|&node| listed.insert(node)));
+            }
+        }
+    }
+    lists.extend(referring.into_iter().filter(|(_, nodes)| !nodes.is_empty()));
+
+    let shown = |&node: &NodeId| {
+        let text = graph.row(node)?.to_passage().text.trim_end().to_owned();
+        Ok(ShownRow { summary: graph.summary(&Vertex::Node(node))?, text })
+    };
+    let group = |((table, through), nodes): (_, Vec<NodeId>)| {
+        Ok(RowGroup {
+            table,
+            through,
+            count: nodes.len(),
+            rows: nodes.iter().take(limit).map(shown).collect::<Result<_>>()?,
+        })
+    };
+    lists.into_iter().map(group).collect()
+}
+
+fn merges(graph: &Graph, entity: &Entity, limit: usize) -> Result<Vec<MergeReason>> {
+    let id = |node| graph.id(&Vertex::Node(node));
+    let merges = entity.merges.iter().take(limit);
+    merges
+        .map(|merge| Ok(MergeReason { rows: [id(merge.rows.0)?, id(merge.rows.1)?], reasons: merge.reasons.clone() }))
+        .collect()
+}
+
+fn conflicts(rows: &[Rc<Row>], limit: usize) -> Vec<Conflict> {
+    let conflict = |disagreement: brain_identity::Disagreement| {
+        let field = disagreement.field;
+        let version = |variant: brain_identity::Variant| {
+            let row = &rows[variant.records[0]];
+            let is_only_one = row.record.as_ref().is_some_and(|record| record.values(field).count() == 1);
+            let value = row.written(field).filter(|_| is_only_one).unwrap_or(variant.value);
+            Version { value, row: row.id(), count: variant.records.len() }
+        };
+        Conflict {
+            field: field.name(),
+            versions: disagreement.variants.into_iter().take(limit.max(2)).map(version).collect(),
+        }
+    };
+    disagreements(rows.iter().filter_map(|row| row.record.as_ref())).into_iter().map(conflict).collect()
+}

@@ -1,0 +1,112 @@
+//! A user's query, with errors that say what was probably meant.
+
+use std::sync::Arc;
+
+use brain_base::{Error, Result};
+use brain_index::tables::{Answer, Limits, SqlFault, Table};
+
+use crate::Graph;
+
+/// How many names a hint lists.
+const MOST_LISTED: usize = 30;
+
+/// The answer, and the warnings about the columns that the query names.
+pub fn sql(graph: &Graph, query: &str, limits: Limits) -> Result<(Answer, Vec<String>)> {
+    let tables = graph.snapshot().tables();
+    let all = tables.all()?;
+    let lowered = query.to_lowercase();
+    let names: Vec<&str> = lowered.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_').collect();
+    let named: Vec<_> = all.iter().filter(|table| names.contains(&&*table.name)).cloned().collect();
+    let answer = tables.query(query, limits)?.map_err(|fault| explained(fault, all, &named, limits))?;
+    let mut warnings = Vec::new();
+    for table in &named {
+        let is_used = |column: &usize| names.contains(&&*table.columns[*column].name);
+        let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_some_and(is_used));
+        warnings.extend(concerning.map(|(_, warning)| format!("{}: {warning}", table.path)));
+    }
+    Ok((answer, warnings))
+}
+
+fn explained(fault: SqlFault, all: &[Arc<Table>], named: &[Arc<Table>], limits: Limits) -> Error {
+    let narrow = "narrow it with WHERE, and check that each JOIN has its condition";
+    match fault {
+        SqlFault::Forbidden => Error::failed("a query can only read this brain's tables")
+            .hint("use SELECT; `brain schema` lists the tables, and an edit belongs in the file itself"),
+        SqlFault::SeveralStatements => Error::failed("that is more than one statement").hint("ask one at a time"),
+        SqlFault::TooSlow => {
+            Error::failed(format!("the query was stopped after {} s", limits.time.as_secs())).hint(narrow)
+        }
+        SqlFault::TooLarge => Error::failed("the answer is too large").hint(narrow),
+        SqlFault::Invalid(message) => {
+            let hint = if let Some(table) = message.strip_prefix("no such table: ") {
+                table_hint(all, table)
+            } else if let Some(column) = message.strip_prefix("no such column: ") {
+                column_hint(all, named, column)
+            } else {
+                "the dialect is SQLite's; `brain schema` gives the names of tables and columns".to_owned()
+            };
+            Error::failed(message.split(" - should this be").next().unwrap_or_default()).hint(hint)
+        }
+    }
+}
+
+pub(super) fn table_hint(all: &[Arc<Table>], wanted: &str) -> String {
+    if all.is_empty() {
+        return "this brain has no tables: add a CSV file, a spreadsheet or a connector, and run `brain sync`"
+            .to_owned();
+    }
+    let spellings = all.iter().flat_map(|table| {
+        [&*table.name, &table.path, table.sheet.as_deref().unwrap_or_default()].map(|spelling| (spelling, &*table.name))
+    });
+    match nearest(wanted, spellings) {
+        Some(name) => format!("did you mean {name}?"),
+        None => format!("the tables are {}", listed(all.iter().map(|table| &*table.name))),
+    }
+}
+
+fn column_hint(all: &[Arc<Table>], named: &[Arc<Table>], wanted: &str) -> String {
+    let wanted = wanted.split(" - should this be").next().unwrap_or(wanted);
+    let is_quoted = wanted.starts_with('"');
+    let wanted = wanted.trim_matches('"');
+    let bare = wanted.split_once('.').map_or(wanted, |(_, column)| column);
+    let columns = || named.iter().flat_map(|table| &table.columns);
+    let has_it = |table: &&Arc<Table>| table.columns.iter().any(|column| column.name.eq_ignore_ascii_case(bare));
+    let is_value = columns().flat_map(|column| &column.samples).any(|sample| sample.eq_ignore_ascii_case(wanted));
+    let spellings = columns().flat_map(|column| [(&*column.name, &*column.name), (&*column.header, &*column.name)]);
+    if let Some(table) = named.iter().find(has_it) {
+        format!("{bare} is a column of {}", table.name)
+    } else if is_value {
+        format!("text goes in single quotes: '{wanted}'")
+    } else if let Some(name) = nearest(wanted, spellings.clone()).or_else(|| nearest(bare, spellings)) {
+        format!("did you mean {name}?")
+    } else if let Some(table) = all.iter().find(has_it) {
+        format!("{bare} is a column of {}", table.name)
+    } else {
+        let of_table = |table: &Arc<Table>| {
+            format!("{} has {}", table.name, listed(table.columns.iter().map(|column| &*column.name)))
+        };
+        let quotes = (is_quoted || named.is_empty()).then(|| format!("text goes in single quotes: '{wanted}'"));
+        named.iter().map(of_table).chain(quotes).collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// The name whose spelling is most like `wanted`, if one is close or holds it.
+fn nearest<'a>(wanted: &str, spellings: impl Iterator<Item = (&'a str, &'a str)>) -> Option<&'a str> {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let wanted = letters(wanted);
+    let likeness = |spelling: String| {
+        let is_part =
+            wanted.len().min(spelling.len()) >= 3 && (spelling.contains(&wanted) || wanted.contains(&spelling));
+        strsim::normalized_damerau_levenshtein(&wanted, &spelling) + if is_part { 0.5 } else { 0.0 }
+    };
+    let scored = spellings
+        .filter(|(spelling, _)| !spelling.is_empty())
+        .map(|(spelling, name)| (likeness(letters(spelling)), name));
+    scored.filter(|(likeness, _)| *likeness >= 0.6).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}
+
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = names.len().saturating_sub(MOST_LISTED);
+    let shown = names.take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
+}
