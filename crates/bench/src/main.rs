@@ -23,10 +23,15 @@ pub struct Arguments {
     /// Use a copy of this folder instead of generated files, where a scenario can
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    pull: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
+    if let Some(folder) = &arguments.pull {
+        return scenarios::rest::pull_alone(folder);
+    }
     if arguments.scenarios.is_empty() {
         SCENARIOS.iter().for_each(|scenario| bench::row(scenario.name, scenario.about));
     }

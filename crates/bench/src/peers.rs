@@ -27,6 +27,18 @@ impl Peers {
         Ok(command)
     }
 
+    /// The Python of an environment that holds one package from PyPI.
+    pub fn python(&self, name: &str, requirement: &str) -> Result<PathBuf> {
+        let environment = self.folder.join(name);
+        let (python, ready) = (environment.join("bin/python"), environment.join("ready"));
+        if !ready.exists() {
+            Cost::of(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+            Cost::of(Command::new(&python).args(["-m", "pip", "install", requirement]))?;
+            std::fs::write(ready, "")?;
+        }
+        Ok(python)
+    }
+
     /// A file of the npm packages.
     pub fn npm(&self, file: &str) -> Result<PathBuf> {
         let file = self.folder.join("node_modules").join(file);

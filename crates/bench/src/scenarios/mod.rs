@@ -1,6 +1,7 @@
 //! One module for each scenario.
 
 mod notes;
+pub mod rest;
 mod tables;
 
 use crate::bench::Bench;
@@ -16,4 +17,5 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
     Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
+    Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },
 ];

@@ -27,7 +27,7 @@ cursor = { field = "updated", overlap = "0s" }
 changes.query = { since = "{since:unix}" }
 "#;
 
-/// Appending JSON lines to DuckDB is the fastest of the ways that dlt offers there; merging, as brain does, is slower.
+/// It appends JSON lines, which is faster than its default of SQL inserts, and than merging by id as brain does.
 const DLT: &str = r#"
 import sys, dlt
 from dlt.sources.rest_api import rest_api_source
@@ -63,7 +63,10 @@ pub fn beside_dlt(bench: &Bench) -> Result<()> {
     let ours = Cost::median(3, |_| sync())?;
     let requests = api.requests.load(Relaxed) / 3;
     race("poll with no change", ours, dlt(0)?);
-    row("", format_args!("{requests} request, {}", if version()? == before { "nothing rewritten" } else { "REWRITTEN" }));
+    row(
+        "",
+        format_args!("{requests} request, {}", if version()? == before { "nothing rewritten" } else { "REWRITTEN" }),
+    );
     for records in [RECORDS / 10, RECORDS * 10] {
         row(&format!("pull {records}"), Api::serve(records)?.pull(bench, &format!("pull-of-{records}"))?);
     }
