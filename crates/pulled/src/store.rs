@@ -20,6 +20,7 @@ impl Store {
         let path = file(folder, source);
         let db = Db::open(&path)?;
         db.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+        db.batch("PRAGMA cache_size = -8000")?;
         let format = || db.number("PRAGMA user_version", []);
         if format()? == 0 {
             db.atomically(|| {

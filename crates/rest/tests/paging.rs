@@ -1,3 +1,5 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use brain_rest::Status;
 use serde_json::{Value, json};
 
@@ -122,6 +124,19 @@ fn a_long_pull_goes_on_where_its_budget_or_a_fault_stopped_it() {
     api.asked();
     connector.poll();
     assert_eq!((connector.count("people"), api.asked().len()), (65, 1));
+}
+
+#[test]
+fn a_pull_that_dies_goes_on_from_its_last_commit() {
+    let api = Api::new(every_way).holding("people", people(1000));
+    let connector = listing(&api, "paging.link = true");
+    let die = |_: &str, records: u64| assert!(records < 800, "killed");
+    let secrets = [("token".into(), TOKEN.into())].into();
+    let run = brain_rest::Run { progress: &die, ..brain_rest::Run::new(&secrets) };
+    let pull = AssertUnwindSafe(|| brain_rest::pull(&connector.definition, &connector.store, &run));
+    assert!(catch_unwind(pull).is_err());
+    connector.poll();
+    assert_eq!((connector.count("people"), api.asked().len()), (1000, 100));
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub struct Run<'a> {
     pub only: &'a [String],
     /// List everything, whatever the cursors say.
     pub full: bool,
-    /// Told after each page how many records of a stream this run has read.
+    /// Told at each commit how many records of a stream this run has read.
     pub progress: &'a dyn Fn(&str, u64),
     pub clock: &'a dyn Clock,
 }

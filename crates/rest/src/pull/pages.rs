@@ -41,7 +41,7 @@ impl<'a> Walk<'a, '_> {
                 (Err(problem), _) => return Err(problem),
             };
             self.progress.position = Some(position.clone());
-            self.checkpoint()?;
+            self.step()?;
         }
     }
 

@@ -23,7 +23,7 @@ pub(super) struct Mark {
     pub retry: Vec<String>,
 }
 
-/// Of a listing under way, committed with each page.
+/// Of a listing under way, committed with the pages that led to it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub is_whole: bool,

@@ -1,6 +1,7 @@
 //! One listing of one stream: whole or changes only, to its end or to where it must stop.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use brain_base::Result;
 use brain_pulled::{Extent, Listing, Store};
@@ -18,6 +19,9 @@ use crate::template::Scope;
 use crate::time::Period;
 
 const FULL_EVERY: Period = Period(Period::DAY);
+const COMMIT_EVERY: Duration = Duration::from_millis(250);
+/// A crash loses at most one in so many of a run's pages.
+const MOST_LOST: u64 = 16;
 
 /// Its work is spread over `children`, `pages`, `storing` and `ending`.
 pub(super) struct Walk<'a, 'c> {
@@ -33,6 +37,8 @@ pub(super) struct Walk<'a, 'c> {
     pub branches: Vec<Value>,
     /// Hashes of the ids that were recursed into or fetched singly, so that none is twice.
     pub visited: HashSet<u64>,
+    /// The steps so far, and the step and time of the last commit.
+    cadence: (u64, Option<(u64, Instant)>),
     run: &'a Run<'a>,
 }
 
@@ -62,9 +68,21 @@ pub(super) fn walk(
         let extent = if is_whole && stream.parent.is_none() { Extent::Whole } else { Extent::Part };
         (store.list(&target.name, &shape, extent)?, Progress { is_whole, started, parents, ..Progress::default() })
     };
-    let (branches, visited) = Default::default();
-    let mut walk =
-        Walk { definition, target, client, store, listing, fingerprint, mark, progress, branches, visited, run };
+    let (branches, visited, cadence) = Default::default();
+    let mut walk = Walk {
+        definition,
+        target,
+        client,
+        store,
+        listing,
+        fingerprint,
+        mark,
+        progress,
+        branches,
+        visited,
+        cadence,
+        run,
+    };
     match walk.passes() {
         Ok(()) => walk.finish(),
         Err(problem) => walk.stop(problem),
@@ -110,7 +128,7 @@ impl Walk<'_, '_> {
                 listed => listed?,
             }
             (self.progress.part, self.progress.position) = (self.progress.part + 1, None);
-            self.checkpoint()?;
+            self.step()?;
         }
         Ok(())
     }
@@ -127,5 +145,16 @@ impl Walk<'_, '_> {
             (self.run.progress)(&self.target.name, self.listing.changes().met());
         }
         Ok(())
+    }
+
+    /// Ends a page or a part. A commit rewrites most of the id index, so pages that come very fast share one.
+    pub fn step(&mut self) -> Result<()> {
+        let (steps, last) = &mut self.cadence;
+        *steps += 1;
+        if last.is_some_and(|(step, at)| (*steps - step) * MOST_LOST < *steps && at.elapsed() < COMMIT_EVERY) {
+            return Ok(());
+        }
+        *last = Some((*steps, Instant::now()));
+        self.checkpoint()
     }
 }
