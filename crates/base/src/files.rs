@@ -10,6 +10,9 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {
         let mut file = tempfile::Builder::new()
             .make_in(path.parent().unwrap_or(Path::new(".")), |temporary| File::create_new(temporary))?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)

@@ -8,7 +8,11 @@ use brain_ops::operations::{
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::approve::{Approve, Reject};
+use crate::commands::connect::{ConnectClaudeCommand, ConnectCommand, DisconnectCommand};
+use crate::commands::hook::{self, HookCommand};
+use crate::commands::serve::ServeCommand;
 use crate::commands::sync::SyncCommand;
+use crate::help::{Completions, Man};
 
 /// A project's memory: exact, cited answers from its files, with no model, key or server
 #[derive(Parser)]
@@ -69,8 +73,24 @@ pub enum Command {
     Approve(Approve),
     /// Decline the oldest open request; only a person can
     Reject(Reject),
-    /// Answer an AI agent over the Model Context Protocol, on stdin and stdout
-    Serve,
+    /// Answer an AI agent over the Model Context Protocol, on stdio or HTTP
+    Serve(ServeCommand),
+    /// Give Claude Code this brain: its server, skills and hook
+    ConnectClaude(ConnectClaudeCommand),
+    /// Give Codex, Cursor, Gemini CLI or VS Code this brain
+    Connect(ConnectCommand),
+    /// Take this brain out of agent tools' settings again
+    Disconnect(DisconnectCommand),
+    /// Answer an agent tool's hook, whose event is on stdin
+    #[command(name = hook::NAME)]
+    Hook(HookCommand),
+    /// Print a script that completes commands and flags
+    Completions(Completions),
+    /// Write the man pages
+    Man(Man),
+    /// Print docs/commands.md
+    #[command(hide = true)]
+    Reference,
     /// Parse documents for the sync that started this process
     #[command(name = crate::host::WORKER, hide = true)]
     Worker,

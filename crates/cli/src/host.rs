@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use brain_base::{Context, Error, Result};
 use brain_ops::{Host, Observer};
+use brain_wiring::Machine;
 use etcetera::BaseStrategy;
 
 /// The hidden command that makes this program a parser for another.
@@ -50,4 +51,36 @@ fn worker() -> Command {
     let mut command = Command::new(env::current_exe().unwrap_or_else(|_| "brain".into()));
     command.arg(WORKER);
     command
+}
+
+pub fn machine() -> Result<Machine> {
+    let this = env::current_exe().and_then(|this| this.canonicalize());
+    let this = this.context(|| "cannot find this program's own file".to_owned())?;
+    let name = format!("brain{}", env::consts::EXE_SUFFIX);
+    let path = env::var_os("PATH").unwrap_or_default();
+    let first = env::split_paths(&path).map(|folder| folder.join(&name)).find(|file| file.is_file());
+    // A link on PATH outlives an upgrade, which the file behind it may not.
+    let on_path = first.filter(|file| file.is_absolute() && file.canonicalize().is_ok_and(|file| file == this));
+    Ok(Machine { is_on_path: on_path.is_some(), program: on_path.unwrap_or(this), desktop_folders: desktop_folders() })
+}
+
+fn desktop_folders() -> Vec<PathBuf> {
+    /// Installed as a Windows package, it has a folder of its own in place of the usual one.
+    const PACKAGED: &str = r"Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming";
+    let Ok(folders) = etcetera::base_strategy::choose_native_strategy() else { return Vec::new() };
+    let parents = match env::consts::OS {
+        "macos" => vec![folders.data_dir()],
+        "windows" => vec![folders.cache_dir().join(PACKAGED), folders.config_dir()],
+        _ => vec![folders.config_dir()],
+    };
+    parents.into_iter().map(|parent| parent.join("Claude")).collect()
+}
+
+/// The folder that the agent tool which runs a hook was started in.
+pub fn agents_project() -> Option<PathBuf> {
+    ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"].into_iter().find_map(env::var_os).map(Into::into)
+}
+
+pub fn token() -> Option<String> {
+    env::var_os("BRAIN_TOKEN").map(|token| token.to_string_lossy().into_owned())
 }

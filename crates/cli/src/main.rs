@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod help;
 mod host;
 mod progress;
 mod terminal;
@@ -18,7 +19,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let Arguments { options, command } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(error) => return terminal::report_usage(&error),
+        Err(error) => return terminal::report_usage(&help::command().try_get_matches().err().unwrap_or(error)),
     };
     let terminal = Terminal::new(options);
     commands::run(command, &terminal).unwrap_or_else(|error| terminal.report(&error))

@@ -83,7 +83,13 @@ pub fn report_usage(error: &clap::Error) -> ExitCode {
         let message = error.render().to_string();
         let _ = print(&format!("{}\n", json!({"error": {"kind": "usage", "message": message.trim(), "hint": null}})));
     }
-    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+    // To an agent tool, a hook's status 2 means "refuse this action".
+    let is_hook = std::env::args_os().nth(1).is_some_and(|command| command == crate::commands::hook::NAME);
+    match (error.use_stderr(), is_hook) {
+        (false, _) => ExitCode::SUCCESS,
+        (true, true) => ExitCode::FAILURE,
+        (true, false) => ExitCode::from(2),
+    }
 }
 
 pub fn audience(root: &Path) -> Audience<'_> {

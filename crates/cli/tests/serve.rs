@@ -70,3 +70,47 @@ fn a_new_file_is_found_with_no_sync() {
     };
     assert!((0..200).any(is_found));
 }
+
+#[test]
+fn a_result_also_comes_as_json_within_the_budget() {
+    let brain = Folder::with(&[]);
+    (0..30).for_each(|n| brain.write(&format!("{n}.md"), format!("The notice period is {n} days. ").repeat(10)));
+    brain.sync();
+    let call = json!({"name": "search", "arguments": {"query": "notice", "budget": 400}});
+    let structured = Client::of(&brain).ask("tools/call", call)["result"]["structuredContent"].take();
+    let hits = structured["hits"].as_array().expect("hits").len();
+    assert!(hits > 0 && structured["omitted"] == 30 - hits && structured.to_string().len() <= 1600, "{structured}");
+}
+
+#[test]
+fn arguments_that_can_mean_only_one_thing_are_understood() {
+    let brain = Folder::synced(&[("a.md", "walrus"), ("b/c.md", "a walrus too")]);
+    let reply = Client::of(&brain).call("search", json!({"query": "walrus", "path": "b", "limit": "3", "kind": null}));
+    assert!(reply.is_ok_and(|reply| reply.contains("b/c.md") && !reply.contains("a.md")));
+}
+
+#[test]
+fn an_error_speaks_of_tools_and_keeps_to_the_budget() {
+    let brain = Folder::synced(&[("a.md", "walrus")]);
+    let mut client = Client::of(&brain);
+    let error = client.call("read", json!({"node": "z".repeat(5000), "budget": 100})).expect_err("no such node");
+    assert!(error.len() <= 400 && error.contains("the `status` tool") && !error.contains("`brain"), "{error}");
+    let error = client.call("search", json!({"query": 7})).expect_err("a number");
+    assert!(error.contains("call `search` again with query (string, required)"), "{error}");
+}
+
+#[test]
+fn cancelled_queries_get_no_reply_and_give_up_their_turns() {
+    let brain = Folder::synced(&[("a.md", "walrus")]);
+    let mut client = Client::of(&brain);
+    let query = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT count(*) FROM up";
+    for id in 100..110 {
+        let params = json!({"name": "sql", "arguments": {"query": query}});
+        client.send(json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}));
+    }
+    assert_eq!(client.ask("ping", json!({}))["id"], 1);
+    for id in 100..110 {
+        client.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}));
+    }
+    assert!(client.call("search", json!({"query": "walrus"})).is_ok_and(|reply| reply.contains("a.md")));
+}

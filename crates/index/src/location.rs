@@ -55,6 +55,11 @@ impl Location {
         &self.root
     }
 
+    /// Sixteen hex digits that stand for this folder.
+    pub fn key(&self) -> String {
+        key(&self.root)
+    }
+
     /// The same brain with these sources. A sync removes from the index any source that its location lacks.
     #[must_use]
     pub fn with_sources(&self, sources: Sources) -> Self {
@@ -137,7 +142,11 @@ const LOCK_FILE: &str = "lock";
 
 fn outside_folder(root: &Path, home: &Path) -> PathBuf {
     let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-    home.join("indexes").join(format!("{name}-{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())))
+    home.join("indexes").join(format!("{name}-{}", key(root)))
+}
+
+fn key(root: &Path) -> String {
+    format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))
 }
 
 /// The index quotes files that other users may not be allowed to read.

@@ -58,6 +58,11 @@ impl Brain {
         self.location.root()
     }
 
+    /// Names what is kept for this brain in the user's data folder.
+    pub fn key(&self) -> String {
+        self.location.key()
+    }
+
     pub fn host(&self) -> &Host {
         &self.host
     }

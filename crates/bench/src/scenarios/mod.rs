@@ -1,5 +1,6 @@
 //! One module for each scenario.
 
+mod agents;
 mod notes;
 pub mod rest;
 mod tables;
@@ -18,4 +19,6 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },
+    Scenario { name: "mcp", about: "a warm MCP search of the same files, beside qmd", run: agents::mcp_beside_qmd },
+    Scenario { name: "hook", about: "the hook that runs before an agent acts", run: agents::hook },
 ];

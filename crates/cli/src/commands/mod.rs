@@ -1,6 +1,9 @@
 //! Most commands are an operation and nothing more. Those that need more have a module here.
 
 pub mod approve;
+pub mod connect;
+pub mod hook;
+pub mod serve;
 pub mod sync;
 
 use std::io::{BufWriter, Write};
@@ -32,7 +35,14 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Export(export) => self::export(&export, terminal),
         Command::Approve(approve) => approve.run(terminal),
         Command::Reject(reject) => reject.run(terminal),
-        Command::Serve => brain_mcp::serve_stdio(terminal.brain(None)?).map(|()| ExitCode::SUCCESS),
+        Command::Serve(serve) => serve.run(terminal),
+        Command::ConnectClaude(connect) => connect.run(terminal),
+        Command::Connect(connect) => connect.run(terminal),
+        Command::Disconnect(disconnect) => disconnect.run(terminal),
+        Command::Hook(hook) => Ok(hook.run(terminal)),
+        Command::Completions(completions) => completions.run(),
+        Command::Man(man) => man.run(),
+        Command::Reference => crate::terminal::print(&crate::help::reference()).map(|()| ExitCode::SUCCESS),
         Command::Worker => match brain_ops::serve_as_worker()? {},
     }
 }

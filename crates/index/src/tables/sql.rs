@@ -91,7 +91,8 @@ fn confine(
     connection.execute_batch("SELECT 1 FROM json_each('1'), json_tree('1')")?;
     let start = Instant::now();
     let is_late = move || start.elapsed() > time || counting.get().is_some_and(|start| start.elapsed() > COUNTING_TIME);
-    connection.progress_handler(200, Some(is_late))?;
+    let cancellation = brain_base::Cancellation::current();
+    connection.progress_handler(200, Some(move || is_late() || cancellation.is_requested()))?;
     connection.authorizer(Some(move |context: AuthContext| {
         if is_allowed(context.action, &views) { Authorization::Allow } else { Authorization::Deny }
     }))

@@ -1,0 +1,158 @@
+//! What an agent waits for: a search through a running MCP server, and the hook before each of its actions.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, row, write};
+use crate::cost::Cost;
+use crate::prose::Prose;
+
+const QUERIES: usize = 100;
+const HITS: usize = 8;
+
+pub fn mcp_beside_qmd(bench: &Bench) -> Result<()> {
+    let source = bench.corpus.clone().map_or_else(|| bench.folder("source"), Ok)?;
+    if bench.corpus.is_none() {
+        Prose::new(1).write_notes(&source, 650, 20)?;
+    }
+    let (ours, theirs) = (bench.copy(&source, "ours")?, bench.copy(&source, "theirs")?);
+    let queries = queries(&ours)?;
+    // A file younger than its timestamp's resolution is read again.
+    std::thread::sleep(Duration::from_secs(2));
+
+    Cost::of(&mut bench.brain(&ours, &["sync", "."]))?;
+    let mut server = Session::start(bench.brain(&ours, &["serve"]))?;
+    let our_times = server.time("search", "hits", &queries, |query| json!({"query": query, "limit": HITS}))?;
+    row("warm search", &our_times);
+    let Some(peers) = &bench.peers else { return Ok(()) };
+
+    Cost::of(&mut peers.qmd(bench, &theirs, &["collection", "add", ".", "--name", "notes"])?)?;
+    // Its fastest kind of search: keywords alone, with no model.
+    let lexical = |query: &str| json!({"searches": [{"type": "lex", "query": query}], "rerank": false, "limit": HITS});
+    let their_times =
+        Session::start(peers.qmd(bench, &theirs, &["mcp"])?)?.time("query", "results", &queries, lexical)?;
+    row("warm search, qmd", format_args!("{their_times}   {:.1}x", their_times.at(50) / our_times.at(50)));
+    Ok(())
+}
+
+pub fn hook(bench: &Bench) -> Result<()> {
+    let folder = bench.folder("brain")?;
+    Prose::new(1).write_notes(&folder, 650, 20)?;
+    Cost::of(&mut bench.brain(&folder, &["sync", "."]))?;
+    let payload = bench.folder("payloads")?.join("event.json");
+    for command in ["ls", "grep -r flour ."] {
+        let cost = Cost::median(101, |session| {
+            let event = json!({"hook_event_name": "PreToolUse", "session_id": session.to_string(), "cwd": folder,
+                "tool_name": "Bash", "tool_input": {"command": command}});
+            write(&payload, event.to_string())?;
+            Cost::of(bench.brain(&folder, &["hook", "claude"]).stdin(File::open(&payload)?))
+        });
+        row(&format!("before `{command}`"), cost?);
+    }
+    Ok(())
+}
+
+/// Three neighbouring long words from a file each, since qmd finds only the files that hold every word.
+fn queries(folder: &Path) -> Result<Vec<String>> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "md") {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    let mut rng = fastrand::Rng::with_seed(1);
+    rng.shuffle(&mut files);
+    let query = |file| {
+        let text = fs::read_to_string(file).ok()?;
+        let is_word = |word: &&str| word.len() > 4 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let words: Vec<_> = text.split_whitespace().filter(is_word).collect();
+        Some(rng.choice(words.windows(3))?.join(" "))
+    };
+    let queries: Vec<_> = files.iter().filter_map(query).take(2 * QUERIES).collect();
+    ensure!(queries.len() >= 2, "the corpus has too few Markdown files");
+    Ok(queries)
+}
+
+struct Session {
+    server: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+    sent: usize,
+}
+
+struct Times {
+    /// In ascending order.
+    milliseconds: Vec<f64>,
+    hits: usize,
+}
+
+impl Session {
+    fn start(mut command: Command) -> Result<Self> {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (requests, replies) = server.stdin.take().zip(server.stdout.take()).context("no pipes")?;
+        let mut session = Self { server, requests, replies: BufReader::new(replies), sent: 0 };
+        let client = json!({"name": "bench", "version": "1"});
+        session
+            .ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}))?;
+        writeln!(session.requests, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        Ok(session)
+    }
+
+    /// The first half of the queries warms the server up, and the second half is timed.
+    fn time(&mut self, tool: &str, list: &str, queries: &[String], arguments: impl Fn(&str) -> Value) -> Result<Times> {
+        let mut times = Times { milliseconds: Vec::new(), hits: 0 };
+        for (position, query) in queries.iter().enumerate() {
+            let (result, time) = self.ask("tools/call", json!({"name": tool, "arguments": arguments(query)}))?;
+            if position >= queries.len() / 2 {
+                times.milliseconds.push(time.as_secs_f64() * 1e3);
+                times.hits += result["structuredContent"][list].as_array().map_or(0, Vec::len);
+            }
+        }
+        times.milliseconds.sort_by(f64::total_cmp);
+        Ok(times)
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Result<(Value, Duration)> {
+        self.sent += 1;
+        let request = format!("{}\n", json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}));
+        let (start, mut line) = (Instant::now(), String::new());
+        self.requests.write_all(request.as_bytes())?;
+        self.replies.read_line(&mut line)?;
+        let time = start.elapsed();
+        let result = serde_json::from_str::<Value>(&line).context("the server ended")?["result"].take();
+        ensure!(result.is_object() && result["isError"] != true, "{request} gave {line}");
+        Ok((result, time))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+impl Times {
+    fn at(&self, percentile: usize) -> f64 {
+        self.milliseconds[self.milliseconds.len() * percentile / 100]
+    }
+}
+
+impl std::fmt::Display for Times {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let hits = self.hits as f64 / self.milliseconds.len() as f64;
+        write!(f, "{:>9.2} ms, 95% under {:.2} ms, {hits:.1} hits", self.at(50), self.at(95))
+    }
+}

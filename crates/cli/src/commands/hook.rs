@@ -1,0 +1,37 @@
+use std::io::Read;
+use std::process::ExitCode;
+
+use brain_base::Result;
+use brain_wiring::{Agent, hook};
+
+use crate::terminal::{Terminal, print, remark};
+
+pub const NAME: &str = "hook";
+
+#[derive(clap::Args)]
+pub struct HookCommand {
+    /// The tool that is calling
+    #[arg(default_value = "claude")]
+    agent: Agent,
+}
+
+impl HookCommand {
+    /// Succeeds whatever happens: a fault of brain's must not stand in an agent's way.
+    pub fn run(self, terminal: &Terminal) -> ExitCode {
+        for fault in self.respond(terminal).unwrap_or_else(|fault| vec![fault]) {
+            remark(&format!("brain hook: {fault}"));
+        }
+        ExitCode::SUCCESS
+    }
+
+    fn respond(&self, terminal: &Terminal) -> Result<Vec<brain_base::Error>> {
+        let mut payload = Vec::new();
+        std::io::stdin().read_to_end(&mut payload)?;
+        let project = terminal.folder(None).or_else(crate::host::agents_project);
+        let response = hook::respond(self.agent, &payload, project.as_deref(), &terminal.host()?)?;
+        if let Some(output) = response.output {
+            print(&format!("{output}\n"))?;
+        }
+        Ok(response.faults)
+    }
+}

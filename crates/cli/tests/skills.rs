@@ -1,0 +1,39 @@
+use std::path::Path;
+
+use brain_wiring::SKILLS;
+
+use crate::support::{Folder, files_under};
+
+fn bakery() -> Folder {
+    let (brain, example) = (Folder::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bakery"));
+    for file in files_under(example.clone()) {
+        let path = file.strip_prefix(&example).ok().and_then(Path::to_str).expect("a path");
+        if !path.starts_with(".brain/") {
+            brain.write(path, std::fs::read(&file).expect("a file"));
+        }
+    }
+    brain
+}
+
+#[test]
+fn every_command_that_a_skill_shows_runs() {
+    for skill in SKILLS {
+        assert!(skill.text.starts_with(&format!("---\nname: {}\ndescription: ", skill.name)), "{}", skill.name);
+        let brain = bakery();
+        brain.sync();
+        let (blocks, prose): (Vec<_>, Vec<_>) = skill.text.split("```").partition(|part| part.starts_with("sh\n"));
+        for line in blocks.iter().flat_map(|block| block.lines()).filter_map(|line| line.trim().strip_prefix("brain "))
+        {
+            let words = shlex::split(line).expect("balanced quotes");
+            let status = line.rsplit_once("# exits ").map_or(0, |(_, status)| status.parse().expect("a status"));
+            let run = brain.run(&words.iter().map(String::as_str).collect::<Vec<_>>());
+            assert_eq!(run.status, status, "{}: brain {line}\n{}{}", skill.name, run.stdout, run.stderr);
+        }
+        // A command that the prose mentions may be incomplete, but it and its flags must exist.
+        for mention in prose.iter().flat_map(|part| part.split('`').skip(1).step_by(2)) {
+            if mention.starts_with("brain ") {
+                crate::help::assert_parses(&brain, mention);
+            }
+        }
+    }
+}

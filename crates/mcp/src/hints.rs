@@ -1,0 +1,32 @@
+//! Hints are written once, for the command line. An agent has tools in place of commands.
+
+use crate::tools::TOOLS;
+
+/// "`brain status --all`" becomes "the `status` tool with `all`". A command that is no tool is marked as one for a shell.
+pub fn in_terms_of_tools(hint: &str) -> String {
+    let (mut said, mut rest) = (String::new(), hint);
+    while let Some((before, after)) = rest.split_once("`brain ")
+        && let Some((command, after)) = after.split_once('`')
+    {
+        said += before;
+        said += &as_tool(command).unwrap_or_else(|| format!("the shell command `brain {command}`"));
+        rest = after;
+    }
+    said + rest
+}
+
+fn as_tool(command: &str) -> Option<String> {
+    let words: Vec<_> = command.split_whitespace().collect();
+    // `flow status` is the tool `flow_status`.
+    let (tool, rest) = (1..=words.len().min(2)).rev().find_map(|length| {
+        let name = words[..length].join("_").replace('-', "_");
+        Some((TOOLS.iter().find(|tool| tool.name == name)?, &words[length..]))
+    })?;
+    let schema = tool.input_schema();
+    let argument = |word: &&str| match word.strip_prefix("--").map(|flag| flag.replace('-', "_")) {
+        Some(name) => schema["properties"].get(&name).map(|_| format!("`{name}`")),
+        None => Some((*word).to_owned()),
+    };
+    let arguments = rest.iter().map(argument).collect::<Option<Vec<_>>>()?.join(" ");
+    Some(format!("the `{}` tool{}{arguments}", tool.name, if arguments.is_empty() { "" } else { " with " }))
+}

@@ -1,0 +1,56 @@
+//! The secret that HTTP clients present.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use brain_base::{Context, Error, Result};
+use brain_ops::Brain;
+use subtle::ConstantTimeEq;
+
+#[derive(Clone)]
+pub struct Token(String);
+
+const SHORTEST: usize = 16;
+
+impl Token {
+    pub fn new(text: &str) -> Result<Self> {
+        let text = text.trim();
+        if text.len() < SHORTEST || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Error::usage(format!("a token needs at least {SHORTEST} ASCII characters, and no spaces"))
+                .hint("choose another, or leave it to brain to make one"));
+        }
+        Ok(Self(text.to_owned()))
+    }
+
+    /// Where a brain's own token is kept. It is outside the project, which others may be able to read or write.
+    pub fn file(brain: &Brain) -> PathBuf {
+        brain.host().home.join("tokens").join(brain.key())
+    }
+
+    /// The token in this file, which is made on first use. Clients' settings therefore outlast a restart.
+    pub fn kept_in(file: &Path) -> Result<Self> {
+        if !file.exists() {
+            create(file).context(|| format!("cannot write {}", file.display()))?;
+        }
+        let read = || Self::new(&fs::read_to_string(file)?);
+        read().context(|| format!("cannot use {}", file.display()))
+    }
+
+    pub(crate) fn admits(&self, authorization: &str) -> bool {
+        authorization.split_once(' ').is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer") && bool::from(token.trim().as_bytes().ct_eq(self.0.as_bytes()))
+        })
+    }
+}
+
+fn create(file: &Path) -> io::Result<()> {
+    let mut random = [0; 24];
+    getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+    let folder = file.parent().unwrap_or(file);
+    fs::create_dir_all(folder)?;
+    // A temporary file can be read by its owner alone.
+    let mut private = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(private, "{}", random.map(|byte| format!("{byte:02x}")).concat())?;
+    private.persist(file).map(drop).map_err(|failure| failure.error)
+}

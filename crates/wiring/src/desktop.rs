@@ -1,0 +1,44 @@
+//! Claude Desktop, whose one settings file serves all of a user's brains.
+
+use std::path::PathBuf;
+
+use brain_base::{Error, Result};
+use brain_ops::Brain;
+use serde_json::json;
+
+use crate::Machine;
+use crate::patch::{Server, TrustedFolder};
+use crate::plan::{Edit, SERVE};
+
+pub(crate) const NEXT: &str = "Quit Claude Desktop and start it again.";
+/// A server's name is part of its tools' names, which have at most 64 characters.
+const LONGEST_SLUG: usize = 24;
+
+pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
+    let root = brain.root().to_string_lossy();
+    let folder = brain.root().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let slug: String = words.join("-").chars().take(LONGEST_SLUG).collect();
+    // Two clients' folders may have the same name.
+    let name = format!("brain-{slug}-{}", &brain.key()[..6]);
+    // Desktop starts a server in no particular folder, and without the shell's variables.
+    let entry = json!({
+        "command": machine.program.to_string_lossy(),
+        "args": ([SERVE, ["-C", &root]].concat()),
+        "env": {"BRAIN_HOME": brain.host().home.to_string_lossy()},
+    });
+    Ok(Edit::new(settings(machine)?, "MCP server", Server { within: "mcpServers", name, entry }))
+}
+
+pub(crate) fn trust(brain: &Brain, machine: &Machine) -> Result<Edit> {
+    Ok(Edit::new(settings(machine)?, "trusted folder", TrustedFolder(brain.root().to_string_lossy().into_owned())))
+}
+
+fn settings(machine: &Machine) -> Result<PathBuf> {
+    let folder = machine.desktop_folders.iter().find(|folder| folder.is_dir()).ok_or_else(|| {
+        let tried: Vec<_> = machine.desktop_folders.iter().map(|folder| folder.display().to_string()).collect();
+        Error::failed(format!("Claude Desktop has no settings in {}", tried.join(" or ")))
+            .hint("install it and start it once, or leave out --desktop and --trust-desktop")
+    })?;
+    Ok(folder.join("claude_desktop_config.json"))
+}

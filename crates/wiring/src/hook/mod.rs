@@ -1,0 +1,57 @@
+//! The one hook of every agent tool. A tool's payload becomes an [`Event`], each handler has its say, and the verdicts
+//! go back in the tool's own format.
+//!
+//! This runs before most of what an agent does. A handler looks at the event first, and opens nothing for one that is
+//! not its concern.
+
+mod approval;
+mod event;
+mod reminder;
+mod response;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use brain_base::{Error, Result};
+use brain_ops::{Brain, Host};
+pub use event::{Action, Event};
+
+use crate::Agent;
+
+const HANDLERS: &[Handler] = &[approval::guard, reminder::remind];
+
+type Handler = fn(&Event, &Brain) -> Result<Option<Verdict>>;
+
+#[derive(Debug, Clone)]
+pub enum Verdict {
+    /// Something for the agent to know. It arrives only if [`Event::takes_context`].
+    Context(String),
+    /// Refuses the edit, command or prompt, or objects to stopping. The text says why, and what to do instead.
+    Refuse(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Response {
+    /// For stdout. None lets the tool go on as if there were no hook.
+    pub output: Option<serde_json::Value>,
+    /// The failures of handlers. One that fails has no say, and the others keep theirs.
+    pub faults: Vec<Error>,
+}
+
+/// `project` is the folder that the tool was started in, if it says so: an agent can leave it with `cd`.
+pub fn respond(agent: Agent, payload: &[u8], project: Option<&Path>, host: &Host) -> Result<Response> {
+    let Some(event) = Event::parse(agent, payload, &host.working_folder)? else { return Ok(Response::default()) };
+    let mut folders = project.into_iter().chain([&*event.folder, &*host.working_folder]);
+    let Some(brain) = folders.find_map(|folder| Brain::find(folder, host.clone()).ok()?) else {
+        return Ok(Response::default());
+    };
+    let (mut verdicts, mut faults) = (Vec::new(), Vec::new());
+    for handler in HANDLERS {
+        match catch_unwind(AssertUnwindSafe(|| handler(&event, &brain))) {
+            Ok(Ok(verdict)) => verdicts.extend(verdict),
+            Ok(Err(fault)) => faults.push(fault),
+            Err(_) => faults.push(Error::failed("a handler crashed")),
+        }
+    }
+    Ok(Response { output: event.output(&verdicts), faults })
+}

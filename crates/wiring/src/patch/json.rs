@@ -1,0 +1,201 @@
+//! JSON settings, edited as a syntax tree that keeps comments and spacing.
+
+use brain_base::Result;
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde_json::Value;
+
+use super::{Patch, is_brain, malformed, name_taken};
+
+const BLANK: &str = "{}\n";
+/// Editors allow comments and trailing commas. None allows the rest.
+const DIALECT: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// An MCP server's entry. Of one that is there, only the program is brought up to date.
+pub(crate) struct Server {
+    pub within: &'static str,
+    pub name: String,
+    pub entry: Value,
+}
+
+impl Server {
+    fn is_ours(&self, entry: &Value) -> bool {
+        entry["command"].as_str().zip(self.entry["command"].as_str()).is_some_and(|(old, new)| is_brain(old, new))
+    }
+}
+
+impl Patch for Server {
+    fn add(&self, text: &str) -> Result<String> {
+        add(text, BLANK, |root| {
+            let servers = object(root, self.within)?;
+            let Some(old) = property(&servers, &self.name)? else {
+                servers.append(&self.name, input(&self.entry));
+                return Ok(());
+            };
+            let entry = old.to_serde_value().filter(|entry| self.is_ours(entry));
+            if entry.ok_or_else(|| name_taken(&self.name))?["command"] != self.entry["command"]
+                && let Some(command) = old.object_value().and_then(|old| old.get("command"))
+            {
+                command.set_value(input(&self.entry["command"]));
+            }
+            Ok(())
+        })
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        remove(text, BLANK, &[self.within], |servers| {
+            let entry = servers.as_object().and_then(|servers| servers.get(&self.name));
+            let entry = entry.filter(|entry| entry.to_serde_value().is_some_and(|entry| self.is_ours(&entry)));
+            entry.map(CstObjectProp::remove).is_some()
+        })
+    }
+}
+
+/// One entry in the list of an event's hooks: a handler, or a group of them.
+pub(crate) struct Hook {
+    pub event: &'static str,
+    pub entry: Value,
+    pub command: String,
+    /// The file with no hooks in it.
+    pub blank: &'static str,
+}
+
+impl Hook {
+    /// Takes brain's handlers out of a list, and the groups that held no others. Returns whether there were any.
+    fn strip(&self, list: &CstArray) -> bool {
+        let mut found = false;
+        for entry in list.elements() {
+            let group = entry.as_object().and_then(|entry| entry.array_value("hooks"));
+            let is_ours = group.as_ref().map_or_else(|| self.is_ours(&entry), |group| self.strip(group));
+            if is_ours && group.is_none_or(|group| group.elements().is_empty()) {
+                entry.remove();
+            }
+            found |= is_ours;
+        }
+        found
+    }
+
+    fn is_ours(&self, handler: &CstNode) -> bool {
+        let handler = handler.to_serde_value().unwrap_or_default();
+        let command = handler["command"].as_str().unwrap_or_default();
+        let words = shlex::split(command).unwrap_or_default();
+        command == self.command
+            || matches!(&words[..], [program, verb, _] if is_brain(program, "brain") && verb == "hook")
+    }
+}
+
+impl Patch for Hook {
+    fn add(&self, text: &str) -> Result<String> {
+        add(text, self.blank, |root| {
+            let list = array(&object(root, "hooks")?, self.event)?;
+            if find(&list, &self.entry).is_none() {
+                self.strip(&list);
+                list.append(input(&self.entry));
+            }
+            Ok(())
+        })
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        remove(text, self.blank, &["hooks", self.event], |list| list.as_array().is_some_and(|list| self.strip(&list)))
+    }
+}
+
+/// A folder among those that Claude Desktop trusts.
+pub(crate) struct TrustedFolder(pub String);
+
+const TRUSTED: [&str; 2] = ["preferences", "localAgentModeTrustedFolders"];
+
+impl Patch for TrustedFolder {
+    fn add(&self, text: &str) -> Result<String> {
+        add(text, BLANK, |root| {
+            let list = array(&object(root, TRUSTED[0])?, TRUSTED[1])?;
+            if find(&list, &self.0.as_str().into()).is_none() {
+                list.append(self.0.as_str().into());
+            }
+            Ok(())
+        })
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        remove(text, BLANK, &TRUSTED, |list| {
+            list.as_array().and_then(|list| find(&list, &self.0.as_str().into())).map(CstNode::remove).is_some()
+        })
+    }
+}
+
+fn add(text: &str, blank: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+    let document = parse(if text.trim().is_empty() { blank } else { text })?;
+    change(&document.object_value_or_create().ok_or_else(|| malformed("it is not a JSON object"))?)?;
+    Ok(document.to_string())
+}
+
+/// `take` gets the value at `keys`, and says whether it removed anything. What that leaves empty goes too.
+fn remove(text: &str, blank: &str, keys: &[&str], take: impl FnOnce(CstNode) -> bool) -> Result<String> {
+    let document = parse(text)?;
+    let (mut value, mut way) = (document.value(), Vec::new());
+    for key in keys {
+        let property = value.and_then(|value| value.as_object()?.get(key));
+        value = property.as_ref().and_then(CstObjectProp::value);
+        way.extend(property);
+    }
+    if !value.is_some_and(take) {
+        return Ok(text.to_owned());
+    }
+    let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+    for property in way.into_iter().rev() {
+        if property.value().is_some_and(|value| matches!(&*squeezed(&value.to_string()), "{}" | "[]")) {
+            property.remove();
+        }
+    }
+    Ok(Some(document.to_string()).filter(|rest| squeezed(rest) != squeezed(blank)).unwrap_or_default())
+}
+
+fn parse(text: &str) -> Result<CstRootNode> {
+    CstRootNode::parse(text, &DIALECT).map_err(|error| malformed(format!("it does not parse as JSON: {error}")))
+}
+
+/// Readers disagree on which of two equal keys counts.
+fn property(parent: &CstObject, key: &str) -> Result<Option<CstObjectProp>> {
+    let mut named = parent.properties().into_iter().filter(|property| property.decoded_name().as_deref() == Some(key));
+    let first = named.next();
+    named.next().map_or(Ok(first), |_| Err(malformed(format!("it has \"{key}\" twice"))))
+}
+
+fn object(parent: &CstObject, key: &str) -> Result<CstObject> {
+    property(parent, key)?;
+    parent.object_value_or_create(key).ok_or_else(|| malformed(format!("its \"{key}\" is not an object")))
+}
+
+fn array(parent: &CstObject, key: &str) -> Result<CstArray> {
+    property(parent, key)?;
+    parent.array_value_or_create(key).ok_or_else(|| malformed(format!("its \"{key}\" is not a list")))
+}
+
+fn find(list: &CstArray, wanted: &Value) -> Option<CstNode> {
+    list.elements().into_iter().find(|item| item.to_serde_value().as_ref() == Some(wanted))
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Additions to a file's text that can be taken out again, and that leave all around them as it is.
+
+mod codex;
+mod json;
+mod text;
+
+use std::path::Path;
+
+use brain_base::{Error, Result};
+pub(crate) use codex::CodexSettings;
+pub(crate) use json::{Hook, Server, TrustedFolder};
+pub(crate) use text::{Block, Owned};
+
+/// Empty text stands for no file. Adding what is there, or removing what is not, changes nothing.
+pub(crate) trait Patch {
+    fn add(&self, text: &str) -> Result<String>;
+
+    fn remove(&self, text: &str) -> Result<String>;
+
+    /// Whether this text is the user's own in place of brain's.
+    fn yields_to(&self, _text: &str) -> bool {
+        false
+    }
+}
+
+/// Whether a program in someone's settings is this one, wherever it was installed then.
+fn is_brain(program: &str, this: &str) -> bool {
+    program == this || Path::new(program).file_stem().is_some_and(|name| name == "brain")
+}
+
+fn malformed(fault: impl Into<String>) -> Error {
+    Error::failed(fault).hint("correct the file, then run this again")
+}
+
+fn name_taken(name: &str) -> Error {
+    Error::failed(format!("it has a server called \"{name}\" that is not this program"))
+        .hint("rename that server, then run this again")
+}

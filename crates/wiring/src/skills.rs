@@ -1,0 +1,36 @@
+//! What agents are taught. The texts are in `skills/`, and are part of the binary.
+//!
+//! A test runs each `brain` line of a text's `sh` blocks, in order, in a copy of `examples/bakery`. A line must exit
+//! with 0 unless it ends in `# exits N`.
+
+pub const SKILLS: &[Skill] = &[
+    Skill::new("brain", include_str!("../skills/brain.md")),
+    Skill::new("brain-setup", include_str!("../skills/brain-setup.md")),
+];
+
+pub struct Skill {
+    /// The same as the `name` in its front matter.
+    pub name: &'static str,
+    pub text: &'static str,
+    pub(crate) is_subagent: bool,
+}
+
+impl Skill {
+    pub const fn new(name: &'static str, text: &'static str) -> Self {
+        Self { name, text, is_subagent: false }
+    }
+
+    /// The definition of a subagent, in Claude Code's format. Other tools do not get it.
+    pub const fn subagent(name: &'static str, text: &'static str) -> Self {
+        Self { name, text, is_subagent: true }
+    }
+}
+
+/// Goes into the file that an agent reads at the start of each conversation, so every line has a price.
+pub(crate) const INSTRUCTIONS: &str = "\
+## brain
+
+This project is indexed by `brain`: its documents, tables and code. Ask it before you grep or open files, through the
+`brain` MCP tools or the `brain` command. Start with `search`, go on with `read` or `explain`, and cite the places that
+it gives. It follows edits by itself. The `brain` skill says which tool fits which question.
+";
