@@ -36,6 +36,14 @@ pub struct Applicable<'r> {
     pub effort: Effort,
 }
 
+impl Applicable<'_> {
+    /// Whether some argument may turn out not to suit it.
+    pub fn is_doubtful(&self) -> bool {
+        let takes_anything = |it: &Value| matches!(it, Value::Instance(class, _) if class.is_root());
+        self.parameters.iter().any(|(expected, how)| *how == Match::Maybe && !takes_anything(expected))
+    }
+}
+
 impl<'r> Session<'r> {
     /// Whether the number and the labels of `arguments` suit `function`.
     pub(super) fn takes(&mut self, function: Def<'r>, file: &'r File, arguments: &[Expr]) -> bool {

@@ -1,6 +1,6 @@
 //! Chooses among functions of one name. A choice is made only if it holds whatever the unknown arguments are.
 
-use super::arguments::{Applicable, Match};
+use super::arguments::{Applicable, Effort, Match};
 use super::value::{Def, Env};
 use super::{File, Session, Value};
 use crate::facts::{Expr, Note, Space};
@@ -48,6 +48,10 @@ impl<'r> Session<'r> {
                 }
                 let mut winners = fitting.iter().filter(|it| fitting.iter().all(|other| self.beats(it, other)));
                 let winner = winners.next().filter(|_| winners.next().is_none())?;
+                // Any method of the unseen base that takes the arguments as they are would be chosen first.
+                if may_be_external && winner.effort == Effort::Spreading && winner.is_doubtful() {
+                    return None;
+                }
                 distinct.iter().find(|(def, _)| *def == winner.function)?.clone()
             }
         };
