@@ -14,11 +14,16 @@ use brain_code::{Facts, Project, Resolver};
 
 #[derive(Default)]
 struct Folder {
+    name: String,
     facts: BTreeMap<String, Arc<Facts>>,
     declaring: HashMap<u64, Vec<String>>,
 }
 
 impl Project for Folder {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
     fn facts(&self, path: &str) -> Option<Arc<Facts>> {
         self.facts.get(path).cloned()
     }
@@ -31,7 +36,8 @@ impl Project for Folder {
 fn main() -> io::Result<()> {
     let root = PathBuf::from(std::env::args_os().nth(1).unwrap_or_else(|| ".".into()));
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let mut folder = Folder::default();
+    let name = root.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut folder = Folder { name, ..Folder::default() };
     let (start, mut bytes) = (Instant::now(), 0);
     for file in files(&root)? {
         let path = file.strip_prefix(&root).unwrap_or(&file).to_string_lossy().replace('\\', "/");

@@ -19,7 +19,7 @@ pub struct Facts {
 
 impl Facts {
     /// Raised whenever the same text would give other facts or another outline. Stored ones must then be made again.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("plain tables always serialize")
@@ -131,6 +131,8 @@ pub(crate) enum Note {
     Shape,
     /// It has no body here, and may be defined elsewhere.
     Prototype,
+    /// It says that it overrides something, so a base has its name, perhaps with other parameters too.
+    Overriding,
 }
 
 impl Note {
@@ -138,6 +140,7 @@ impl Note {
         match self {
             Self::Shape => "#shape",
             Self::Prototype => "#prototype",
+            Self::Overriding => "#overriding",
         }
     }
 }

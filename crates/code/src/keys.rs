@@ -5,6 +5,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::facts::{Expr, Facts, Op, Space};
 
+/// The key that answers differently once [`crate::Project::name`] changes.
+pub const NAME_KEY: u64 = 1;
+
 /// The keys that answer differently once the file at `path` goes from `old` to `new`; `None` is no file.
 ///
 /// Resolve again the file itself and each file whose [`crate::Resolution::dependencies`] holds one of them.

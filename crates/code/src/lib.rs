@@ -48,7 +48,7 @@ mod resolve;
 mod syntax;
 
 pub use facts::{Facts, Relation};
-pub use keys::changed_keys;
+pub use keys::{NAME_KEY, changed_keys};
 pub use outline::{Kind, Limit, Outline, Role, Symbol};
 pub use resolve::{Edge, Project, Resolution, Resolver, Unresolved};
 

@@ -15,6 +15,10 @@ pub struct Graph {
 }
 
 impl Project for Graph {
+    fn name(&self) -> &str {
+        "project"
+    }
+
     fn facts(&self, path: &str) -> Option<Arc<Facts>> {
         self.facts.get(path).cloned()
     }

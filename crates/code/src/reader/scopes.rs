@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Reader;
 use crate::facts::{Binding, Expr, Name, Op, Space, SymbolId};
-use crate::keys::Table;
+use crate::keys::{self, Table};
 use crate::languages::ClassScope;
 use crate::syntax::Node;
 
@@ -150,6 +150,13 @@ impl Reader<'_> {
     pub fn is_variable(&mut self, name: &str) -> bool {
         let name = self.intern(name);
         self.scopes.find(self.scopes.current, name, Space::Value, true).is_some()
+    }
+
+    /// What `declare_in` gave to a visible name, if anything.
+    pub fn local(&self, name: &str, space: Space) -> Option<Expr> {
+        let (slot, _) =
+            self.scopes.find(self.scopes.current, *self.interned.get(&keys::text(0, name))?, space, true)?;
+        Some(self.scopes.locals[&slot].current)
     }
 
     /// Whether the innermost scope itself has a variable of this name.

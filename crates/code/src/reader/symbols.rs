@@ -144,8 +144,8 @@ impl Reader<'_> {
     fn extent(&self, mut node: Node) -> (Range<usize>, String) {
         let mut range = node.range();
         while let Some(wrapper) = node.parent().filter(|it| self.language.wrappers.contains(&it.kind())) {
-            let is_group = node.preceding().last().is_some_and(|word| word.text_between(node).starts_with('('));
-            if is_group || node.preceding().any(|sibling| sibling.kind() == node.kind()) {
+            let opens_group = || node.preceding().last().is_some_and(|word| word.text_between(node).starts_with('('));
+            if node.preceding().any(|sibling| sibling.kind() == node.kind()) || opens_group() {
                 break;
             }
             range.start = wrapper.range().start;

@@ -25,6 +25,9 @@ use crate::facts::{Facts, Reference, Relation};
 
 /// The files among which references are resolved. It must not change while a [`Resolver`] uses it.
 pub trait Project: Sync {
+    /// The name of the project's own folder, which Python imports by if that folder is a package.
+    fn name(&self) -> &str;
+
     fn facts(&self, path: &str) -> Option<Arc<Facts>>;
 
     /// The paths, in any order, of the files whose [`Facts::declared_keys`] hold `key`.

@@ -48,8 +48,10 @@ impl<'r> Session<'r> {
                 }
                 let mut winners = fitting.iter().filter(|it| fitting.iter().all(|other| self.beats(it, other)));
                 let winner = winners.next().filter(|_| winners.next().is_none())?;
-                // Any method of the unseen base that takes the arguments as they are would be chosen first.
-                if may_be_external && winner.effort == Effort::Spreading && winner.is_doubtful() {
+                // A method of the unseen base may suit the arguments better.
+                let has_rivals =
+                    winner.effort == Effort::Spreading || self.note(winner.function, Note::Overriding).is_some();
+                if may_be_external && has_rivals && winner.is_doubtful() {
                     return None;
                 }
                 distinct.iter().find(|(def, _)| *def == winner.function)?.clone()

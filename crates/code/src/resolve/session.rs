@@ -83,6 +83,11 @@ impl<'r> Session<'r> {
         self.load(path)
     }
 
+    pub fn project_name(&mut self) -> &'r str {
+        self.depend(keys::NAME_KEY);
+        self.resolver.project.name()
+    }
+
     /// The file being resolved.
     pub fn own_file(&self) -> Option<&'r File> {
         self.load(&self.own_path)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use brain_base::Result;
-use brain_code::{Facts, Resolver, changed_keys};
+use brain_code::{Facts, NAME_KEY, Resolver, changed_keys};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +13,7 @@ use crate::store::Db;
 
 /// A resolver holds the facts of every file that it has met, so each gets only this many files to resolve.
 const FILES_PER_RESOLVER: usize = 2000;
+const FOLDER_NAME: &str = "folder name";
 
 /// What one sync has done to the facts so far.
 #[derive(Default)]
@@ -62,7 +63,11 @@ impl Linker {
     }
 
     /// Resolves the files that were added, and those that consulted a key whose answer has changed.
-    pub fn finish(mut self, db: &mut Db) -> Result<()> {
+    pub fn finish(mut self, db: &mut Db, folder_name: &str) -> Result<()> {
+        if db.meta_or_default::<String>(FOLDER_NAME)? != folder_name {
+            db.set_meta(FOLDER_NAME, &folder_name)?;
+            self.changed.insert(short_key(NAME_KEY));
+        }
         for (path, facts) in self.removed.values() {
             self.changed.extend(changed_keys(path, Some(&decode(facts)?), None).into_iter().map(short_key));
         }
@@ -71,7 +76,7 @@ impl Linker {
             self.stale.insert(path, id);
         }
         for files in Vec::from_iter(self.stale).chunks(FILES_PER_RESOLVER) {
-            let project = StoredProject::new(db);
+            let project = StoredProject::new(db, folder_name);
             let resolver = Resolver::new(&project);
             files.par_iter().try_for_each(|(path, id)| project.store(*id, &resolver.resolve(path)))?;
         }

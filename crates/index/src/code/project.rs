@@ -10,6 +10,7 @@ use crate::ItemId;
 use crate::store::Db;
 
 pub(super) struct StoredProject<'a> {
+    name: &'a str,
     store: Mutex<Store<'a>>,
     /// A resolver cannot be told of a failure, so the first waits here and stops the next write.
     failure: OnceLock<Error>,
@@ -22,8 +23,8 @@ struct Store<'a> {
 }
 
 impl<'a> StoredProject<'a> {
-    pub fn new(db: &'a mut Db) -> Self {
-        Self { store: Mutex::new(Store { db, items: FxHashMap::default() }), failure: OnceLock::new() }
+    pub fn new(db: &'a mut Db, name: &'a str) -> Self {
+        Self { name, store: Mutex::new(Store { db, items: FxHashMap::default() }), failure: OnceLock::new() }
     }
 
     pub fn store(&self, id: ItemId, resolution: &Resolution) -> Result<()> {
@@ -66,6 +67,10 @@ impl<'a> StoredProject<'a> {
 }
 
 impl Project for StoredProject<'_> {
+    fn name(&self) -> &str {
+        self.name
+    }
+
     fn facts(&self, path: &str) -> Option<Arc<Facts>> {
         self.or_nothing(self.read_facts(path)).map(Arc::new)
     }

@@ -278,7 +278,9 @@ impl Writer {
     pub fn commit(mut self, sources: &[SourceState], settings: &Settings) -> Result<()> {
         self.tables.settle(&self.db, &settings.tables, &Rulings::load(&self.state)?)?;
         let code = std::mem::take(&mut self.code);
-        let (linked, segments) = rayon::join(|| code.finish(&mut self.db), || self.text.finish());
+        let state = self.state.canonicalize().unwrap_or_default();
+        let name = state.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        let (linked, segments) = rayon::join(|| code.finish(&mut self.db, &name), || self.text.finish());
         let segments: Segments = linked.and(segments)?;
         // A sync that found nothing writes nothing.
         if self.is_new_build || self.db.has_written() || self.db.meta::<Segments>("segments")? != segments {

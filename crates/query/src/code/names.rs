@@ -60,6 +60,7 @@ impl Symbols<'_> {
         found.retain(|symbol| symbol.is_qualified_by(qualifiers) && is_wanted(symbol));
         prefer(&mut found, |symbol| symbol.name() == *name);
         prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");
+        prefer(&mut found, |symbol| !symbol.is_prototype());
         // A constructor that bears its class's name.
         prefer(&mut found, |symbol| {
             symbol.around().next().is_none_or(|outer| outer.is_file() || outer.name() != symbol.name())

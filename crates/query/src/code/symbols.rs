@@ -139,6 +139,11 @@ impl Symbol {
         self.is_function() || matches!(&*self.kind, "class" | "macro")
     }
 
+    /// A C or C++ function that is only declared here.
+    pub fn is_prototype(&self) -> bool {
+        self.anchor.contains("#prototype")
+    }
+
     /// Declared inside a function.
     pub fn is_local(&self) -> bool {
         self.around().any(|outer| outer.is_function())

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Java;
 use super::types::{last_name, tag};
 use crate::Kind;
-use crate::facts::{Expr, Op, Relation, Space, SymbolId};
+use crate::facts::{Expr, Note, Op, Relation, Space, SymbolId};
 use crate::reader::Declaration;
 use crate::syntax::Node;
 
@@ -134,6 +134,9 @@ impl Java<'_, '_> {
         self.r.bind(if is_constructor { self.r.language.constructor } else { name.text() }, Space::Value, def);
         if !is_constructor && !has_modifier(node, "static") && !has_modifier(node, "private") {
             self.r.may_override(symbol, this, name);
+        }
+        if annotations(node).any(|it| it.text() == "@Override") {
+            self.r.note(symbol, Note::Overriding, "");
         }
         let record = node.parent().and_then(Node::parent).filter(|_| node.kind() == "compact_constructor_declaration");
         self.within(symbol, |inner| {

@@ -1,6 +1,6 @@
 //! Python's expressions and annotations.
 
-use super::Python;
+use super::{DOTTED, Python};
 use crate::facts::{Expr, Op, Relation, Space};
 use crate::syntax::Node;
 
@@ -29,6 +29,12 @@ impl Python<'_, '_> {
     fn expression(&mut self, node: Node) -> Option<Expr> {
         Some(match node.kind() {
             "identifier" => self.r.name(node, Space::Value),
+            "attribute" if let Some(module) = self.r.local(node.text(), DOTTED) => {
+                // A package may bind something else to the name of one of its modules.
+                let object = self.read_field(node, "object")?;
+                let member = self.r.member(object, node.field("attribute")?, Space::Value);
+                self.r.expr(Op::First, &[member, module])
+            }
             "attribute" => {
                 let (object, name) = (self.read_field(node, "object")?, node.field("attribute")?);
                 match name.text() {

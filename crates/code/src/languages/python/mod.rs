@@ -4,7 +4,7 @@ mod expressions;
 mod statements;
 
 use super::{ClassScope, Language, Prelude};
-use crate::facts::Expr;
+use crate::facts::{Expr, Space};
 use crate::reader::Reader;
 use crate::resolve::{File, Session, Value};
 use crate::syntax::{Grammar, Node};
@@ -30,6 +30,9 @@ pub static PYTHON: Language = Language {
     global: |_, _, _, _| Value::External,
     ..Language::BASE
 };
+
+/// Where `import a.b.c` keeps its module under that whole name, as `a` and `a.b` may be folders without `__init__.py`.
+const DOTTED: Space = Space::Macro;
 
 /// The state of reading one file.
 struct Python<'a, 's> {
@@ -67,8 +70,15 @@ fn locate<'r>(session: &mut Session<'r>, from: &'r File, specifier: &str) -> Val
         let folder = paths::ancestors(&from.path).nth(levels_up);
         return folder.and_then(|folder| module_at(session, folder, &relative)).map_or(Value::Missing, Value::Module);
     }
+    let (top, inner) = relative.split_once('/').unwrap_or((&relative, ""));
+    if session.file("__init__.py").is_some()
+        && top == session.project_name()
+        && let Some(module) = module_at(session, "", inner)
+    {
+        return Value::Module(module);
+    }
     for folder in paths::ancestors(&from.path) {
-        if is_package(session, folder) {
+        if is_package(session, folder) || folder.is_empty() && is_root_a_package(session) {
             continue;
         }
         let mut roots = vec![".", "src"];
@@ -82,7 +92,7 @@ fn locate<'r>(session: &mut Session<'r>, from: &'r File, specifier: &str) -> Val
         }
     }
     // Another package of the same repository, which would be installed beside this one.
-    let packages = session.announced("package", dotted.split('.').next().unwrap_or_default());
+    let packages = session.announced("package", top);
     let roots = packages.iter().map(|(init, _)| paths::parent(paths::parent(&init.path)));
     let roots: Vec<&str> = roots.filter(|root| !is_package(session, root) && is_source_root(session, root)).collect();
     if roots.is_empty() {
@@ -90,6 +100,14 @@ fn locate<'r>(session: &mut Session<'r>, from: &'r File, specifier: &str) -> Val
     }
     let root = paths::nearest(&from.path, roots, |root| root);
     root.and_then(|root| module_at(session, root, &relative)).map_or(Value::Missing, Value::Module)
+}
+
+/// Whether the project's own folder is a package, rather than a folder of scripts with a stray `__init__.py`.
+fn is_root_a_package(session: &mut Session) -> bool {
+    let is_project = ["pyproject.toml", "setup.py", "manage.py", "main.py", "app.py"];
+    session.file("__init__.py").is_some()
+        && session.project_name().chars().all(|it| it.is_alphanumeric() || it == '_')
+        && is_project.iter().all(|name| session.file(name).is_none())
 }
 
 fn is_source_root(session: &mut Session, folder: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Python;
+use super::{DOTTED, Python};
 use crate::facts::{Expr, Op, Relation, Space, SymbolId};
 use crate::reader::{Declaration, Reader};
 use crate::syntax::Node;
@@ -204,6 +204,7 @@ impl<'s> Python<'_, 's> {
             let path = item.field("name").unwrap_or(item);
             let module = self.r.module(path.text());
             self.r.refer(Relation::Imports, module, item);
+            self.r.declare_in(path.text(), DOTTED, module);
             let (name, value) = match item.field("alias") {
                 Some(alias) => (alias.text(), module),
                 None => (path.first()?.text(), self.r.module(path.first()?.text())),

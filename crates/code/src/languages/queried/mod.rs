@@ -113,10 +113,7 @@ impl<'s> Walker<'_, 's> {
             "generic" => self.generic(found),
             "bindings" => self.bindings(found),
             "block" => self.scoped(self.frame.clone(), |inner| inner.bindings(found)),
-            "closure" => self.scoped(Frame { place: Place::Function, ..self.frame.clone() }, |inner| {
-                found.all("name").for_each(|name| inner.r.declare(name.text(), Expr::UNKNOWN));
-                inner.read_rest(found)
-            }),
+            "closure" => self.closure(found),
             "anonymous" => self.with_unknown_receiver(found),
             "rebinding" => self.rebinding(found),
             "statics" => self.statics(found),
@@ -166,6 +163,16 @@ impl<'s> Walker<'_, 's> {
     ) -> T {
         let (dialect, query) = (self.dialect, self.query);
         open(self.r, Box::new(|r| read(&mut Walker { r, dialect, query, frame, parameters: Vec::new() })))
+    }
+
+    fn closure(&mut self, found: &Match) -> Option<Expr> {
+        // A block in the body of a Ruby class is as often kept to be run on an instance.
+        let is_kept = self.r.language.mixins && self.frame.place != Place::Function;
+        let this = if is_kept { Expr::UNKNOWN } else { self.frame.this };
+        self.scoped(Frame { place: Place::Function, this, ..self.frame.clone() }, |inner| {
+            found.all("name").for_each(|name| inner.r.declare(name.text(), Expr::UNKNOWN));
+            inner.read_rest(found)
+        })
     }
 
     /// Code whose `this` is not that of the code around it, such as the body of an anonymous class.

@@ -204,7 +204,35 @@ impl<'a> Crate<'a, '_> {
         }
         let def = self.r.def(symbol);
         self.r.announce("macro", node.field("name")?.text(), def);
+        let starts = node.descendants().filter(|it| it.kind() == "metavariable" && it.text() == "$crate");
+        self.within(symbol, |inner| starts.for_each(|start| inner.path_in_macro(start)));
         None
+    }
+
+    /// In a macro's body only a path from `$crate` means the same wherever the macro is used.
+    fn path_in_macro(&mut self, start: Node) {
+        let (mut outer, mut last) = (Expr::UNKNOWN, start);
+        for step in start.following() {
+            if step.kind() != "identifier" || last.text_between(step) != "::" {
+                break;
+            }
+            outer = if last == start { self.r.module("crate") } else { self.r.select(outer, last.text(), Space::Type) };
+            last = step;
+        }
+        let after = self.r.text.get(last.range().end..).unwrap_or_default();
+        let (relation, space) = match after.chars().next() {
+            _ if last == start => return,
+            Some('!') => (Relation::Calls, Space::Macro),
+            Some('(') => (Relation::Calls, Space::Value),
+            _ => (Relation::Uses, Space::Type),
+        };
+        let mut target = self.r.select(outer, last.text(), space);
+        if space == Space::Macro {
+            // An exported macro is at the root of its crate, wherever it is written.
+            let exported = self.r.lookup(last.text(), space);
+            target = self.r.expr(Op::First, &[target, exported]);
+        }
+        self.r.refer(relation, target, last);
     }
 
     fn module(&mut self, node: Node) -> Option<()> {

@@ -4,13 +4,14 @@ mod tokens;
 
 use super::Language;
 use crate::Kind;
-use crate::facts::{Expr, Op, Relation, Space};
+use crate::facts::{Expr, Note, Op, Relation, Space, SymbolId};
 use crate::reader::{Declaration, Reader};
 use crate::syntax::{Grammar, Node};
 
 static GRAMMAR: Grammar = Grammar::of_spans(tokens::KINDS, tokens::split);
 
-pub static SQL: Language = Language { name: "sql", grammars: &[("sql", &GRAMMAR)], read, ..Language::BASE };
+pub static SQL: Language =
+    Language { name: "sql", grammars: &[("sql", &GRAMMAR)], read, overloads: true, ..Language::BASE };
 
 /// The package of all that is defined in some schema, for names that give none.
 const ANY_SCHEMA: &str = "*";
@@ -33,7 +34,8 @@ fn read(r: &mut Reader, root: Node) {
         };
         let (schema, short) = split(name);
         let list = name.following().next().filter(|it| it.kind() == "list");
-        let body = statement.children().find(|it| is_any(*it, &["as", "begin", "is"])).or(list);
+        let body = statement.children().find(|it| is_any(*it, &["as", "begin", "is", "return"]));
+        let body = body.or(list.filter(|_| kind != Kind::Function));
         let symbol = r.define_unbound(&Declaration {
             name: short,
             receiver: schema,
@@ -43,6 +45,9 @@ fn read(r: &mut Reader, root: Node) {
         let (def, space) = (r.def(symbol), if kind == Kind::Function { Space::Value } else { Space::Type });
         for package in [schema, ANY_SCHEMA] {
             r.export(&package.to_lowercase(), &short.to_lowercase(), space, def);
+        }
+        if kind == Kind::Function {
+            parameters(r, symbol, list);
         }
         r.inside(symbol, |r| {
             list.filter(|_| kind != Kind::Function).into_iter().for_each(|list| columns(r, list));
@@ -63,6 +68,23 @@ fn created(statement: Node) -> Option<(Kind, Node)> {
         _ => None,
     })??;
     Some((kind, words.find(|it| !is_any(*it, &FILLERS))?))
+}
+
+/// Routines of one name are told apart by the number of arguments, and then by which is nearest.
+fn parameters(r: &mut Reader, routine: SymbolId, list: Option<Node>) {
+    let parameter = |item: Node| {
+        let has = |words: &[&str]| item.children().any(|it| is_any(it, words));
+        if has(&["variadic"]) {
+            r.expr(Op::Rest, &[Expr::UNKNOWN])
+        } else if has(&["default", "out"]) || item.text().contains('=') {
+            r.expr(Op::Optional, &[Expr::UNKNOWN])
+        } else {
+            Expr::UNKNOWN
+        }
+    };
+    let types: Vec<Expr> = list.into_iter().flat_map(Node::children).map(parameter).collect();
+    r.parameters(routine, &types);
+    r.note(routine, Note::Shape, list.map_or("", Node::text));
 }
 
 fn columns(r: &mut Reader, list: Node) {
@@ -95,7 +117,11 @@ fn refer(r: &mut Reader, statement: Node, defined: Option<Node>) {
                 r.refer(Relation::Uses, table, name);
             }
         } else if has_list || follows(&BEFORE_ROUTINE) && !is_any(name, &["function", "procedure", "on"]) {
-            let routine = meaning(r, name, Space::Value);
+            let mut routine = meaning(r, name, Space::Value);
+            // The brackets after a trigger's function do not hold its parameters.
+            if let Some(list) = next.filter(|_| has_list && !follows(&["function", "procedure"])) {
+                routine = r.apply(Op::Overload, routine, &vec![Expr::UNKNOWN; list.children().count()]);
+            }
             r.refer(if is_about_routine { Relation::Uses } else { Relation::Calls }, routine, name);
         }
         previous = Some(name);
