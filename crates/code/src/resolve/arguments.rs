@@ -147,6 +147,11 @@ impl<'r> Session<'r> {
             (Value::Instance(wanted, _), Value::Foreign(_)) if !wanted.file.is_prelude || self.is_closed(*wanted) => {
                 Match::No
             }
+            (Value::Instance(wanted, _), Value::External)
+                if !wanted.file.is_prelude && wanted.file.language.overloads =>
+            {
+                Match::No
+            }
             (Value::Instance(wanted, _), Value::Null) if self.is_primitive(*wanted) => Match::No,
             (Value::Instance(..) | Value::Foreign(_), Value::Null) => Match::Subtype,
             (Value::Instance(wanted, _), Value::Function(parts)) if wanted.file.language.overloads => {
