@@ -3,6 +3,7 @@
 mod agents;
 mod notes;
 pub mod rest;
+mod retrieval;
 mod tables;
 
 use crate::bench::Bench;
@@ -16,6 +17,7 @@ pub struct Scenario {
 pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "notes", about: "650 long Markdown files, or --corpus, beside qmd", run: notes::beside_qmd },
     Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
+    Scenario { name: "retrieval", about: "how well search ranks the labelled set in --corpus", run: retrieval::run },
     Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },

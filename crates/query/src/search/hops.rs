@@ -34,6 +34,8 @@ const SEEDS: usize = 6;
 const EXTENDED_PAIRS: usize = 8;
 /// How many of the best passages may follow a seed that they have no tie to.
 const FREE_FOLLOWERS: usize = 100;
+/// A passage whose only tie is a shared name must fit the question at least this well.
+const LEAST_FIT: f32 = 0.05;
 /// A question of fewer words asks for one thing, so only passages with its words answer it.
 const FEWEST_WORDS_TO_HOP: usize = 3;
 /// A passage with more links than this is a list of contents, and its links say less.
@@ -45,12 +47,12 @@ fn alone(candidate: &Candidate) -> f32 {
 }
 
 fn first(candidate: &Candidate) -> f32 {
-    5.0 * candidate.fit + 5.0 * candidate.named
+    6.0 * candidate.fit + 5.0 * candidate.named - 1.0
 }
 
 fn step(next: &Follower, gain: f32, is_third: bool) -> f32 {
-    let (gain_weight, cost) = if is_third { (9.0, 8.0) } else { (6.0, 0.0) };
-    3.0 * next.named + gain_weight * gain + 4.0 * next.link.0 + 4.5 * next.shared.0 - cost
+    let (gain_weight, cost) = if is_third { (9.0, 8.0) } else { (7.5, 0.0) };
+    3.0 * next.named + gain_weight * gain + 4.0 * next.link.0 + 4.0 * next.shared.0 - cost
 }
 
 /// Best first.
@@ -150,7 +152,9 @@ impl Walk<'_> {
         let mut names = self.graph.known_names(&phrase, false)?;
         for name in &names {
             let bearers = self.graph.bearers(Mark::Name(&name.key))?;
-            let strength = self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
+            // A name that the question gives too was no discovery.
+            let novelty = if self.pool.naming.keys.contains(&name.key) { 0.5 } else { 1.0 };
+            let strength = novelty * self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
             for bearer in bearers {
                 tie(self.best_of(bearer), strength, Tie::Mention(passage.text[name.range.clone()].to_owned()));
             }
@@ -166,6 +170,9 @@ impl Walk<'_> {
         for (key, written) in written.chain(subject).filter(|(key, _)| !self.pool.naming.keys.contains(key)) {
             let users = self.graph.users(&key)?;
             for entry in users.entries.iter().filter(|_| users.rarity() > 0.0) {
+                if self.scores.total(*entry) > LEAST_FIT && self.scores.admits(*entry) {
+                    followers.entry(*entry).or_default();
+                }
                 if let Some(follower) = followers.get_mut(entry) {
                     raise(&mut follower.shared, users.rarity(), Tie::Shared(written.clone()));
                 }

@@ -45,6 +45,8 @@ const REPEAT: f32 = 0.72;
 const ROW_REPEAT: f32 = 0.85;
 /// A heading is a weaker name than a title.
 const HEADING_WEIGHT: f32 = 0.5;
+/// For holding a name from the question whole, and not only its words.
+const WHOLE_NAME_BONUS: f32 = 0.1;
 const PHRASE_BONUS: f32 = 0.4;
 /// How many passages are read for a phrase that only raises a match.
 const PHRASE_READS: usize = 300;
@@ -56,6 +58,15 @@ pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, li
     let candidate =
         |entry: &Entry| Candidate { entry: *entry, fit: scores.total(*entry), named: naming.get(index, *entry) };
     let mut candidates: Vec<_> = scores.matching().iter().map(candidate).collect();
+
+    for name in Phrase::new(question.text).proper_names().into_iter().filter(|name| name.words > 1) {
+        let users = graph.users(&name.key)?;
+        for entry in &users.entries {
+            if let Ok(at) = candidates.binary_search_by_key(entry, |candidate| candidate.entry) {
+                candidates[at].fit += WHOLE_NAME_BONUS * users.rarity();
+            }
+        }
+    }
 
     for phrase in &question.phrases {
         let holders = graph.entries_with_terms(phrase)?;
