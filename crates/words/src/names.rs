@@ -11,6 +11,15 @@ pub struct Name {
     pub range: Range<usize>,
     pub words: usize,
     pub capitalised: bool,
+    /// Whether its first capital may be only the sentence's.
+    pub opens_sentence: bool,
+}
+
+impl Name {
+    /// As the text that it was found in spells it, on one line.
+    pub fn written(&self, text: &str) -> String {
+        text[self.range.clone()].split_whitespace().collect::<Vec<_>>().join(" ")
+    }
 }
 
 const LONGEST_NAME: usize = 16;
@@ -128,8 +137,7 @@ impl<'a> Phrase<'a> {
             let end = reach.filter(|&at| !is_particle(at)).last().unwrap_or(start) + 1;
             self.push_proper(start..end, &mut found);
             // The capital of "Ask Rosa Lind" may be only the sentence's.
-            let opens_sentence = start == 0 || self.gap(start).contains(['.', '!', '?', ':', '\n']);
-            if opens_sentence && end - start > 2 && !is_particle(start + 1) {
+            if self.opens_sentence(start) && end - start > 2 && !is_particle(start + 1) {
                 self.push_proper(start + 1..end, &mut found);
             }
             let mut part = start;
@@ -172,6 +180,10 @@ impl<'a> Phrase<'a> {
         word.unspaced || word.text.contains(|c: char| c.is_uppercase() || c == '_')
     }
 
+    fn opens_sentence(&self, at: usize) -> bool {
+        at == 0 || self.gap(at).contains(['.', '!', '?', ':', '\n'])
+    }
+
     fn gap(&self, before: usize) -> &str {
         &self.text[self.words[before - 1].end()..self.words[before].start]
     }
@@ -189,6 +201,7 @@ impl<'a> Phrase<'a> {
             key: self.key(span.clone()),
             range: self.words[span.start].start..self.words[span.end - 1].end(),
             words: span.len(),
+            opens_sentence: self.opens_sentence(span.start),
             capitalised: span.into_iter().any(|at| self.stands_out(at)),
         }
     }

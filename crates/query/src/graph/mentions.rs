@@ -69,7 +69,7 @@ impl Graph<'_> {
         let text = self.snapshot.text();
         let first = text.marked(Mark::Uses(key), usize::MAX)?.into_iter().min_by_key(|entry| text.tiebreak(*entry));
         let passage = first.map(|entry| self.passage(entry)).transpose()?;
-        let written = passage.and_then(|passage| Some(passage.text[use_of(&passage, key)?.range].replace('\n', " ")));
+        let written = passage.and_then(|passage| Some(use_of(&passage, key)?.written(&passage.text)));
         Ok(written.unwrap_or_else(|| brain_words::name_words(key).collect::<Vec<_>>().join(" ")))
     }
 

@@ -71,6 +71,12 @@ pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool
             .total_cmp(&(a.score as f32))
             .then_with(|| index.tiebreak(a.entry).cmp(&index.tiebreak(b.entry)))
     });
+    // A reader goes down the page, so only a passage above can explain one below.
+    let mut above = rustc_hash::FxHashSet::default();
+    for ranked in &mut ranked {
+        ranked.reached.take_if(|(from, _)| !above.contains(from) && scores.total(ranked.entry) > 0.0);
+        above.insert(ranked.entry);
+    }
     Ok(ranked)
 }
 
@@ -156,15 +162,15 @@ impl Walk<'_> {
             let novelty = if self.pool.naming.keys.contains(&name.key) { 0.5 } else { 1.0 };
             let strength = novelty * self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
             for bearer in bearers {
-                tie(self.best_of(bearer), strength, Tie::Mention(passage.text[name.range.clone()].to_owned()));
+                tie(self.best_of(bearer), strength, Tie::Mention(name.written(&passage.text)));
             }
         }
         let linked = self.linked(&passage)?;
         let strength = (FEW_LINKS / linked.len() as f32).sqrt().min(1.0);
         linked.into_iter().for_each(|entry| tie(entry, strength, Tie::Link));
 
-        names.extend(phrase.proper_names());
-        let written = names.into_iter().map(|name| (name.key, passage.text[name.range].replace('\n', " ")));
+        names.extend(phrase.proper_names().into_iter().filter(|name| name.words > 1 || !name.opens_sentence));
+        let written = names.into_iter().map(|name| (name.key.clone(), name.written(&passage.text)));
         let subject = opening_subject(&passage.text).into_iter().filter(|_| passage.id.position() == 0);
         let subject = subject.map(|key| (key.clone(), brain_words::name_words(&key).collect::<Vec<_>>().join(" ")));
         for (key, written) in written.chain(subject).filter(|(key, _)| !self.pool.naming.keys.contains(key)) {

@@ -53,7 +53,9 @@ fn correct(graph: &Graph, word: &str) -> Result<Option<String>> {
     for_each_term(&passage.text, |found| {
         written.extend((found.text == term).then(|| passage.text[found.range].to_lowercase()))
     });
-    Ok(written.into_iter().min_by_key(|form| strsim::osa_distance(form, word)))
+    let slips = |form: &String| strsim::osa_distance(&fold(form), word);
+    // "Breaks" is a slip away from a form of "bread", but not from any that the brain writes.
+    Ok(written.into_iter().min_by_key(slips).filter(|form| slips(form) == 1 || word.len() >= LONG_WORD))
 }
 
 fn commonest(index: &TextIndex, terms: BTreeSet<String>) -> Result<Option<String>> {
