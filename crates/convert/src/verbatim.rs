@@ -51,6 +51,27 @@ pub fn verbatim(format: Format, bytes: &[u8]) -> Result<Verbatim> {
     Ok(Verbatim { text: text.into_owned(), laid_out, keys })
 }
 
+/// JSON with `Zo\u00eb` spelled `Zoë`, as a person would search for it. Escapes that JSON needs stay.
+pub fn without_escapes(json: &str) -> Cow<'_, str> {
+    if !json.contains("\\u") {
+        return json.into();
+    }
+    let (mut out, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let (before, escape) = rest.split_at(at);
+        // One escape, or the two halves of a surrogate pair.
+        let letter = [6, 12].into_iter().find_map(|length| {
+            let letter = serde_json::from_str::<char>(&format!("\"{}\"", escape.get(..length)?)).ok()?;
+            (!letter.is_ascii() && !letter.is_control()).then_some((letter.to_string(), length))
+        });
+        let kept = escape.ceil_char_boundary(2);
+        let (text, length) = letter.unwrap_or_else(|| (escape[..kept].to_owned(), kept));
+        out.extend([before, &text]);
+        rest = &escape[length..];
+    }
+    (out + rest).into()
+}
+
 /// The same text in a fence, for callers that want Markdown.
 pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
     let mut text = Markdown::default();

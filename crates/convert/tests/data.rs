@@ -43,3 +43,9 @@ fn minified_json_is_laid_out_with_its_numbers_untouched() {
     let lines = "{\n  \"id\": 123456789012345678901234567890,\n  \"a\": [\n    1.50,\n    {},\n    []\n  ],\n";
     assert_eq!((kept.text, kept.laid_out), (format!("{lines}  \"b\": \"{long}\"\n}}\n"), true));
 }
+
+#[test]
+fn escaped_letters_are_spelled_out() {
+    let json = r#"["Zo\u00eb \ud83d\ude00", "\\u00eb \u0022 \n \ud83d \é \"#;
+    assert_eq!(brain_convert::without_escapes(json), r#"["Zoë 😀", "\\u00eb \u0022 \n \ud83d \é \"#);
+}

@@ -181,6 +181,7 @@ fn a_row_without_an_id_is_known_by_what_only_it_says() {
     let people = "Name,Town,Phone / Ana Riuz,Leeds,0113 496 0001 / Olu Bello,York,01904 496002";
     assert_eq!(edit(people, &people.replace("Riuz", "Ruiz")), ["~Ana Ruiz Name:Ana Riuz>Ana Ruiz"]);
     assert_eq!(edit(people, &people.replace("Ana Riuz,Leeds,0113", "Eva Lind,Leeds,0114")), ["+Eva Lind", "-Ana Riuz"]);
+    assert_eq!(edit("Name,Size / Café Sol,1 / Bar,2", "Name,Size / Cafe\u{301}\u{a0}Sol,1 / Bar,2"), [""; 0]);
     let sales = "Item,Price / Tea,2.5 / Tea,2.5 / Tea,2.5 / Bun,1.5";
     assert_eq!(edit(sales, "Item,Price / Bun,1.5 / Tea,2.5 / Tea,2.5").len(), 1);
 }

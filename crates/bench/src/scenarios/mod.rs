@@ -1,6 +1,7 @@
 //! One module for each scenario.
 
 mod agents;
+mod documents;
 mod notes;
 pub mod rest;
 mod retrieval;
@@ -23,4 +24,9 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },
     Scenario { name: "mcp", about: "a warm MCP search of the same files, beside qmd", run: agents::mcp_beside_qmd },
     Scenario { name: "hook", about: "the hook that runs before an agent acts", run: agents::hook },
+    Scenario {
+        name: "documents",
+        about: "200 PDF, Word, PowerPoint and HTML files, or --corpus, beside markitdown",
+        run: documents::beside_markitdown,
+    },
 ];

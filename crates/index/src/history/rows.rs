@@ -7,6 +7,7 @@ use brain_tables::headers::{names_a_position, names_an_id};
 use brain_tables::{Row, Type};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Delta, RowChange, TableChange};
@@ -218,7 +219,13 @@ fn take_pairs<'a>(
 fn pack(draft: &Draft, row: Row, columns: &[usize]) -> String {
     let push = |packed: &mut String, text: &str| {
         packed.push(NEXT);
-        packed.extend(text.trim().split([NEXT, MEANS, '\r']));
+        let parts = text.trim().split([NEXT, MEANS, '\r']);
+        if text.is_ascii() {
+            packed.extend(parts);
+        } else {
+            // What looks the same is the same.
+            packed.extend(parts.flat_map(str::chars).nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }));
+        }
     };
     let mut packed = draft.key(row);
     push(&mut packed, &draft.title(row));

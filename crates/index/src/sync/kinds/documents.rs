@@ -1,6 +1,6 @@
 //! PDF, Office files, mail, web pages and the like, which are read as Markdown; and JSON, YAML and TOML, as they are.
 
-use brain_base::{LeftOut, dates};
+use brain_base::{LeftOut, dates, text};
 use brain_convert::{Conversion, Format, Piece};
 use brain_extract::secrets::Syntax;
 use brain_extract::{Document, Target};
@@ -81,7 +81,9 @@ fn places_by_outline(format: Format, document: &Document) -> Vec<(usize, String)
 }
 
 fn verbatim(reader: &Reader, format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {
-    let source = brain_convert::verbatim(format, plain_text(reader, bytes, Syntax::Prose)?.as_bytes())?;
+    let written = text::decode(bytes);
+    let text = if format == Format::Json { brain_convert::without_escapes(&written) } else { (&*written).into() };
+    let source = brain_convert::verbatim(format, plain_text(reader, text.as_bytes(), Syntax::Prose)?.as_bytes())?;
     // A key whose value fits on its line is a setting and no section, unless it is needed to end one.
     let ends = source.keys.iter().skip(1).map(|key| key.offset).chain([source.text.len()]);
     let (mut sections, mut in_section) = (Vec::new(), false);
