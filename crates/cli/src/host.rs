@@ -48,7 +48,9 @@ fn home() -> Result<PathBuf> {
 }
 
 fn worker() -> Command {
-    let mut command = Command::new(env::current_exe().unwrap_or_else(|_| "brain".into()));
+    // On Linux this is still the same program after an upgrade has replaced its file under a running server.
+    let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() };
+    let mut command = Command::new(program.unwrap_or_else(|_| "brain".into()));
     command.arg(WORKER);
     command
 }
