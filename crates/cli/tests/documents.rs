@@ -17,3 +17,13 @@ fn a_document_its_export_and_the_mail_that_it_came_with_are_one_hit() {
     brain.remove("terms.doc");
     assert_eq!(column(&brain.json(&["search", "walrus"])["hits"], "location"), ["papers.eml, terms.rtf, paragraph 1"]);
 }
+
+#[test]
+fn the_example_lease_gives_its_notice_period_with_the_page() {
+    let brain = Folder::with(&[]);
+    brain.write("lease.pdf", include_bytes!("../../../examples/bakery/contracts/shop-lease.pdf"));
+    brain.sync();
+    let hit = &brain.json(&["search", "what is the notice period?"])["hits"][0];
+    assert_eq!(hit["location"], "lease.pdf, page 2");
+    assert!(hit["text"].as_str().is_some_and(|text| text.contains("The notice period is six months")), "{hit}");
+}

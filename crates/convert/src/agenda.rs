@@ -35,6 +35,12 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
     if entries == 0 {
         return Err(left_out::misnamed(format, "text with no whole contact or calendar"));
     }
+    if conversion.pieces.is_empty() {
+        return Err(brain_base::LeftOut::Skipped(format!(
+            "{} with no entries in it; export it again if it should have some",
+            format.noun()
+        )));
+    }
     let last_line = source.trim_end().rsplit('\n').next().unwrap_or_default().to_ascii_uppercase();
     if !matches!(last_line.as_str(), "END:VCARD" | "END:VCALENDAR") {
         conversion.warnings.push(left_out::CUT_SHORT.into());

@@ -15,6 +15,10 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
     if manifest.contains("encryption-data") {
         return Err(left_out::encrypted());
     }
+    // A template may be nothing but styles.
+    if package.has("styles.xml") && !manifest.contains("content.xml") && !package.has("content.xml") {
+        return Err(left_out::no_text());
+    }
     let content = package.text("content.xml")?;
     let mut part = |path| Ok(package.optional_text(path)?.unwrap_or_else(|| "<missing/>".into()));
     let (meta, styles) = (part("meta.xml")?, part("styles.xml")?);

@@ -11,6 +11,14 @@ pub const CALENDAR: &str = "BEGIN:VCALENDAR\nX-WR-CALNAME:Work\nBEGIN:VEVENT\nSU
     BEGIN:VTODO\nSUMMARY:Pay\nDUE;VALUE=DATE:20240702\nCOMPLETED:20240701T120000Z\nEND:VTODO\nEND:VCALENDAR\n";
 
 #[test]
+fn an_empty_calendar_is_named_as_that() {
+    assert_eq!(
+        reason("a.ics", "BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n"),
+        "a calendar with no entries in it; export it again if it should have some"
+    );
+}
+
+#[test]
 fn contacts_with_folded_and_encoded_lines() {
     let ann = "# Dr Ann Example\n\n- Organization: Acme, Inc., Sales\n- Email (work): ann@example.com\n\
         - Address: 1 High St, Leeds, LS1\n- Birthday: 1980-02-03\n\nOne\nTwo";

@@ -125,6 +125,7 @@ fn pulled_records_are_erased_too() {
         }
     };
     pull();
+    project.write(".brain/sources/crm/run.log", "Skipping Zenobia Quaresma");
     erase(&project, &["Zenobia Quaresma"]);
     pull();
     assert_eq!(kept(project.location.state(), &["zenobia", "quaresma", "zq@", "oboe"]), [""; 0]);

@@ -9,10 +9,12 @@ mod person;
 mod records;
 mod tables;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use brain_base::files::Lock;
-use brain_base::{Error, LeftOut, Result};
+use brain_base::files::{self, Lock};
+use brain_base::{Context, Error, LeftOut, Result, text};
 use brain_identity::marks_typed;
 use brain_pulled::Store;
 pub(crate) use list::{ERASED, Erased};
@@ -42,7 +44,7 @@ impl Person {
         Ok(traces.into_iter().map(|(path, reason)| Problem { path, reason }).collect())
     }
 
-    /// If this is cut short after its first write, the next sync finishes it.
+    /// If this is cut short after its first write, the next sync finishes it for the index and the history.
     pub fn erase(&self, location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<()> {
         location.prepare()?;
         let _lock = Lock::wait_for(&location.lock_file())?;
@@ -58,6 +60,7 @@ impl Person {
             }
             store.erase([])?;
         }
+        erased.censor_logs(location.state())?;
         sync::run_without(erased, location, options, observer).map(drop)
     }
 }
@@ -77,6 +80,21 @@ pub fn allow_again(location: &Location, who: &[String]) -> Result<()> {
 }
 
 impl Erased {
+    /// Blanks them in the logs, and in all that connectors keep besides records: error messages and fetched pages.
+    fn censor_logs(&self, state: &Path) -> Result<()> {
+        let is_text = |path: &Path| path.starts_with(state.join("sources")) || path.extension() == Some("log".as_ref());
+        for entry in ignore::WalkBuilder::new(state).standard_filters(false).build().flatten() {
+            if entry.path().is_file() && is_text(entry.path()) {
+                let bytes =
+                    std::fs::read(entry.path()).context(|| format!("cannot read {}", entry.path().display()))?;
+                if let Cow::Owned(blanked) = self.redact(&text::decode(&bytes)) {
+                    files::write_atomically(entry.path(), blanked.as_bytes())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Leaves out the files whose paths name somebody, under paths that do not. Gives their real paths.
     pub fn censor_listing(&self, entries: &mut Vec<Listed>) -> Vec<String> {
         let named: Vec<_> =
