@@ -54,7 +54,9 @@ fn csv_holds_no_formula_and_keeps_negative_numbers() {
 #[test]
 fn an_error_names_what_was_meant() {
     let brain = sales();
+    brain.write("stock.json", "[{\"sku\": ");
     for (query, hint) in [
+        ("SELECT * FROM stock", "stock.json gives no table: it is not valid JSON"),
         ("SELECT * FROM deal", "did you mean deals?"),
         ("SELECT * FROM \"deals.csv\"", "did you mean deals?"),
         ("SELECT * FROM invoices", "the tables are clients, deals"),
@@ -89,6 +91,7 @@ fn a_search_finds_rows_and_sends_a_sum_on_to_sql() {
         (&json!("deals.csv#D-2"), &json!("deals.csv:3"))
     );
     assert!(found["tables"].is_null());
+    assert_eq!(brain.json(&["explain", "D-2"])["fields"]["Stage"], "Won");
     assert_eq!(column(&brain.json(&["search", "what is the total amount by stage"])["tables"], "name"), ["deals"]);
     assert!(brain.json(&["search", "how many days of notice"])["tables"].is_null());
     assert!(brain.text(&["read", "deals.csv"]).contains("Deal: D-3 | Client: Acme"));
@@ -118,5 +121,36 @@ fn references_are_edges() {
         "deals.csv contains deals.csv#D-1",
     ] {
         assert!(edges.contains(&edge.to_owned()), "{edge} in {edges:?}");
+    }
+}
+
+#[test]
+fn each_sheet_of_a_workbook_is_a_table_whose_rows_are_cited_by_sheet() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    for (name, rows) in [("Stock", [["Sku", "Count"], ["A-1", "7"]]), ("Sent out", [["Sku", "To"], ["A-1", "Leeds"]])] {
+        book.add_worksheet().set_name(name).and_then(|sheet| sheet.write_row_matrix(2, 0, rows)).expect("a sheet");
+    }
+    let brain = Folder::with(&[]);
+    brain.write("shop.xlsx", book.save_to_buffer().expect("a workbook"));
+    brain.sync();
+    let joined = brain.json(&["sql", "SELECT count, o._id FROM shop_stock JOIN shop_sent_out o USING (sku)"]);
+    assert_eq!(joined["rows"], json!([[7, "shop.xlsx#sent-out/A-1"]]));
+    assert_eq!(brain.json(&["search", "Leeds"])["hits"][0]["location"], "shop.xlsx, sheet Sent out, row 4");
+    assert_eq!(brain.text(&["read", "shop.xlsx#sent-out"]), "Columns: Sku | To\nSku: A-1 | To: Leeds\n");
+}
+
+#[test]
+fn the_example_brain_answers_as_the_manual_says() {
+    let (brain, example) =
+        (Folder::with(&[]), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bakery"));
+    for path in ["brain.toml", "crm/companies.csv", "crm/contacts.csv", "crm/deals.csv", "accounts/payments.csv"] {
+        brain.write(path, std::fs::read(example.join(path)).expect("an example file"));
+    }
+    assert_eq!(brain.sync()["warnings"], json!([]));
+    let manual = include_str!("../../../docs/sql.md");
+    let examples: Vec<_> = manual.split("$ brain sql \"").skip(1).filter_map(|rest| rest.split_once("\"\n")).collect();
+    assert_eq!(examples.len(), 2);
+    for (query, rest) in examples {
+        assert_eq!(Some(&*brain.text(&["sql", query])), rest.split("```").next());
     }
 }

@@ -89,6 +89,12 @@ impl Reader {
             let is_first = contact.iter().chain(&parts).chain(&bare).all(|&other| column < other);
             is_first && (about(COMPANIES) || !about(PEOPLE) && parts.is_empty() && bare.is_none() && is_unique(column))
         };
+        // An invoice's email is its company's. In a list, several addresses at one company are people's.
+        let has_people = |company: usize| {
+            let distinct = |column: usize| table.columns[column].summary.distinct;
+            let are_people = |email| about(PEOPLE) || !about(THINGS) && distinct(email) * 4 > distinct(company) * 5;
+            find(Meaning::Plain(Field::Email)).is_some_and(are_people)
+        };
         let (kind, name) = if let Some(column) = company.filter(|_| either.is_none()).filter(leads) {
             (Kind::Company, vec![column])
         } else if let (Some(given), None, Some(family)) = (find(Meaning::NamePart(0)), find(Meaning::NamePart(2)), bare)
@@ -115,7 +121,7 @@ impl Reader {
             (kind, vec![column])
         } else if let Some(column) = contact {
             (Kind::Person, vec![column])
-        } else if let Some(column) = company.filter(|_| !has(Field::Email)) {
+        } else if let Some(column) = company.filter(|&column| !has_people(column)) {
             (Kind::Company, vec![column])
         } else if has(Field::Email) || has(Field::Phone) {
             (Kind::Unknown, Vec::new())
@@ -203,7 +209,7 @@ impl Reader {
         traits.retain(|(_, value)| !value.is_empty());
         let identifies =
             traits.iter().any(|(field, _)| !matches!(field, Field::Street | Field::Locality | Field::Employer));
-        identifies.then(|| Record::new(kind, traits))
+        identifies.then(|| Record::new(kind, self.describes, traits))
     }
 
     fn read_name(&self, row: Row<'_>, traits: &mut Vec<(Field, String)>) -> Kind {

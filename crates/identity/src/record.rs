@@ -8,15 +8,26 @@ pub struct Record {
     /// Sorted, so that equal records are equal values.
     traits: Vec<(Field, Box<str>)>,
     kind: Kind,
+    is_bare_name: bool,
 }
 
 impl Record {
-    pub(crate) fn new(kind: Kind, traits: Vec<(Field, String)>) -> Self {
+    /// `describes` is whether the row is about its party, and does not just name one.
+    pub(crate) fn new(kind: Kind, describes: bool, traits: Vec<(Field, String)>) -> Self {
         let mut traits: Vec<_> = traits.into_iter().map(|(field, value)| (field, value.into_boxed_str())).collect();
         traits.sort_unstable();
         traits.dedup();
         traits.shrink_to_fit();
-        Self { traits, kind }
+        Self {
+            is_bare_name: !describes && kind != Kind::Company && matches!(traits[..], [(Field::Name, _)]),
+            traits,
+            kind,
+        }
+    }
+
+    /// Whether it is only a name, in a row about something else.
+    pub(crate) fn is_bare_name(&self) -> bool {
+        self.is_bare_name
     }
 
     pub fn kind(&self) -> Kind {

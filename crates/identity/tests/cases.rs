@@ -149,3 +149,23 @@ fn a_person_is_recognised_in_prose() {
         assert_eq!(found.into_iter().map(|range| &text[range]).max_by_key(|found| found.len()), Some(mention));
     }
 }
+
+#[test]
+fn a_payment_with_only_a_name_goes_to_the_one_who_has_it() {
+    let contacts = "Ref,First name,Last name,Email\na,Ilse,Brandt,i@n.test\nb,John,Smith,j@n.test\n\
+                    c,Udo,Kern,u@n.test\nd,Udo,Kern,udo.kern@n.test\n";
+    let payments = "Ref,Customer,Amount\np,\"BRANDT, Ilse\",5\nq,John Smith,6\nr,John Smith,7\ns,Udo Kern,8\n\
+                    t,Zoe Okafor,9\nu,Zoe Okafor,10\n";
+    let files = [("contacts.csv", contacts), ("payments.csv", payments)];
+    assert_eq!(merged(&files), "a p, t u");
+    assert_eq!(merged_under(&files, &[Constraint::Split(4, 0)]), "t u");
+}
+
+#[test]
+fn an_invoice_with_a_company_and_an_email_is_the_companys() {
+    let companies = ("companies.csv", "Ref,Company,Website\na,The Lantern Rooms,lantern.test\n");
+    let rows =
+        "Ref,Paid,Company,Email\np,5,LANTERN ROOMS LTD,cal@lantern.test\nq,6,LANTERN ROOMS LTD,bo@lantern.test\n";
+    assert_eq!(merged(&[companies, ("invoices.csv", rows)]), "a p q");
+    assert_eq!(merged(&[companies, ("subscribers.csv", rows)]), "");
+}

@@ -57,6 +57,7 @@ fn json_records() {
                 "<id> / 1 / 1: object: list / 1: url: /v1/customers / 1: has_more: false",
             ),
             ("{\"a\":1}\n{\"a\":2}\noops\n", "<a> / 1 / 2 / 3: oops"),
+            ("```json\n[ // two\n{\"a\":NaN,\"b\":\"// NaN,]\"},\n{\"a\":2,},\n]\n```", "<a|b> / |// NaN,] / 2|"),
         ],
         |json| shown(&read("a.json", json)),
     );
@@ -64,7 +65,10 @@ fn json_records() {
     for document in [config, "[1,2]", "[]", "{}", "{oops"] {
         assert_eq!(brain_tables::read("a.json", document.as_bytes(), &Settings::default()), Ok(None), "{document}");
     }
-    assert!(read("a.json", "[{\"a\":1},]").warnings[0].contains("not valid JSON"));
+    for lines in ["{\"a\":1,}\r{\"a\":2}", "[{\"a\":1},\n{\"a\":2}]"] {
+        assert_eq!(shown(&read("a.jsonl", lines)), "<a> / 1 / 2");
+    }
+    assert!(read("a.json", "[{\"a\":1},{").warnings[0].contains("not valid JSON"));
 }
 
 #[test]

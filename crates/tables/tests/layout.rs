@@ -23,6 +23,7 @@ fn titles_and_remarks_become_notes() {
             ("Account,123\nPeriod,March\n\nA,B,C\nx,1,2", "<A|B|C> / x|1|2 / 1: Account | 123 / 2: Period | March"),
             ("Sales, by region\nA,B,C\nx,1,2", "<A|B|C> / x|1|2 / 1: Sales | by region"),
             ("A,B\nx,1\ny,2\n\nSource: our books", "<A|B> / x|1 / y|2 / 5: Source: our books"),
+            ("A,B\n,-\nx,1", "<A|B> / x|1 / 2: -"),
             ("A,B\n---,-\nx,1", "<A|B> / x|1 / 2: --- | -"),
             ("Task,Who\nFix: login,\nShip,Ana", "<Task|Who> / Fix: login| / Ship|Ana"),
             ("Task,Who\nShip,Ana\n* as planned,", "<Task|Who> / Ship|Ana / 3: * as planned"),

@@ -108,3 +108,11 @@ fn samples_are_the_most_frequent_values() {
     let table = crate::table("Stage,N\nWon,1\nLost,2\nWon,3\nOpen,4\nWon,5\nLost,6");
     assert_eq!(table.columns[0].samples, ["Won", "Lost", "Open"]);
 }
+
+#[test]
+fn seconds_since_1970_are_dates_only_by_a_setting() {
+    let csv = "Ref,Date\na,1774396800\nb,1774396800123\n";
+    assert_eq!(shown(&read("data.csv", csv)), "<Ref|Date> / a|1774396800 / b|1774396800123");
+    let dated = read_with("data.csv", csv, "tables.files.\"data.csv\".columns.Date.type = \"date\"");
+    assert_eq!(shown(&dated), "<Ref|Date> / a|2026-03-25T00:00:00Z / b|2026-03-25T00:00:00Z");
+}

@@ -67,6 +67,11 @@ pub fn for_each_term(text: &str, mut emit: impl FnMut(Term)) {
                 continue;
             }
             let spelling = &word.text[..word.text.floor_char_boundary(LONGEST_WORD)];
+            // The numbers of a table hardly repeat, and would only drive the words out of the cache.
+            if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
+                emit(Term { text: spelling, range: word.start..word.start + spelling.len(), role: Role::Word });
+                continue;
+            }
             let mut emit_all = |pieces: &[Piece]| {
                 for piece in pieces {
                     let range = word.start + piece.range.start..word.start + piece.range.end;

@@ -12,6 +12,9 @@ const CROWD: usize = 4;
 /// Strangers assumed beside the records, so that a word in two of ten records is not taken for a common one.
 const UNSEEN: f32 = 256.0;
 
+/// The most that a word such as John or Smith weighs.
+const COMMON_WEIGHT: f32 = 5.0;
+
 pub(super) struct Census<'a> {
     counts: FxHashMap<(Field, &'a str), u32>,
     named: f32,
@@ -68,7 +71,11 @@ impl<'a> Census<'a> {
     }
 
     pub fn name_weight(&self, word: &str) -> f32 {
-        self.rarity(Field::Name, word).clamp(2.0, if COMMON_NAMES.contains(word) { 5.0 } else { 8.0 })
+        self.rarity(Field::Name, word).clamp(2.0, if COMMON_NAMES.contains(word) { COMMON_WEIGHT } else { 8.0 })
+    }
+
+    pub fn is_rare_name(&self, word: &str) -> bool {
+        self.name_weight(word) > COMMON_WEIGHT
     }
 
     /// How many different people, or companies, hold a value; at most four.

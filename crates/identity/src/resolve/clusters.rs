@@ -85,6 +85,23 @@ impl<'s, 'a> Clusters<'s, 'a> {
         }
     }
 
+    /// Joins two nodes without weighing them, unless they differ or the user has split them.
+    pub fn attach(&mut self, a: usize, b: usize) -> bool {
+        let may_join = self.may_join(a, b) && !self.differ(a, b);
+        if may_join {
+            self.unite(Link { a, b, ruled: false });
+        }
+        may_join
+    }
+
+    pub fn is_alone(&self, node: usize) -> bool {
+        self.groups[self.homes[node]].nodes.len() == 1
+    }
+
+    pub fn are_together(&self, a: usize, b: usize) -> bool {
+        self.homes[a] == self.homes[b]
+    }
+
     pub fn into_groups(self) -> impl Iterator<Item = Group> {
         self.groups.into_iter().filter(|group| !group.nodes.is_empty())
     }

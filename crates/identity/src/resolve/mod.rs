@@ -1,6 +1,7 @@
 //! Groups records into entities: collapse equal records, pair up those that share something, weigh each pair, and
 //! join the strongest first.
 
+mod bare_names;
 mod census;
 mod clusters;
 mod compare;
@@ -79,14 +80,18 @@ pub fn resolve<'a>(records: impl IntoIterator<Item = &'a Record>, constraints: &
         }
     }
     clusters.join(&pairs::plausible(&parties));
+    // Two rows that say only "John Smith" are equal, and still two people.
+    let is_several =
+        |node: usize| nodes[node].rows.len() > 1 && compare(&parties[node], &parties[node], &census).score < THRESHOLD;
+    let adopted = bare_names::adopt(&parties, &census, &mut clusters, is_several);
 
     let reasons = |a: usize, b: usize| compare(&parties[a], &parties[b], &census).reasons();
     let mut entities = Vec::new();
     for group in clusters.into_groups() {
         let kind = group.nodes.iter().map(|&node| parties[node].kind).min().unwrap_or(Kind::Unknown);
-        // Two rows that say only "John Smith" are equal, and still two people.
         if let [only] = group.nodes[..]
-            && (nodes[only].rows.len() == 1 || compare(&parties[only], &parties[only], &census).score < THRESHOLD)
+            && is_several(only)
+            && adopted.binary_search(&only).is_err()
         {
             entities.extend(nodes[only].rows.iter().map(|&row| Entity {
                 kind,

@@ -67,6 +67,12 @@ impl<'a> Tables<'a> {
         Ok(self.rows_where(table, "tbl = ? AND key = ?", (table.id.0, key))?.pop())
     }
 
+    /// In any table.
+    pub fn rows_with_key(self, key: &str) -> Result<Vec<NodeId>> {
+        let sql = "SELECT id FROM _rows WHERE tbl IN (SELECT id FROM _tables) AND key = ?";
+        self.db.all(sql, [key], |row| row.get(0).map(NodeId))
+    }
+
     /// In a workbook, the row of the first sheet that has one with this number.
     pub fn row_on_line(self, item: ItemId, line: u32) -> Result<Option<Row>> {
         for table in self.of_item(item)? {

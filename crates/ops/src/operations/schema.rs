@@ -93,7 +93,7 @@ fn write_table(table: &TableSchema, page: &mut Page) {
     let (names, kinds) = (width(&|column| column.name.clone()), width(&kind));
     for column in &table.columns {
         page.text(format_args!("  {:names$}", column.name)).faint(format_args!("  {:kinds$}  ", kind(column)));
-        page.text(samples(column));
+        page.text(samples(column, table.rows));
         if column.nulls > 0 {
             page.faint(format_args!(" ({} null)", column.nulls));
         }
@@ -108,10 +108,11 @@ fn write_table(table: &TableSchema, page: &mut Page) {
 }
 
 /// As SQL writes them. A column of a few categories shows all of them, since a query must spell them exactly.
-fn samples(column: &ColumnSchema) -> String {
+fn samples(column: &ColumnSchema, rows: u32) -> String {
     const OF_MANY: usize = 3;
     let is_text = !matches!(column.kind, "integer" | "real" | "boolean");
-    let is_whole = column.samples.len() as u64 == column.distinct && matches!(column.kind, "text" | "boolean");
+    let repeats = column.distinct * 3 <= (u64::from(rows) - column.nulls) * 2;
+    let is_whole = repeats && column.kind == "text" && column.samples.len() as u64 == column.distinct;
     let shown = column.samples.iter().take(if is_whole { usize::MAX } else { OF_MANY });
     let literal = |sample: &String| {
         if is_text { format!("'{}'", sample.replace('\'', "''").replace('\n', " ")) } else { sample.clone() }

@@ -89,6 +89,10 @@ impl Graph<'_> {
         if !parts.is_empty() {
             return parts.into_iter().map(|entry| Ok(Vertex::Node(self.passage(entry)?.node))).collect();
         }
+        let rows = self.snapshot.tables().rows_with_key(name)?;
+        if !rows.is_empty() {
+            return Ok(self.distinct_subjects(rows)?.into_iter().map(Vertex::Node).collect());
+        }
         if !self.snapshot.links_with_key(&keys::tag(name))?.is_empty() {
             return Ok(vec![Vertex::Tag(fold(name))]);
         }

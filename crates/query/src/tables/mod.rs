@@ -23,6 +23,10 @@ pub(crate) fn add_to_card(graph: &Graph, node: NodeId, card: &mut Card, limit: u
         // Its fields are all of its text.
         card.opening.clear();
         card.entity = party::party_card(graph, node, limit)?;
+        // The first row that an entity's card lists need not be shown twice.
+        if card.entity.as_ref().is_some_and(|entity| entity.id == card.summary.id) {
+            card.fields.clear();
+        }
     }
     for table in graph.snapshot().tables().of_item(node.item())?.iter().filter(|table| table.node == node) {
         card.fields.extend([("table".to_owned(), table.name.as_str().into()), ("rows".to_owned(), table.rows.into())]);

@@ -69,6 +69,7 @@ pub(super) fn namings(graph: &Graph, kind: Kind, rows: &[Rc<Row>]) -> Result<Vec
 fn naming(graph: &Graph, passage: &Passage, range: Range<usize>, is_doubtful: bool) -> Result<Naming> {
     let (before, after) = (&passage.text[..range.start], &passage.text[range.end..]);
     let before = before.rsplit("\n\n").next().unwrap_or_default();
+    let before = before.rfind("\n#").map_or(before, |heading| &before[heading..]);
     let before = match before.len().checked_sub(CONTEXT).map(|cut| &before[before.ceil_char_boundary(cut)..]) {
         Some(cut) => cut.split_once(' ').map_or("", |(_, words)| words),
         None => before,

@@ -52,7 +52,7 @@ const CUES: &[&str] = &[
     "wie viele",
     "summe",
 ];
-const MOST_TABLES: usize = 2;
+const MOST_TABLES: usize = 3;
 
 /// Best first. None unless the question asks for a figure.
 pub fn tables_for(graph: &Graph, question: &str, hits: &[Hit]) -> Result<Vec<Pointer>> {
@@ -77,9 +77,19 @@ fn fit(table: &Table, asked: &FxHashSet<String>, hits: &[Hit]) -> usize {
     let name = terms([&table.name, &table.path].into_iter().chain(&table.title).map(String::as_str));
     let headers = terms(table.columns.iter().map(|column| column.header.as_str()));
     let values = terms(table.columns.iter().flat_map(|column| &column.samples).map(String::as_str));
-    let worth = |term| [(&name, 3), (&headers, 2), (&values, 1)].into_iter().find(|(terms, _)| terms.contains(term));
+    // "Who pays" asks about payments.
+    let is_in_name = |term: &str| name.iter().any(|word| word == term || term.len() >= 3 && word.starts_with(term));
+    let worth = |term: &String| {
+        if is_in_name(term) {
+            3
+        } else if headers.contains(term) {
+            2
+        } else {
+            usize::from(values.contains(term))
+        }
+    };
     let has_hit = hits.iter().take(3).any(|hit| hit.citation.path == table.path);
-    asked.iter().filter_map(worth).map(|(_, worth)| worth).sum::<usize>() + 2 * usize::from(has_hit)
+    asked.iter().map(worth).sum::<usize>() + 2 * usize::from(has_hit)
 }
 
 fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> FxHashSet<String> {

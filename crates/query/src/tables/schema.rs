@@ -52,7 +52,7 @@ pub fn schema(graph: &Graph, wanted: &[String]) -> Result<Vec<TableSchema>> {
     let is_called = |table: &Table, name: &str| table.name.eq_ignore_ascii_case(name) || table.path == name;
     if let Some(unknown) = wanted.iter().find(|name| !all.iter().any(|table| is_called(table, name))) {
         let error = Error::new(ErrorKind::NotFound, format!("this brain has no table called \"{unknown}\""));
-        return Err(error.hint(table_hint(all, unknown)));
+        return Err(error.hint(table_hint(graph, unknown)?));
     }
     let chosen = all.iter().filter(|table| wanted.is_empty() || wanted.iter().any(|name| is_called(table, name)));
     chosen.map(|table| TableSchema::of(graph, table)).collect()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use brain_base::{Error, Result};
+use brain_index::keys;
 use brain_index::tables::{Answer, Limits, SqlFault, Table};
 
 use crate::Graph;
@@ -10,26 +11,29 @@ use crate::Graph;
 /// How many names a hint lists.
 const MOST_LISTED: usize = 30;
 
-/// The answer, and the warnings about the columns that the query names.
+/// The answer, and the warnings about the tables and columns that the query names.
 pub fn sql(graph: &Graph, query: &str, limits: Limits) -> Result<(Answer, Vec<String>)> {
     let tables = graph.snapshot().tables();
     let all = tables.all()?;
     let lowered = query.to_lowercase();
     let names: Vec<&str> = lowered.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_').collect();
     let named: Vec<_> = all.iter().filter(|table| names.contains(&&*table.name)).cloned().collect();
-    let answer = tables.query(query, limits)?.map_err(|fault| explained(fault, all, &named, limits))?;
+    let answer = match tables.query(query, limits)? {
+        Ok(answer) => answer,
+        Err(fault) => return Err(explained(graph, fault, &named, limits)?),
+    };
     let mut warnings = Vec::new();
     for table in &named {
         let is_used = |column: &usize| names.contains(&&*table.columns[*column].name);
-        let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_some_and(is_used));
+        let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_none_or(is_used));
         warnings.extend(concerning.map(|(_, warning)| format!("{}: {warning}", table.path)));
     }
     Ok((answer, warnings))
 }
 
-fn explained(fault: SqlFault, all: &[Arc<Table>], named: &[Arc<Table>], limits: Limits) -> Error {
+fn explained(graph: &Graph, fault: SqlFault, named: &[Arc<Table>], limits: Limits) -> Result<Error> {
     let narrow = "narrow it with WHERE, and check that each JOIN has its condition";
-    match fault {
+    Ok(match fault {
         SqlFault::Forbidden => Error::failed("a query can only read this brain's tables")
             .hint("use SELECT; `brain schema` lists the tables, and an edit belongs in the file itself"),
         SqlFault::SeveralStatements => Error::failed("that is more than one statement").hint("ask one at a time"),
@@ -39,29 +43,37 @@ fn explained(fault: SqlFault, all: &[Arc<Table>], named: &[Arc<Table>], limits: 
         SqlFault::TooLarge => Error::failed("the answer is too large").hint(narrow),
         SqlFault::Invalid(message) => {
             let hint = if let Some(table) = message.strip_prefix("no such table: ") {
-                table_hint(all, table)
+                table_hint(graph, table)?
             } else if let Some(column) = message.strip_prefix("no such column: ") {
-                column_hint(all, named, column)
+                column_hint(graph.snapshot().tables().all()?, named, column)
             } else {
                 "the dialect is SQLite's; `brain schema` gives the names of tables and columns".to_owned()
             };
             Error::failed(message.split(" - should this be").next().unwrap_or_default()).hint(hint)
         }
-    }
+    })
 }
 
-pub(super) fn table_hint(all: &[Arc<Table>], wanted: &str) -> String {
+pub(super) fn table_hint(graph: &Graph, wanted: &str) -> Result<String> {
+    let all = graph.snapshot().tables().all()?;
+    for node in graph.snapshot().nodes_with_key(&keys::file(wanted))? {
+        let file = graph.item(node.item())?;
+        if let Some(why) = file.note.as_ref().filter(|_| all.iter().all(|table| table.path != file.path)) {
+            return Ok(format!("{} gives no table: {why}", file.path));
+        }
+    }
     if all.is_empty() {
-        return "this brain has no tables: add a CSV file, a spreadsheet or a connector, and run `brain sync`"
-            .to_owned();
+        return Ok(
+            "this brain has no tables: add a CSV file, a spreadsheet or a connector, and run `brain sync`".into()
+        );
     }
     let spellings = all.iter().flat_map(|table| {
         [&*table.name, &table.path, table.sheet.as_deref().unwrap_or_default()].map(|spelling| (spelling, &*table.name))
     });
-    match nearest(wanted, spellings) {
+    Ok(match nearest(wanted, spellings) {
         Some(name) => format!("did you mean {name}?"),
         None => format!("the tables are {}", listed(all.iter().map(|table| &*table.name))),
-    }
+    })
 }
 
 fn column_hint(all: &[Arc<Table>], named: &[Arc<Table>], wanted: &str) -> String {

@@ -1,9 +1,12 @@
 //! JSON arrays of records, and JSON Lines. Values are read raw, so a number keeps every digit it was written with.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt;
+use std::sync::LazyLock;
 
 use brain_base::LeftOut;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -18,7 +21,11 @@ const MAX_FLATTENING: usize = 3;
 pub(super) fn document(text: &str) -> Result<Option<Source>, LeftOut> {
     let root = match serde_json::from_str::<&RawValue>(text) {
         Ok(root) => root,
-        Err(error) => return malformed(text, &error),
+        Err(error) => {
+            let mended = mended(text);
+            let is_mended = serde_json::from_str::<&RawValue>(&mended).is_ok();
+            return if is_mended { document(&mended) } else { malformed(text, &error) };
+        }
     };
     let mut source = source();
     let mut lines = LineCounter { text, offset: 0, line: 1 };
@@ -54,10 +61,22 @@ pub(super) fn document(text: &str) -> Result<Option<Source>, LeftOut> {
     Ok(Some(source))
 }
 
+/// JSON Lines, or an array that was saved under that extension.
+pub(super) fn stream(text: &str) -> Result<Source, LeftOut> {
+    if text.trim_start().starts_with('[')
+        && let Some(source) = document(text)?
+    {
+        return Ok(source);
+    }
+    if text.contains('\n') { lines(text.lines()) } else { lines(text.split('\r')) }
+}
+
 pub(crate) fn lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Source, LeftOut> {
     let (mut source, mut sheet, mut first_fault) = (source(), Records::default(), None);
     for (row, line) in (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
-        match serde_json::from_str(line.trim_end().trim_end_matches(',')) {
+        let (record, second_try) = (line.trim_end().trim_end_matches(','), OnceCell::new());
+        match serde_json::from_str(record).or_else(|_| serde_json::from_str(second_try.get_or_init(|| mended(record))))
+        {
             Ok(members) => sheet.push(row, members)?,
             Err(_) => {
                 first_fault.get_or_insert(row);
@@ -73,6 +92,18 @@ pub(crate) fn lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Sour
     }
     source.sheets.push(sheet.finish(None));
     Ok(source)
+}
+
+/// JSON as Python writes it and as people edit it, made strict. Every line keeps its number.
+fn mended(text: &str) -> Cow<'_, str> {
+    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        let (kept, quoted, dropped) = (r#""(?:[^"\\]|\\.)*""#, "NaN|-?Infinity", r"//.*|(?m:^```.*)");
+        Regex::new(&format!(r"({kept})|({quoted})|,(\s*[\]}}])|{dropped}")).expect("a valid pattern")
+    });
+    LOOSE.replace_all(text, |found: &Captures| match found.get(2) {
+        Some(word) => format!("\"{}\"", word.as_str()),
+        None => found.get(1).or(found.get(3)).map_or("", |kept| kept.as_str()).to_owned(),
+    })
 }
 
 fn source() -> Source {

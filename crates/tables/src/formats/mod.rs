@@ -53,7 +53,7 @@ impl Format {
         match self {
             Self::Json => json::document(&decode(bytes)),
             _ if bytes.trim_ascii().is_empty() => Err(LeftOut::Skipped("the file is empty".into())),
-            Self::JsonLines => json::lines(decode(bytes).lines()).map(Some),
+            Self::JsonLines => json::stream(&decode(bytes)).map(Some),
             // Exports are often misnamed, so the content decides between a workbook and text.
             _ if workbook::is_one(bytes) => workbook::read(bytes).map(Some),
             Self::Workbook if bytes.trim_ascii_start().starts_with(b"<") => Ok(None),

@@ -135,11 +135,11 @@ impl Body<'_> {
     /// A heading or a footnote among the records, as opposed to a record with one filled cell.
     fn is_remark(&self, row: usize, apart: bool) -> bool {
         let grid = self.grid;
-        if grid.filled(row) > 1 {
-            // A rule drawn with dashes.
-            return grid
-                .cells(row)
-                .all(|cell| cell.text.trim().chars().all(|letter| matches!(letter, '-' | '=' | '–' | '—')));
+        // A rule drawn with dashes. In a table of one column, a dash is a record with no value.
+        let is_dashes = |cell: Cell| cell.text.trim().chars().all(|letter| matches!(letter, '-' | '=' | '–' | '—'));
+        let is_rule = self.head.headers.len() != 1 && grid.cells(row).all(is_dashes);
+        if is_rule || grid.filled(row) > 1 {
+            return is_rule;
         }
         let Some(cell) = grid.cells(row).next() else { return false };
         let text = cell.text.trim();
