@@ -20,6 +20,14 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     write().context(|| format!("cannot write {}", path.display()))
 }
 
+/// Creates a folder, and any above it, that only its owner may enter.
+pub fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
 /// An exclusive lock, which the system releases however its holder ends.
 pub struct Lock {
     file: File,

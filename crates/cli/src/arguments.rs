@@ -11,6 +11,7 @@ use crate::commands::approve::{Approve, Reject};
 use crate::commands::connect::{ConnectClaudeCommand, ConnectCommand, DisconnectCommand};
 use crate::commands::hook::{self, HookCommand};
 use crate::commands::serve::ServeCommand;
+use crate::commands::sources::SourcesCommand;
 use crate::commands::sync::SyncCommand;
 use crate::help::{Completions, Man};
 
@@ -69,6 +70,8 @@ pub enum Command {
     Erase(Erase),
     /// Print the whole graph
     Export(Export),
+    #[command(flatten)]
+    Sources(SourcesCommand),
     /// Read the oldest open request and approve it; only a person can
     Approve(Approve),
     /// Decline the oldest open request; only a person can

@@ -28,6 +28,9 @@ const AGENT_MARKS: [(&str, &str); 8] = [
 pub fn host(observer: Arc<dyn Observer + Send>) -> Result<Host> {
     Ok(Host {
         home: home()?,
+        machine: brain_ops::Machine::new(home()?, env::current_exe().unwrap_or_else(|_| "brain".into()), |name| {
+            env::var_os(name)
+        }),
         working_folder: env::current_dir().context(|| "cannot find the working folder".to_owned())?,
         user: env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or_else(|_| "user".to_owned()),
         agent: AGENT_MARKS.iter().find(|(mark, _)| env::var_os(mark).is_some()).map(|(_, tool)| (*tool).to_owned()),

@@ -5,6 +5,7 @@ mod commands;
 mod help;
 mod host;
 mod progress;
+mod prompt;
 mod terminal;
 
 use std::process::ExitCode;

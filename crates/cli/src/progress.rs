@@ -15,6 +15,14 @@ const DELAY: Duration = Duration::from_millis(150);
 #[derive(Default)]
 pub struct Progress {
     reading: Mutex<Option<Reading>>,
+    polling: Mutex<Polling>,
+}
+
+/// The connectors that are being polled, beside a spinner.
+#[derive(Default)]
+struct Polling {
+    names: Vec<String>,
+    spinner: Option<ProgressBar>,
 }
 
 struct Reading {
@@ -31,12 +39,27 @@ impl Observer for Progress {
             Event::Waiting => remark("Another sync is running; waiting for it to finish."),
             Event::Rebuilding(damage) => remark(&format!("Rebuilding: {damage}.")),
             Event::FirstIndex => remark("This brain has no index yet; building one from its files."),
+            Event::Polling(name) => self.polling(|names| names.push(name.to_owned())),
+            Event::Polled(name) => self.polling(|names| names.retain(|other| other != name)),
             Event::Reading(total) if std::io::stderr().is_terminal() => {
                 *reading = Some(Reading { start: Instant::now(), done: 0, total: total as u64, bar: None });
             }
             Event::Reading(_) => {}
             Event::Read(path) => drop(reading.take_if(|reading| reading.advance(path))),
         }
+    }
+}
+
+impl Progress {
+    fn polling(&self, change: impl FnOnce(&mut Vec<String>)) {
+        let Polling { names, spinner } = &mut *self.polling.lock().unwrap_or_else(PoisonError::into_inner);
+        change(names);
+        if names.is_empty() {
+            return drop(spinner.take());
+        }
+        let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
+        spinner.enable_steady_tick(DELAY);
+        spinner.set_message(format!("Polling {}", names.join(", ")));
     }
 }
 

@@ -17,5 +17,6 @@ mod incremental;
 mod search;
 mod serve;
 mod skills;
+mod sources;
 mod sync;
 mod tables;

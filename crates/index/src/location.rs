@@ -7,6 +7,7 @@ use std::sync::Arc;
 use brain_base::{Context, Error, Result, files};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::store::{BUILD_PREFIX, POINTER_FILE};
 use crate::{Origin, Sources, keys, settings};
 
 pub(crate) const STATE_FOLDER: &str = ".brain";
@@ -104,14 +105,9 @@ impl Location {
         let relocate = || {
             // The folder's existence is the switch, so it appears only when it is whole.
             let staging = self.outside.with_added_extension("moving");
-            create_private(&staging)?;
+            files::create_private(&staging)?;
             if inside.exists() {
-                for entry in fs::read_dir(&inside)? {
-                    let entry = entry?;
-                    if entry.file_type()?.is_file() && entry.file_name() != crate::store::POINTER_FILE {
-                        fs::copy(entry.path(), staging.join(entry.file_name()))?;
-                    }
-                }
+                copy_lasting(&inside, &staging)?;
             }
             fs::rename(staging, &self.outside)?;
             if inside.exists() { fs::remove_dir_all(&inside) } else { Ok(()) }
@@ -125,7 +121,8 @@ impl Location {
         if ignore_file.exists() {
             return Ok(());
         }
-        create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
+        // The index quotes files that other users may not be allowed to read.
+        files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
         if !self.is_outside() {
             settings::create(&self.root)?;
         }
@@ -149,12 +146,20 @@ fn key(root: &Path) -> String {
     format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))
 }
 
-/// The index quotes files that other users may not be allowed to read.
-fn create_private(folder: &Path) -> std::io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
+/// Copies all of the state but the index, which is derived again.
+fn copy_lasting(from: &Path, to: &Path) -> std::io::Result<()> {
+    files::create_private(to)?;
+    for entry in fs::read_dir(from)? {
+        let (entry, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        let is_index = name == POINTER_FILE || name.to_string_lossy().starts_with(BUILD_PREFIX);
+        match entry.symlink_metadata()? {
+            _ if is_index && from.ends_with(STATE_FOLDER) => {}
+            found if found.is_dir() => copy_lasting(&entry, &to.join(name))?,
+            found if found.is_file() => drop(fs::copy(entry, to.join(name))?),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -27,6 +27,8 @@ pub struct Source {
 pub enum Origin {
     /// Read in place. `rules` are lines of an ignore file.
     Folder { root: PathBuf, rules: Vec<String>, removals: Removals },
+    /// The source's store of pulled records, beside the index. Each stream is one item.
+    Records,
     /// Nothing can be read now. What the index holds of it stays.
     Closed,
 }
@@ -36,8 +38,10 @@ pub enum Origin {
 pub enum Removals {
     /// Whatever fills the folder has not finished.
     Never,
-    /// Unless most files go at once, as when a drive is not mounted.
+    /// Unless many files go at once.
     UnlessSudden,
+    /// Nor if the folder is empty, as it is when its drive is not mounted.
+    UnlessUnmounted,
     Always,
 }
 

@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brain_base::{Error, ErrorKind, Result};
-use brain_index::{Location, Observer, SyncOptions, WorkerCommand};
+use brain_index::{Location, Observer, SourceState, SyncOptions, WorkerCommand};
 use brain_query::{Graph, Vertex};
+use brain_sources::{Connectors, Machine, brains};
 use jiff::ZonedDateTime;
 
 use crate::freshness::Watch;
@@ -13,6 +14,8 @@ use crate::freshness::Watch;
 pub struct Host {
     /// This user's folder for brain's own data.
     pub home: PathBuf,
+    /// Where its programs, secrets and schedulers are.
+    pub machine: Machine,
     pub working_folder: PathBuf,
     /// The login name, as logs record it.
     pub user: String,
@@ -74,7 +77,27 @@ impl Brain {
 
     /// Where the brain is and what it reads, as of now.
     pub(crate) fn location(&self) -> Result<Location> {
-        Ok(self.location.clone())
+        Ok(self.connectors().with_sources(&[]))
+    }
+
+    /// As the registry has them now.
+    pub fn connectors(&self) -> Connectors<'_> {
+        Connectors::of(&self.location, &self.host.machine)
+    }
+
+    /// Makes the folder a brain if it is not one, and puts it on the user's list.
+    pub(crate) fn enlist(&self) -> Result<()> {
+        self.location.prepare()?;
+        brains::remember(&self.host.machine, self.root())
+    }
+
+    /// One line for each source that is stale or unwell. `listed` is how the index found their files.
+    pub(crate) fn source_warnings(&self, listed: &[SourceState]) -> Vec<String> {
+        let now = (self.host.now)().timestamp();
+        let own = listed.first().and_then(|own| Some(format!("source {}: {}", own.name, own.reason.as_ref()?)));
+        own.into_iter()
+            .chain(self.connectors().health(listed, now).iter().filter_map(|source| source.warning(now)))
+            .collect()
     }
 
     pub(crate) fn sync_options(&self) -> SyncOptions {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use brain_base::{Error, Result};
-use brain_index::{Event, Location, Snapshot, SyncOptions, SyncReport, Watcher, has_changed};
+use brain_index::{Event, Location, Snapshot, SourceState, SyncOptions, SyncReport, Watcher, has_changed};
 use brain_query::Graph;
 
 use crate::page::ago;
@@ -33,7 +33,7 @@ struct Attempt<R> {
     cites_nothing: bool,
     /// The cited files that no longer hold what was indexed.
     stale: Vec<String>,
-    warnings: Vec<String>,
+    sources: Vec<SourceState>,
 }
 
 impl Brain {
@@ -88,7 +88,8 @@ impl Brain {
             }
         }
 
-        let Attempt { reply, stale, mut warnings, .. } = attempt;
+        let Attempt { reply, stale, sources, .. } = attempt;
+        let mut warnings = self.source_warnings(&sources);
         warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
         let age = snapshot.checked().and_then(|checked| checked.elapsed().ok());
         match caught_up {
@@ -164,9 +165,7 @@ fn attempt<R>(location: &Location, snapshot: &Snapshot, question: impl Fn(&Graph
     let reply = question(&graph);
     let cited = graph.cited()?;
     let stale = cited.iter().filter(|item| has_changed(location, item)).map(|item| item.path.clone()).collect();
-    let ailing = snapshot.sources()?.into_iter().filter(|source| !source.status.is_well());
-    let warnings = ailing.filter_map(|source| Some(format!("source {}: {}", source.name, source.reason?))).collect();
-    Ok(Attempt { reply, cites_nothing: cited.is_empty(), stale, warnings })
+    Ok(Attempt { reply, cites_nothing: cited.is_empty(), stale, sources: snapshot.sources()? })
 }
 
 fn open(location: &Location) -> Result<Snapshot> {

@@ -15,6 +15,7 @@ pub use answer::{Answer, Format, Rendered, Reply};
 pub use approvals::Review;
 pub use brain::{Brain, Host};
 pub use brain_index::{Event, Observer, SyncReport, serve_as_worker};
+pub use brain_sources::Machine;
 pub use findings::Findings;
 pub use page::{Audience, Page};
 

@@ -22,8 +22,10 @@ pub(crate) fn is_large_drop(db: &Db, stream: i64, held_before: u64, just_added: 
             UNION ALL SELECT records.key, records.stream FROM lost JOIN records ON records.parent = lost.key)
         SELECT 1 FROM lost WHERE stream != ?1 GROUP BY stream
         HAVING count(*) >= ?2 AND count(*) * 3 > (SELECT count(*) FROM records WHERE records.stream = lost.stream)";
-    Ok(held_before >= FEW
-        || gone >= FEW && gone * 3 > before
-        || gone >= 3 && gone >= before
-        || db.number(takes_children, (stream, FEW_CHILDREN))? != 0)
+    Ok(held_before >= FEW || is_large_share(gone, before) || db.number(takes_children, (stream, FEW_CHILDREN))? != 0)
+}
+
+/// Whether that many of a source's records or files are too many to lose at once.
+pub fn is_large_share(gone: u64, before: u64) -> bool {
+    gone >= FEW && gone * 3 > before || gone >= 3 && gone >= before
 }

@@ -11,6 +11,7 @@ mod read;
 mod record;
 mod store;
 
+pub use held::is_large_share;
 pub use listing::{Changes, Extent, Listing};
 pub use read::{Stored, Stream};
 pub use record::{FieldType, Lookup, Record, Shape, field};

@@ -1,1 +1,32 @@
+//! Where a brain's knowledge comes from besides its own folder, and all that keeping it current needs.
+//!
+//! [`Connectors`] is one brain's registry. Only [`Connectors::poll`] and [`Connectors::probe`] run a script, read a
+//! secret or use the network, and only as far as this user has allowed. All else here reads local files.
 
+mod brainiphy;
+pub mod brains;
+mod commands;
+mod connector;
+mod connectors;
+mod health;
+mod machine;
+mod names;
+mod poll;
+mod process;
+mod registry;
+pub mod schedule;
+mod secrets;
+mod setup;
+mod state;
+mod stored;
+mod trust;
+
+pub use connector::Connector;
+pub use connectors::Connectors;
+pub use health::{Condition, Health, ago};
+pub use machine::Machine;
+pub use names::quoted;
+pub use poll::{PollOptions, Polled, Preset, StreamReport, StreamStatus, presets};
+pub use secrets::{Secret, Secrets};
+pub use setup::{NewConnector, NewSource};
+pub use trust::Permit;

@@ -1,6 +1,7 @@
 //! One module for each scenario.
 
 mod agents;
+mod brains;
 mod documents;
 mod notes;
 pub mod rest;
@@ -29,4 +30,5 @@ pub const SCENARIOS: &[Scenario] = &[
         about: "200 PDF, Word, PowerPoint and HTML files, or --corpus, beside markitdown",
         run: documents::beside_markitdown,
     },
+    Scenario { name: "brains", about: "`list` over 50 and 500 brains with three connectors each", run: brains::list },
 ];

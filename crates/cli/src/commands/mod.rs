@@ -4,6 +4,7 @@ pub mod approve;
 pub mod connect;
 pub mod hook;
 pub mod serve;
+pub mod sources;
 pub mod sync;
 
 use std::io::{BufWriter, Write};
@@ -43,6 +44,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Completions(completions) => completions.run(),
         Command::Man(man) => man.run(),
         Command::Reference => crate::terminal::print(&crate::help::reference()).map(|()| ExitCode::SUCCESS),
+        Command::Sources(command) => command.run(terminal),
         Command::Worker => match brain_ops::serve_as_worker()? {},
     }
 }

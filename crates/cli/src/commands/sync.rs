@@ -35,6 +35,9 @@ impl SyncCommand {
         if self.outside {
             brain.move_index_outside()?;
         }
+        if !self.sync.dry_run {
+            super::sources::offer_trust(&brain, terminal)?;
+        }
         let status = terminal.run_in(&brain, &self.sync)?;
         if self.watch { watch(brain.watched()?, terminal) } else { Ok(status) }
     }

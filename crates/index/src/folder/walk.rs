@@ -37,14 +37,17 @@ const BOOKKEEPING: &[&str] = &[".git", ".hg", ".svn", ".jj", STATE_FOLDER, setti
 
 /// Lists the brain's folder in parallel. It follows no link.
 pub fn list(location: &Location) -> Listing {
-    Walk::new(location).root(location.root(), "", &location.sources().own_rules)
+    Walk::new(location).root(location.root(), "", Ignores::above(location.root()), &location.sources().own_rules)
 }
 
 /// Lists the folder of another source, under that source's name.
 pub fn list_source(location: &Location, name: &str, root: &Path, rules: &[String]) -> Listing {
     // Resolved, so that the folders to avoid are known by whichever link this one is reached.
     let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    Walk::new(location).root(&root, &keys::in_source(name, ""), rules)
+    // What git is told to leave out of the brain's repository says nothing of what a connector brings.
+    let is_within = root.starts_with(location.root()) || root.starts_with(location.state());
+    let above = if is_within { Ignores::default() } else { Ignores::above(&root) };
+    Walk::new(location).root(&root, &keys::in_source(name, ""), above, rules)
 }
 
 struct Walk {
@@ -59,8 +62,8 @@ impl Walk {
         Self { avoided, now: SystemTime::now() }
     }
 
-    fn root(&self, root: &Path, prefix: &str, rules: &[String]) -> Listing {
-        match Ignores::above(root).with_rules(root, rules) {
+    fn root(&self, root: &Path, prefix: &str, above: Ignores, rules: &[String]) -> Listing {
+        match above.with_rules(root, rules) {
             Ok(ignores) => self.folder(root, prefix, ignores),
             Err(error) => Listing::failed(prefix, &error),
         }

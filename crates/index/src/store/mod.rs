@@ -25,7 +25,7 @@ pub(crate) use writer::{Known, Writer};
 /// Raised whenever the same files would give a different index. An older index is built again; a newer one is refused.
 const FORMAT: u32 = 1 + brain_code::Facts::VERSION;
 pub(crate) const POINTER_FILE: &str = "current";
-const BUILD_PREFIX: &str = "index-";
+pub(crate) const BUILD_PREFIX: &str = "index-";
 /// Its modification time says when the sources were last compared with the index.
 const CHECKED_FILE: &str = "checked";
 

@@ -3,6 +3,7 @@
 mod content;
 mod kinds;
 mod read;
+mod records;
 mod report;
 mod survey;
 mod workers;

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use brain_base::LeftOut;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Content;
 use super::kinds::Kind;
 use super::workers::Workers;
+use super::{Content, records};
 use crate::erase::Erased;
 use crate::folder::{Found, Listed, Stamp};
 use crate::{Location, Settings, Status};
@@ -65,6 +65,15 @@ impl Reader<'_> {
             Found::LeftOut(ref left_out) => return (unread, Some(Outcome::LeftOut(left_out.clone()))),
             Found::Ignored(ref reason) => return (unread, Some(Outcome::Ignored(reason.clone()))),
         };
+        if records::is_stream(self.location, &listed.path) {
+            version.hash = version.stamp.0;
+            let read = || records::read(self, &listed.path);
+            return match (known_hash != Some(version.hash)).then(|| guarded(read)) {
+                // The store may only have been busy.
+                Some(failed @ Outcome::LeftOut(LeftOut::Failed(_))) => (unread, Some(failed)),
+                outcome => (version, outcome),
+            };
+        }
         let kind = match Kind::of(&listed.path, size) {
             Ok(kind) => kind,
             Err(left_out) => return (version, Some(Outcome::LeftOut(left_out))),
@@ -77,14 +86,17 @@ impl Reader<'_> {
         if known_hash == Some(version.hash) {
             return (version, None);
         }
-        let outcome = catch_unwind(AssertUnwindSafe(|| kind.read(self, &listed.path, &bytes)));
-        let outcome = outcome.map(|read| read.map(|outcome| self.erased.judge(outcome)));
+        let outcome = guarded(|| kind.read(self, &listed.path, &bytes).map(|outcome| self.erased.judge(outcome)));
         if self.workers.were_unavailable() {
             // That was no fault of the file, so the next sync reads it again.
             version = Version { modified: version.modified, ..unread };
         }
-        (version, Some(outcome.unwrap_or_else(|_| Err(crashed())).unwrap_or_else(Outcome::LeftOut)))
+        (version, Some(outcome))
     }
+}
+
+fn guarded(read: impl FnOnce() -> Result<Outcome, LeftOut>) -> Outcome {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(crashed())).unwrap_or_else(Outcome::LeftOut)
 }
 
 fn unreadable(error: &std::io::Error) -> LeftOut {

@@ -10,6 +10,8 @@ use crate::{SourceState, Status};
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct SyncReport {
     pub dry_run: bool,
+    /// How their files were found, the brain's own folder first. Interfaces show this together with how polls went.
+    #[serde(skip)]
     pub sources: Vec<SourceState>,
     pub indexed: usize,
     pub unchanged: usize,
@@ -55,6 +57,9 @@ pub enum Event<'a> {
     Rebuilding(&'a Error),
     /// A reading command found no index, and builds one first.
     FirstIndex,
+    /// A connector's poll starts.
+    Polling(&'a str),
+    Polled(&'a str),
     /// This many files are about to be read.
     Reading(usize),
     Read(&'a str),

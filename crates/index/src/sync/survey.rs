@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use brain_base::{Error, Result};
+use brain_pulled::is_large_share;
 use rayon::prelude::*;
 
+use super::records;
 use crate::folder::{self, Listing};
 use crate::{Location, OWN_FOLDER, Origin, Removals, Source, SourceState, SourceStatus, keys};
 
@@ -27,6 +29,7 @@ impl<'a> Survey<'a> {
     pub fn of(location: &'a Location) -> Self {
         let list = |source: &Source| match &source.origin {
             Origin::Folder { root, rules, .. } => folder::list_source(location, &source.name, root, rules),
+            Origin::Records => records::list(location, &source.name),
             Origin::Closed => Listing::default(),
         };
         let others = || location.sources().list.par_iter().map(|source| (source, list(source))).collect();
@@ -62,33 +65,38 @@ impl<'a> Survey<'a> {
     }
 }
 
-type Trouble = (SourceStatus, String);
+type Trouble = (SourceStatus, Error);
 
 /// Whether this listing may delete, and what is wrong with it.
 fn weigh(source: &Source, listing: &Listing, before: usize, was_complete: bool) -> (bool, Option<Trouble>) {
-    let Origin::Folder { root, removals, .. } = &source.origin else { return (false, None) };
-    let (now, root) = (listing.entries.len(), root.display());
-    if let Some(cause) = root_failure(listing, &keys::in_source(&source.name, "")) {
-        return (false, Some((SourceStatus::Failed, format!("cannot open {root}: {cause}; is its drive mounted?"))));
-    }
-    let confirm = format!("if that is right, run `brain sync --confirm-drop {}`", source.name);
-    let trouble = match removals {
-        Removals::Never => return (false, gap(listing)),
-        // A mount point without its drive is an empty folder like any other.
-        Removals::UnlessSudden if now == 0 && (before > 0 || !was_complete) => {
-            (SourceStatus::Failed, format!("{root} is empty, as when its drive is not mounted; {confirm}"))
-        }
-        Removals::UnlessSudden if listing.unlisted.is_empty() && is_sudden_drop(before, now) => (
-            SourceStatus::Incomplete,
-            format!("{root} went from {before} files to {now}, so none is removed; {confirm}"),
-        ),
-        _ => return (true, gap(listing)),
+    let failure = root_failure(listing, &keys::in_source(&source.name, ""));
+    let failed = |error| (false, Some((SourceStatus::Failed, error)));
+    let (root, removals) = match &source.origin {
+        Origin::Folder { root, removals, .. } => (root.display(), *removals),
+        // The store has weighed its own drops.
+        Origin::Records => return failure.map_or((true, None), |cause| failed(Error::failed(cause))),
+        Origin::Closed => return (false, None),
     };
-    (false, Some(trouble))
-}
-
-fn is_sudden_drop(before: usize, now: usize) -> bool {
-    before >= now + 20 && now * 2 < before
+    if let Some(cause) = failure {
+        let error = Error::failed(format!("cannot open {root}: {cause}"));
+        return failed(error.hint("check its permissions, and that its drive is mounted"));
+    }
+    let now = listing.entries.len();
+    let held = |message| {
+        Error::failed(message).hint(format!("if that is right, run `brain sync --confirm-drop {}`", source.name))
+    };
+    let is_sudden = listing.unlisted.is_empty() && is_large_share(before.saturating_sub(now) as u64, before as u64);
+    match removals {
+        Removals::Never => (false, gap(listing)),
+        Removals::UnlessUnmounted if now == 0 && (before > 0 || !was_complete) => {
+            failed(held(format!("{root} is empty, as it would be if its drive were not mounted")))
+        }
+        Removals::UnlessSudden | Removals::UnlessUnmounted if is_sudden => {
+            let error = held(format!("{root} went from {before} files to {now} at once, and all are kept for now"));
+            (false, Some((SourceStatus::Incomplete, error)))
+        }
+        _ => (true, gap(listing)),
+    }
 }
 
 fn root_failure<'l>(listing: &'l Listing, prefix: &str) -> Option<&'l str> {
@@ -97,10 +105,12 @@ fn root_failure<'l>(listing: &'l Listing, prefix: &str) -> Option<&'l str> {
 
 fn gap(listing: &Listing) -> Option<Trouble> {
     let (path, _) = listing.unlisted.iter().min()?;
-    Some((SourceStatus::Incomplete, format!("{path} cannot be listed, so what is known of it may be out of date")))
+    let error = Error::failed(format!("{path} cannot be listed, so what is known of it may be out of date"));
+    Some((SourceStatus::Incomplete, error.hint("check its permissions")))
 }
 
 fn state(name: &str, trouble: Option<Trouble>) -> SourceState {
-    let (status, reason) = trouble.unzip();
-    SourceState { name: name.to_owned(), status: status.unwrap_or(SourceStatus::Complete), reason }
+    let (status, reason, hint) = trouble
+        .map_or((SourceStatus::Complete, None, None), |(status, error)| (status, Some(error.message), error.hint));
+    SourceState { name: name.to_owned(), status, reason, hint }
 }

@@ -12,6 +12,7 @@ mod read;
 mod rulings;
 mod schema;
 mod search;
+pub mod sources;
 mod sql;
 mod status;
 mod sync;

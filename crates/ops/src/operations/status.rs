@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::left_out;
+use super::sources::{self, SourceHealth};
 use crate::page::{ago, count};
 use crate::{Answer, Brain, Operation, Page, Reply};
 
@@ -31,6 +32,8 @@ pub struct Health {
     /// By kind.
     pub nodes: serde_json::Map<String, serde_json::Value>,
     pub broken_links: Vec<BrokenLink>,
+    /// Its connectors.
+    pub sources: Vec<SourceHealth>,
     /// What a sync would find now.
     #[serde(flatten)]
     pub report: SyncReport,
@@ -39,6 +42,8 @@ pub struct Health {
     age: Option<std::time::Duration>,
     #[serde(skip)]
     all: bool,
+    #[serde(skip)]
+    now: Timestamp,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -64,10 +69,12 @@ impl Operation for Status {
             files: 0,
             nodes: serde_json::Map::new(),
             broken_links: Vec::new(),
+            sources: Vec::new(),
             report: SyncReport::default(),
             omitted: 0,
             age: None,
             all: self.all,
+            now: (brain.host().now)().timestamp(),
         };
         let mut warnings = Vec::new();
         match Snapshot::open(&location).and_then(|snapshot| snapshot.map(|snapshot| health.fill(&snapshot)).transpose())
@@ -81,6 +88,7 @@ impl Operation for Status {
             }
             other => drop(other?),
         }
+        health.sources = brain.connectors().health(&health.report.sources, health.now);
         Ok(Answer { reply: health, warnings })
     }
 }
@@ -121,7 +129,7 @@ impl Reply for Health {
         page.strong(self.root.display()).end();
         let Some(age) = self.age else {
             page.alert("Not indexed yet.").text(" Run `brain sync`.").end();
-            return;
+            return sources::write_health(&self.sources, self.now, page);
         };
         let counts = self.nodes.iter().map(|(kind, number)| count(number.as_u64().unwrap_or(0) as usize, kind));
         page.text(format_args!("{}: {}", count(self.files, "file"), counts.collect::<Vec<_>>().join(", "))).end();
@@ -132,11 +140,10 @@ impl Reply for Health {
             behind => page.alert(format_args!("{} changed; run `brain sync`", count(behind, "file"))),
         };
         page.text(format_args!(" (last synced {})", ago(age))).end();
-        for source in &self.report.sources {
-            if let Some(reason) = &source.reason {
-                page.alert(format_args!("{}: ", source.name)).text(reason).end();
-            }
+        if let Some(reason) = self.report.sources.first().and_then(|own| own.reason.as_ref()) {
+            page.alert(reason).end();
         }
+        sources::write_health(&self.sources, self.now, page);
         self.write_broken_links(page);
         left_out::write(&self.report, self.all, page);
         left_out::write_omitted(self.omitted, page);

@@ -19,11 +19,17 @@ pub struct Summary {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Citation {
+    /// The item's path, which JSON gives from its source's folder.
+    #[serde(serialize_with = "within_source")]
     pub path: String,
     pub line: u32,
     /// `notes.md:12`, or `lease.pdf, page 3` for a file that has no lines to speak of.
     pub location: String,
     pub source: String,
+}
+
+fn within_source<S: serde::Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(brain_index::keys::split_source(path).1)
 }
 
 impl Graph<'_> {

@@ -1,5 +1,6 @@
 use brain_base::{Error, Result};
 use brain_pulled::Changes;
+use serde::Serialize;
 
 use crate::definition::spec::Stream;
 use crate::problem::{Kind, Problem};
@@ -18,7 +19,8 @@ pub struct StreamReport {
 }
 
 /// From best to worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Status {
     Complete,
     /// The token may not read it and never could, which is no failure.
@@ -28,7 +30,7 @@ pub enum Status {
 }
 
 /// A stream's first page.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Sample {
     pub records: u64,
     pub total: Option<u64>,

@@ -1,0 +1,18 @@
+//! Setting up a brain's sources, and seeing how they stand.
+
+mod connectors;
+mod list;
+mod membership;
+mod probe;
+mod report;
+mod schedule;
+mod secret;
+
+pub use brain_sources::{Condition, Health as SourceHealth, Permit, Polled};
+pub use connectors::{Created, NewConnector, Presets, RemoveConnector};
+pub use list::{BrainSummary, Brains};
+pub use membership::{Add, Forgotten, Init};
+pub use probe::Probe;
+pub(super) use report::{write_health, write_polled};
+pub use schedule::Schedule;
+pub use secret::SecretSaved;

@@ -1,0 +1,50 @@
+//! The commands that `brain.toml` names, which need the same trust as a connector's script.
+
+use std::path::Path;
+
+use brain_base::{Error, Result};
+use toml::{Table, Value};
+
+use crate::names::quoted;
+use crate::stored::read_text;
+use crate::trust::{Permit, Trust, program_content};
+
+/// One for each table that has a `command`. It covers that whole table and the brain's files that the command names.
+pub fn permits(root: &Path, trust: &Trust) -> Result<Vec<Permit>> {
+    let text = read_text(&root.join("brain.toml"))?.unwrap_or_default();
+    let top = text.parse::<Table>().map_err(|error| {
+        Error::failed(format!("brain.toml does not parse: {}", error.to_string().trim_end())).hint("correct that line")
+    })?;
+    let (mut permits, mut pending) = (Vec::new(), Vec::from_iter(top.iter().map(|(key, value)| (key.clone(), value))));
+    while let Some((name, value)) = pending.pop() {
+        match value {
+            Value::Table(table) => pending.extend(table.iter().map(|(key, value)| (format!("{name}.{key}"), value))),
+            Value::Array(items) => pending.extend(items.iter().map(|item| (name.clone(), item))),
+            _ => {}
+        }
+        if let Some((line, words)) = value.get("command").and_then(command) {
+            let content = format!("{value}\n{}", program_content(root, &words, None)?);
+            permits.push(trust.permit(&format!("[{}]", name.escape_debug()), format!("run {line}"), &content));
+        }
+    }
+    permits.reverse();
+    Ok(permits)
+}
+
+pub fn check(root: &Path, trust: &Trust, table: &str) -> Result<()> {
+    let subject = format!("[{table}]");
+    let permits: Vec<_> = permits(root, trust)?.into_iter().filter(|permit| permit.subject == subject).collect();
+    if permits.is_empty() {
+        return Err(Error::failed(format!("{subject} in brain.toml has no `command`")));
+    }
+    brain_base::Context::context(permits.iter().try_for_each(Permit::check), || format!("{subject} in brain.toml"))
+}
+
+/// As it is shown, and as words.
+fn command(value: &Value) -> Option<(String, Vec<String>)> {
+    if let Some(line) = value.as_str() {
+        return Some((line.to_owned(), shlex::split(line).unwrap_or_default()));
+    }
+    let words: Vec<_> = value.as_array()?.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+    Some((words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "), words))
+}

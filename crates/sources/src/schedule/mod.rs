@@ -1,0 +1,214 @@
+//! Syncing a brain unattended, through launchd or systemd, or by a line for cron.
+
+mod launchd;
+mod systemd;
+
+use std::path::{Path, PathBuf};
+
+use brain_base::{Context, Error, Result, files};
+use brain_index::Location;
+use serde::Serialize;
+
+use crate::machine::PLACES;
+use crate::names::{quoted, slug, unique_slug};
+use crate::stored::read_text;
+use crate::{Connectors, Machine};
+
+const MINUTES_IN_A_WEEK: f64 = 7.0 * 24.0 * 60.0;
+
+/// A job that syncs one brain.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Job {
+    pub scheduler: Scheduler,
+    pub name: String,
+    /// The plist or the timer.
+    pub file: PathBuf,
+    pub interval_minutes: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scheduler {
+    Launchd,
+    SystemdUser,
+    SystemdSystem,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Scheduled {
+    Job(Job),
+    /// This machine has neither launchd nor systemd. The line is for the user to give to cron.
+    CronLine(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub interval_minutes: f64,
+    /// Names the job, instead of the brain's folder.
+    pub slug: Option<String>,
+    /// Starts the job as well as writing it.
+    pub load: bool,
+}
+
+/// What a job runs.
+struct Task {
+    slug: String,
+    seconds: u64,
+    program: String,
+    root: String,
+    variables: Vec<(&'static str, String)>,
+    log: String,
+}
+
+/// Writes a brain's job, in place of any that it had.
+pub fn install(connectors: &Connectors, plan: &Plan) -> Result<Scheduled> {
+    let (machine, location) = (connectors.machine(), connectors.location());
+    if !(1.0..=MINUTES_IN_A_WEEK).contains(&plan.interval_minutes) {
+        return Err(Error::usage(format!("a schedule runs every 1 to {MINUTES_IN_A_WEEK} minutes")));
+    }
+    if connectors.all()?.is_empty() {
+        return Err(Error::failed("this brain has no connector, so there is nothing to sync on a schedule")
+            .hint("its own files are read whenever you ask; `brain new-connector` adds other sources"));
+    }
+    location.prepare()?;
+    let task = Task::new(machine, location, plan)?;
+    let Some(scheduler) = Scheduler::of(machine) else { return Ok(Scheduled::CronLine(task.cron_line())) };
+    let folder = scheduler.folder(machine);
+    let (name, written) = match scheduler {
+        Scheduler::Launchd => launchd::files(&task),
+        _ => systemd::files(&task, scheduler, machine),
+    };
+    let job =
+        Job { scheduler, name, file: folder.join(&written[0].0), interval_minutes: Some(task.seconds as f64 / 60.0) };
+    if job.file.exists() && !jobs(machine, location.root()).iter().any(|own| own.file == job.file) {
+        return Err(Error::failed(format!("{} syncs another brain", job.file.display())).hint("choose another --slug"));
+    }
+    remove(machine, location.root())?;
+    std::fs::create_dir_all(&folder).context(|| format!("cannot create {}", folder.display()))?;
+    for (file, text) in written {
+        files::write_atomically(&folder.join(file), text.as_bytes())?;
+    }
+    if plan.load {
+        job.start(machine).context(|| format!("{} is written but not running", job.file.display()))?;
+    }
+    Ok(Scheduled::Job(job))
+}
+
+/// The jobs that sync this brain, brainiphy's among them. It only reads files.
+pub fn jobs(machine: &Machine, root: &Path) -> Vec<Job> {
+    let root = root.to_string_lossy();
+    let mut jobs = Vec::new();
+    for scheduler in [Scheduler::Launchd, Scheduler::SystemdUser, Scheduler::SystemdSystem] {
+        for file in scheduler.folder(machine).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let found = match scheduler {
+                Scheduler::Launchd => launchd::read(&file, &name, &root),
+                _ => systemd::read(&file, &name, &root),
+            };
+            let minutes = |seconds: Option<f64>| seconds.map(|seconds| seconds / 60.0);
+            jobs.extend(found.map(|seconds| Job { scheduler, name, file, interval_minutes: minutes(seconds) }));
+        }
+    }
+    jobs.sort_by(|a, b| a.file.cmp(&b.file));
+    jobs
+}
+
+/// Stops and deletes this brain's jobs.
+pub fn remove(machine: &Machine, root: &Path) -> Result<Vec<Job>> {
+    let jobs = jobs(machine, root);
+    for job in &jobs {
+        match job.scheduler {
+            Scheduler::Launchd => launchd::remove(machine, job)?,
+            _ => systemd::remove(machine, job)?,
+        }
+    }
+    Ok(jobs)
+}
+
+impl Job {
+    /// Asks the scheduler.
+    pub fn is_active(&self, machine: &Machine) -> bool {
+        match self.scheduler {
+            Scheduler::Launchd => launchd::is_active(machine, self),
+            _ => systemd::is_active(machine, self),
+        }
+    }
+
+    fn start(&self, machine: &Machine) -> Result<()> {
+        match self.scheduler {
+            Scheduler::Launchd => launchd::start(machine, self),
+            _ => systemd::start(machine, self),
+        }
+    }
+}
+
+impl Scheduler {
+    fn of(machine: &Machine) -> Option<Self> {
+        if machine.find("launchctl").is_some() {
+            return Some(Self::Launchd);
+        }
+        // A container often has the program and no systemd behind it.
+        let answers = |scheduler: &Self| systemd::control(machine, *scheduler, &["show-environment"]).is_ok();
+        [Self::SystemdUser].into_iter().chain((machine.user() == "root").then_some(Self::SystemdSystem)).find(answers)
+    }
+
+    fn folder(self, machine: &Machine) -> PathBuf {
+        match self {
+            Self::Launchd => machine.user_home().join("Library/LaunchAgents"),
+            Self::SystemdUser => machine.config().join("systemd/user"),
+            Self::SystemdSystem => machine.system_units.clone(),
+        }
+    }
+}
+
+impl Task {
+    fn new(machine: &Machine, location: &Location, plan: &Plan) -> Result<Self> {
+        let line = |path: &Path| {
+            let text = path.to_str().filter(|text| !text.contains(char::is_control));
+            text.map(str::to_owned)
+                .ok_or_else(|| Error::failed(format!("a job cannot name {path:?}")).hint("rename it"))
+        };
+        // A package manager's link outlives an upgrade, which the versioned file behind it does not.
+        let on_path =
+            machine.programs("brain").find(|link| link.canonicalize().is_ok_and(|file| file == machine.program));
+        let pinned = PLACES.into_iter().filter_map(|name| Some((name, machine.place(name)?)));
+        Ok(Self {
+            slug: plan.slug.as_deref().map_or_else(|| unique_slug(location.root()), slug),
+            seconds: (plan.interval_minutes * 60.0).round() as u64,
+            program: line(&on_path.unwrap_or_else(|| machine.program.clone()))?,
+            root: line(location.root())?,
+            variables: pinned.map(|(name, value)| Ok((name, line(&value)?))).collect::<Result<_>>()?,
+            log: line(&location.state().join("schedule.log"))?,
+        })
+    }
+
+    /// Cron cannot count across hours or days, so the interval is rounded down to one that it can keep.
+    fn cron_line(&self) -> String {
+        let step = |limit: u64, whole: u64| (1..=limit).rev().find(|step| whole.is_multiple_of(*step)).unwrap_or(1);
+        let when = match self.seconds / 60 {
+            minutes @ ..60 => format!("*/{} * * * *", step(minutes, 60)),
+            minutes @ ..1440 => format!("0 */{} * * *", step(minutes / 60, 24)),
+            _ => "0 0 * * *".to_owned(),
+        };
+        let variables: String =
+            self.variables.iter().map(|(name, value)| format!("{name}={} ", quoted(value))).collect();
+        let [program, root, log] = [&self.program, &self.root, &self.log].map(|word| quoted(word));
+        format!("{when} {}", format!("{variables}{program} sync {root} >{log} 2>&1").replace('%', r"\%"))
+    }
+}
+
+/// Runs a scheduler's command.
+fn control(machine: &Machine, program: &str, arguments: &[&str]) -> Result<String> {
+    let path = machine.find(program).ok_or_else(|| Error::failed(format!("{program} is not on the PATH")))?;
+    crate::process::tool(machine.command(&path).args(arguments), b"")?.output(program)
+}
+
+/// The text of a file if its name has one of these starts and this extension.
+fn job_text(file: &Path, name: &str, starts: [&str; 2], extension: &str) -> Option<String> {
+    let is_job = starts.iter().any(|start| name.starts_with(start)) && file.extension()? == extension;
+    is_job.then(|| read_text(file).ok()?)?
+}
+
+fn delete(file: &Path) -> Result<()> {
+    std::fs::remove_file(file).context(|| format!("cannot delete {}", file.display()))
+}

@@ -1,0 +1,55 @@
+//! How a connector's polls have gone. It lies beside the index and outlives a rebuild.
+
+use std::path::PathBuf;
+
+use brain_base::Result;
+use brain_index::{Location, SourceStatus};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::stored;
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// When the last poll that brought everything began.
+    pub succeeded: Option<Timestamp>,
+    /// The settings with which it did, hashed.
+    pub settings: String,
+    /// What was wrong with the last poll.
+    pub trouble: Option<Trouble>,
+    /// A script has started on its folder and not ended well, so a file that is absent may not be gone.
+    pub is_half_written: bool,
+    /// The streams that the token may not read.
+    pub denied: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Trouble {
+    pub status: SourceStatus,
+    pub reason: String,
+    pub hint: Option<String>,
+}
+
+impl State {
+    /// A state that cannot be read is that of a connector which is due: one poll too many is the cheap mistake.
+    pub fn load(location: &Location, connector: &str) -> Self {
+        stored::load(&folder(location, connector).join(FILE)).unwrap_or_default()
+    }
+
+    pub fn save(&self, location: &Location, connector: &str) -> Result<()> {
+        stored::save(&folder(location, connector).join(FILE), self)
+    }
+}
+
+const FILE: &str = "state.json";
+
+/// Holds a connector's state, log and fetched page.
+pub fn folder(location: &Location, connector: &str) -> PathBuf {
+    location.state().join("sources").join(connector)
+}
+
+/// None for a time to come, which a clock that was wrong has left.
+pub fn minutes_since(then: Timestamp, now: Timestamp) -> Option<f64> {
+    Some(now.duration_since(then).as_secs_f64() / 60.0).filter(|minutes| *minutes > -1.0)
+}

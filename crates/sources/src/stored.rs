@@ -1,0 +1,71 @@
+//! The small versioned JSON files that this crate keeps, and the folders that only their owner may enter.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use brain_base::files::{self, Lock};
+use brain_base::{Context, Error, Result, text};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// The default if there is no such file.
+pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let Some(json) = read_text(path)? else { return Ok(T::default()) };
+    match serde_json::from_str::<Versioned<T>>(&json) {
+        Ok(stored) if stored.version <= VERSION => Ok(stored.content),
+        Ok(_) => Err(Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")),
+        Err(error) => {
+            Err(Error::failed(format!("{} does not parse: {error}", path.display())).hint("delete that file"))
+        }
+    }
+}
+
+pub fn save(path: &Path, content: &impl Serialize) -> Result<()> {
+    path.parent().map(create_private).transpose()?;
+    let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, content });
+    files::write_atomically(path, &json.map_err(|error| Error::failed(error.to_string()))?)
+}
+
+/// Changes a file that other processes change too.
+pub fn update<T: Serialize + DeserializeOwned + Default, R>(
+    path: &Path,
+    change: impl FnOnce(&mut T) -> R,
+) -> Result<R> {
+    path.parent().map(create_private).transpose()?;
+    let _lock = Lock::wait_for(&path.with_extension("lock"))?;
+    let mut content = load(path)?;
+    let result = change(&mut content);
+    save(path, &content).map(|()| result)
+}
+
+/// None if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match std::fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        read => {
+            read.map(|bytes| Some(text::decode(&bytes).into())).context(|| format!("cannot read {}", path.display()))
+        }
+    }
+}
+
+pub fn create_private(folder: &Path) -> Result<()> {
+    files::create_private(folder).context(|| format!("cannot create {}", folder.display()))
+}
+
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex(&Sha256::digest(bytes))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
