@@ -39,6 +39,15 @@ impl Peers {
         Ok(python)
     }
 
+    /// With its reports home, its downloads and its daemon switched off.
+    pub fn codegraph(&self, bench: &Bench, folder: &Path, arguments: &[&str]) -> Result<Command> {
+        let mut command =
+            bench.command(&self.npm("@colbymchenry/codegraph-linux-x64/bin/codegraph")?, folder, arguments);
+        command.envs(["NO_UPDATE_CHECK", "NO_DAEMON", "NO_DOWNLOAD"].map(|name| (format!("CODEGRAPH_{name}"), "1")));
+        command.env("CODEGRAPH_TELEMETRY", "0");
+        Ok(command)
+    }
+
     /// A file of the npm packages.
     pub fn npm(&self, file: &str) -> Result<PathBuf> {
         let file = self.folder.join("node_modules").join(file);

@@ -86,7 +86,9 @@ fn what_still_names_a_removed_symbol_is_found() {
     folder.remove("shop/prices.py");
     let reach = folder.json(&["affected", "--diff"]);
     let calls = lines(&reach["unresolved"], &["/name", "/evidence/location"]);
-    assert!(calls.contains(&"add_tax shop/cart.py:6".to_owned()), "{calls:?}");
+    for expected in ["add_tax shop/cart.py:1", "add_tax shop/cart.py:6", "Payment shop/cart.py:15"] {
+        assert!(calls.iter().any(|call| call == expected), "{calls:?}");
+    }
     assert_eq!(column(&reach["tests"], "path"), ["tests/test_prices.py"]);
     let documents = lines(&reach["documents"], &["/evidence/location", "/target"]);
     assert!(documents.contains(&"docs/tax.md:5 add_tax, which is gone".to_owned()), "{documents:?}");

@@ -79,6 +79,15 @@ fn a_card_follows_overrides_and_constructors() {
 }
 
 #[test]
+fn a_type_has_the_methods_that_other_files_give_it() {
+    let folder = Folder::synced(&[
+        ("src/lib.rs", "mod sums;\npub struct Till;\n"),
+        ("src/sums.rs", "impl crate::Till {\n    fn total() {}\n}\n"),
+    ]);
+    assert_eq!(related(&folder.json(&["explain", "Till"]), "contains", false), ["Till.total src/sums.rs:2"]);
+}
+
+#[test]
 fn a_document_leads_to_code_only_where_one_symbol_can_be_meant() {
     let mut mentions = Folder::synced(SHOP).edges();
     mentions.retain(|edge| edge.starts_with("docs/") && edge.contains(" shop/"));

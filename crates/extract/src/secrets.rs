@@ -128,21 +128,34 @@ fn pattern(alternatives: &[&str]) -> Regex {
     Regex::new(&format!("(?-u){}", alternatives.join("|"))).expect("a valid pattern")
 }
 
+/// In bytes: how far into a key block the key itself has surely begun.
+const KEY_HEADERS: usize = 800;
+
 fn shaped(text: &str) -> impl Iterator<Item = Range<usize>> {
-    SHAPES.captures_iter(text.as_bytes()).filter_map(move |found| {
-        let whole = found.get_match();
-        let secret = found.iter().flatten().last()?.range();
-        let value = text.get(secret.clone())?;
-        let holds = if whole.as_bytes().starts_with(b"://") {
-            !is_placeholder(value)
-        } else if value.starts_with("-----") {
-            // A text that only names the header has no key after it.
-            value.split(['\n', ' ', '\\']).any(|word| word.len() >= 32)
-        } else {
-            let inside_word = text[..whole.start()].ends_with(|c: char| c.is_ascii_alphanumeric());
-            !inside_word && (looks_random(value) || value.starts_with("AKIA"))
-        };
-        holds.then_some(secret)
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let found = SHAPES.captures_at(text.as_bytes(), from)?;
+            let (whole, secret) = (found.get_match(), found.iter().flatten().last()?.range());
+            let value = text.get(secret.clone()).unwrap_or_default();
+            from = whole.end();
+            let holds = if whole.as_bytes().starts_with(b"://") {
+                !is_placeholder(value)
+            } else if value.starts_with("-----") {
+                // A text that only names the header has no key after it, but may have other secrets.
+                let start = &value[..value.floor_char_boundary(KEY_HEADERS)];
+                let has_key =
+                    start.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)).any(|run| run.len() >= 32);
+                from = if has_key { whole.end() } else { whole.start() + 1 };
+                has_key
+            } else {
+                let inside_word = text[..whole.start()].ends_with(|c: char| c.is_ascii_alphanumeric());
+                !inside_word && (looks_random(value) || value.starts_with("AKIA"))
+            };
+            if holds {
+                return Some(secret);
+            }
+        }
     })
 }
 
@@ -166,7 +179,8 @@ fn value_after(text: &str, label_end: usize, is_password: bool, syntax: Syntax) 
     let start = label_end + line.len() - rest.len();
 
     if let Some(quote) = rest.chars().next().filter(|c| matches!(c, '"' | '\'' | '`')) {
-        let value = rest[1..].split(quote).next()?;
+        // Within a string the closing quote is escaped, and the code around it must still parse.
+        let value = rest[1..].split(quote).next()?.trim_end_matches('\\');
         let is_sentence = value.contains(' ') && (syntax == Syntax::Code || value.ends_with('.'));
         let chosen = is_password && value.len() >= 4 && !is_sentence && !is_placeholder(value);
         return (chosen || is_generated(value)).then(|| start + 1..start + 1 + value.len());

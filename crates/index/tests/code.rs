@@ -141,6 +141,21 @@ fn secrets_reach_no_part_of_the_index() {
 }
 
 #[test]
+fn blanking_leaves_the_code_around_a_secret_whole() {
+    let text = r#"SAMPLE = "password=\"Zq8xV3mK1pL7wR2tY9bN\""
+def is_key(text):
+    return text.startswith("-----BEGIN PRIVATE KEY-----")
+def a_function_with_a_name_as_long_as_a_line_of_a_key():
+    is_key(SAMPLE)
+"#;
+    let (report, snapshot) = Project::new(&[("keys.py", text)]).sync(false);
+    assert_eq!(
+        (report.warnings.len(), graph(&snapshot).iter().filter(|line| line.contains(" calls ")).count()),
+        (0, 1)
+    );
+}
+
+#[test]
 fn a_file_with_syntax_errors_gives_what_can_be_parsed_and_says_so() {
     let (report, snapshot) = Project::new(&[("half.py", "def whole():\n    pass\nwhole()\ndef half(:\n")]).sync(false);
     assert_eq!(graph(&snapshot), ["half.py#:3 calls half.py#whole"]);

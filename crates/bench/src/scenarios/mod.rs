@@ -2,6 +2,7 @@
 
 mod agents;
 mod brains;
+mod code;
 mod documents;
 mod notes;
 pub mod rest;
@@ -31,4 +32,6 @@ pub const SCENARIOS: &[Scenario] = &[
         run: documents::beside_markitdown,
     },
     Scenario { name: "brains", about: "`list` over 50 and 500 brains with three connectors each", run: brains::list },
+    Scenario { name: "code", about: "1,000 Python files, or --corpus, beside codegraph", run: code::beside_codegraph },
+    Scenario { name: "much-code", about: "10,000 Python files", run: code::at_scale },
 ];

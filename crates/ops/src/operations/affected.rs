@@ -54,9 +54,9 @@ impl Operation for Affected {
             _ => Err(Error::usage("name either a symbol or file, or a git diff")
                 .hint("`affected Cart.total`, or `affected --diff` for uncommitted work")),
         }?;
-        if let hidden @ 1.. = impact.unresolved.len() + impact.unresolved_further {
-            let calls = count(hidden, "unresolved call");
-            warnings.push(format!("more may be affected, through {calls} to names that these symbols bear"));
+        if !impact.unresolved.is_empty() {
+            let calls = count(impact.unresolved.len(), "unresolved call");
+            warnings.push(format!("more may be affected: {calls} could reach these symbols, going by name"));
         }
         let totals = Totals::of(&impact);
         Ok(Answer { reply: Reach { impact, totals }.cut(super::limit(self.limit, DEFAULT_LIMIT)), warnings })
@@ -83,7 +83,8 @@ impl Reply for Reach {
             return;
         }
         list(page, "Changed", &impact.changed, totals.changed, |page, changed| {
-            page.text(&changed.id).faint(changed.change.map(|change| format!("  {change}")).unwrap_or_default());
+            page.text(&changed.id)
+                .faint(changed.change.map(|change| format!("  {change:?}").to_lowercase()).unwrap_or_default());
         });
         list(page, "Depends on it, by steps away", &impact.dependents, totals.dependents, |page, dependent| {
             write_dependent(page.faint(format_args!("{}  ", dependent.depth)), dependent);
@@ -100,7 +101,8 @@ impl Reply for Reach {
         });
         list(page, "Documents that may now be wrong", &impact.documents, totals.documents, write_dependent);
         list(page, "Unresolved calls that may reach it", &impact.unresolved, totals.unresolved, |page, call| {
-            page.text(&call.caller).faint(format_args!(" calls {}  ", call.name)).citation(&call.evidence);
+            page.faint(format_args!("{}  ", call.depth)).text(&call.caller);
+            page.faint(format_args!(" names {}  ", call.name)).citation(&call.evidence);
         });
         if totals.dependents + totals.tests + totals.documents + totals.unresolved == 0 {
             page.end().text("Nothing is known to depend on it.").end();
@@ -122,7 +124,6 @@ impl Reply for Reach {
             tests: first(&self.impact.tests, size),
             documents: first(&self.impact.documents, size),
             unresolved: first(&self.impact.unresolved, size),
-            unresolved_further: self.impact.unresolved_further,
         };
         Self { impact, totals: self.totals }
     }

@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Symbol;
-use super::diff::{Difference, differences};
-use super::mentions::{Mention, code_words};
-use super::reach::Dependency;
-use crate::{Citation, Edge, Evidence, Graph, Summary, Vertex};
+use super::diff::{Change, Difference, differences};
+use super::mentions::Mention;
+use super::reach::NamedAt;
+use super::removed::leftovers;
+use crate::{Citation, Edge, Graph, Summary, Vertex};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Impact {
@@ -19,18 +20,17 @@ pub struct Impact {
     pub dependents: Vec<Dependent>,
     pub tests: Vec<TestFile>,
     pub documents: Vec<Dependent>,
-    /// Calls that bear the name of something changed or removed, but were not followed to anything.
+    /// Where more could hide: calls that bear the name of something changed or dependent but were not followed to
+    /// anything, and code that still names what is gone. Nearest first, then the rarest names.
     pub unresolved: Vec<UnresolvedCall>,
-    /// How many more bear the name of a dependent.
-    pub unresolved_further: usize,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Changed {
     pub id: String,
-    /// `added`, `edited` or `removed`, if it comes from a diff.
+    /// If it comes from a diff.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub change: Option<&'static str>,
+    pub change: Option<Change>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -57,13 +57,15 @@ pub struct TestFile {
 pub struct UnresolvedCall {
     pub name: String,
     pub caller: String,
+    /// How far the caller would be.
+    pub depth: usize,
     pub evidence: Citation,
 }
 
 /// For code, up to `depth` steps away. For anything else, what leads to it and the code that it speaks of.
 pub fn affected(graph: &Graph, vertex: &Vertex, depth: usize) -> Result<Impact> {
     let mut impact = match graph.symbol(vertex)? {
-        Some(symbol) => of_code(graph, &symbol.with_inner(), depth)?,
+        Some(symbol) => of_code(graph, &graph.symbols().with_members(&symbol)?, &[], depth)?,
         None => of_document(graph, vertex)?,
     };
     impact.changed.push(Changed { id: graph.summary(vertex)?.id, change: None });
@@ -73,49 +75,63 @@ pub fn affected(graph: &Graph, vertex: &Vertex, depth: usize) -> Result<Impact> 
 /// For what differs in git, in the repository around `root`. `revisions` are as for `git diff`.
 pub fn affected_by_diff(graph: &Graph, root: &Path, revisions: &str, depth: usize) -> Result<Impact> {
     let differences = differences(root, graph.snapshot(), revisions)?;
-    let (mut present, mut gone) = (Vec::new(), Vec::new());
+    let (mut edited, mut added, mut gone) = (Vec::new(), Vec::new(), Vec::new());
     for difference in &differences {
-        match graph.symbols().at(&difference.path, &difference.anchor)? {
-            Some(symbol) => present.push(symbol),
-            None if difference.change == "removed" => gone.push(difference),
-            None => {}
+        match (graph.symbols().at(&difference.path, &difference.anchor)?, difference.change) {
+            (Some(symbol), Change::Added) => added.push(symbol),
+            (Some(symbol), _) => edited.push(symbol),
+            (None, Change::Removed) => {
+                // Calls of a removed method may now reach an inherited one, so its type is changed too.
+                let owner = difference.anchor.rsplit_once('.').map(|(owner, _)| owner);
+                edited.extend(owner.map(|owner| graph.symbols().at(&difference.path, owner)).transpose()?.flatten());
+                gone.push(difference);
+            }
+            (None, _) => {}
         }
     }
-    let mut impact = of_code(graph, &present, depth)?;
-    add_removed(graph, &gone, &mut impact)?;
-    impact.changed = differences.iter().map(|it| Changed { id: it.id(), change: Some(it.change) }).collect();
+    let mut impact = of_code(graph, &edited, &added, depth)?;
+    add_leftovers(graph, &gone, &mut impact)?;
+    // A file that came or went stands for its symbols.
+    let whole: FxHashSet<_> = differences
+        .iter()
+        .filter(|it| it.anchor.is_empty() && it.change != Change::Edited)
+        .map(|it| &it.path)
+        .collect();
+    let listed = differences.iter().filter(|it| it.anchor.is_empty() || !whole.contains(&it.path));
+    impact.changed = listed.map(|it| Changed { id: it.id(), change: Some(it.change) }).collect();
     Ok(impact)
 }
 
-fn of_code(graph: &Graph, changed: &[Symbol], depth: usize) -> Result<Impact> {
-    let symbols = graph.symbols();
+/// Nothing older can speak of what was `added`, but calls of a method that it overrides can reach it.
+fn of_code(graph: &Graph, edited: &[Symbol], added: &[Symbol], depth: usize) -> Result<Impact> {
+    let (symbols, changed) = (graph.symbols(), [edited, added].concat());
     let mut impact = Impact::default();
     let mut tests = Vec::from_iter(changed.iter().filter(|symbol| symbol.is_for_tests()).map(|test| (test, 0)));
-    let levels = symbols.reach(changed, depth)?;
-    for (dependency, depth) in levels.iter().zip(1..).flat_map(|(level, depth)| level.iter().map(move |it| (it, depth)))
-    {
+    let mut reached = Vec::from_iter(edited.iter().map(|symbol| (symbol, 0)));
+    let levels = symbols.reach(&changed, depth)?;
+    for (dependency, depth) in levels.iter().zip(1..).flat_map(|(level, at)| level.iter().map(move |it| (it, at))) {
         if dependency.source.is_for_tests() {
             tests.push((&dependency.source, depth));
         } else {
             let target = dependency.through.as_ref().unwrap_or(&dependency.target).title.clone();
             impact.dependents.push(Dependent::new(graph, &dependency.edge(), depth, target)?);
+            reached.push((&dependency.source, depth));
         }
     }
     impact.tests = by_file(tests);
 
-    let mut counted = FxHashSet::default();
-    for symbol in changed.iter().filter(|symbol| symbol.is_callable() && counted.insert(symbol.name())) {
-        for (caller, line) in symbols.unresolved_callers(symbol)? {
-            impact.unresolved.push(UnresolvedCall::new(graph, symbol.name(), &caller, line)?);
-        }
+    let (mut hidden, mut names) = (Vec::new(), FxHashSet::default());
+    for (symbol, at) in
+        reached.into_iter().filter(|(it, at)| *at < depth && it.is_callable() && names.insert(it.name()))
+    {
+        hidden.push((at + 1, symbols.unresolved_callers(symbol)?));
     }
-    let further = levels.iter().flatten().map(|dependency: &Dependency| &dependency.source);
-    for symbol in further.filter(|symbol| symbol.is_callable() && counted.insert(symbol.name())) {
-        impact.unresolved_further += graph.snapshot().unresolved_named(symbol.name())?.len();
+    hidden.sort_by_key(|(depth, calls)| (*depth, calls.len()));
+    for (call, depth) in hidden.iter().flat_map(|(depth, calls)| calls.iter().map(|call| (call, *depth))) {
+        impact.unresolved.push(UnresolvedCall::new(graph, call, depth)?);
     }
 
-    let mut subjects = changed.to_vec();
-    subjects.extend(changed.iter().map(Symbol::whole_file));
+    let subjects = Vec::from_iter(edited.iter().flat_map(|symbol| [symbol.clone(), symbol.whole_file()]));
     let mut mentions = symbols.mentions_of(&subjects)?;
     mentions.sort_by_key(|mention| mention.symbol.is_file());
     for edge in graph.first_of_each_source(mentions.iter().map(Mention::edge).collect())? {
@@ -124,36 +140,21 @@ fn of_code(graph: &Graph, changed: &[Symbol], depth: usize) -> Result<Impact> {
     Ok(impact)
 }
 
-/// No edge leads to what is gone, so only its name can say who still counts on it.
-fn add_removed(graph: &Graph, gone: &[&Difference], impact: &mut Impact) -> Result<()> {
-    let symbols = graph.symbols();
-    let names: Vec<_> = gone.iter().map(|difference| difference.name.as_str()).collect();
-    let calls = symbols.in_order(graph.snapshot().unresolved_among(&names)?)?;
-    for (name, caller, line) in &calls {
-        impact.unresolved.push(UnresolvedCall::new(graph, name, caller, *line)?);
-    }
-    let mut tests = by_file(calls.iter().filter(|call| call.1.is_for_tests()).map(|call| (&call.1, 1)).collect());
+/// These come first: they are the likeliest to be broken.
+fn add_leftovers(graph: &Graph, gone: &[&Difference], impact: &mut Impact) -> Result<()> {
+    let leftovers = leftovers(graph, gone)?;
+    let calls = leftovers.in_code.iter().map(|call| UnresolvedCall::new(graph, call, 1));
+    impact.unresolved.splice(..0, calls.collect::<Result<Vec<_>>>()?);
+
+    let sources = leftovers.in_code.iter().map(|call| &call.source);
+    let mut tests = by_file(sources.filter(|source| source.is_for_tests()).map(|test| (test, 1)).collect());
     tests.retain(|file| impact.tests.iter().all(|listed| listed.path != file.path));
     impact.tests.extend(tests);
     impact.tests.sort_by_key(|file| file.depth);
 
-    let mut edges = Vec::new();
-    for difference in gone {
-        let name = if difference.anchor.is_empty() { &difference.path } else { &difference.name };
-        // A name that something else still bears may be about that.
-        for passage in if symbols.named(name)?.is_empty() { symbols.prose_holding([&**name])? } else { Vec::new() } {
-            let mut words = code_words(&passage.text).filter(|word| !word.is_plain);
-            if let Some(word) = words.find(|word| word.text == name || word.last_step() == name) {
-                let (item, line) = (passage.id.item(), passage.line_at(word.offset));
-                let evidence = Evidence { item, line, place: passage.place.clone() };
-                edges.push(Mention::edge_to(passage.node, Vertex::Missing(name.clone()), evidence));
-            }
-        }
-    }
-    for edge in graph.first_of_each_source(edges)? {
-        let target = format!("{}, which is gone", graph.summary(&edge.target)?.title);
-        impact.documents.push(Dependent::new(graph, &edge, 1, target)?);
-    }
+    let document =
+        |edge: &Edge| Dependent::new(graph, edge, 1, format!("{}, which is gone", graph.summary(&edge.target)?.title));
+    impact.documents.splice(..0, leftovers.in_documents.iter().map(document).collect::<Result<Vec<_>>>()?);
     Ok(())
 }
 
@@ -196,7 +197,8 @@ impl Dependent {
 }
 
 impl UnresolvedCall {
-    fn new(graph: &Graph, name: &str, caller: &Symbol, line: u32) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), caller: caller.title.clone(), evidence: graph.cite(&caller.evidence(line))? })
+    fn new(graph: &Graph, call: &NamedAt, depth: usize) -> Result<Self> {
+        let evidence = graph.cite(&call.source.evidence(call.line))?;
+        Ok(Self { name: call.name.clone(), caller: call.source.title.clone(), depth, evidence })
     }
 }

@@ -78,14 +78,19 @@ fn outgoing(graph: &Graph, symbol: &Symbol) -> Result<Vec<Edge>> {
             is_named_for_it
         }
     };
-    let members = symbol.with_inner().into_iter().skip(1).filter(|inner| inner.kind != "impl" && is_member(inner));
+    let members = graph
+        .symbols()
+        .with_members(symbol)?
+        .into_iter()
+        .skip(1)
+        .filter(|inner| inner.kind != "impl" && is_member(inner));
     edges.extend(members.filter_map(|member| graph.containment(&member)));
     Ok(edges)
 }
 
 fn incoming(graph: &Graph, symbol: &Symbol) -> Result<Vec<Edge>> {
     let symbols = graph.symbols();
-    let whole = symbol.with_inner();
+    let whole = symbols.with_members(symbol)?;
     let mut dependencies = Vec::new();
     for target in if symbol.is_file() { &whole[..] } else { &whole[..1] } {
         dependencies.extend(symbols.dependencies_on(target)?);
@@ -100,8 +105,8 @@ fn incoming(graph: &Graph, symbol: &Symbol) -> Result<Vec<Edge>> {
     };
     let mut edges: Vec<_> = dependencies.iter().map(edge).collect();
 
-    for (caller, line) in symbols.unresolved_callers(symbol)? {
-        let (source, target, evidence) = (caller.vertex(), symbol.vertex(), caller.evidence(line));
+    for call in symbols.unresolved_callers(symbol)? {
+        let (source, target, evidence) = (call.source.vertex(), symbol.vertex(), call.source.evidence(call.line));
         edges.push(Edge { source, target, relation: CALLS_NAME, certainty: Certainty::Inferred, evidence });
     }
     let reached = if symbols.has_tests()? { symbols.reach(&whole, TEST_DEPTH)? } else { Vec::new() };

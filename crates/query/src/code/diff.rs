@@ -7,6 +7,7 @@ use std::path::Path;
 use brain_base::{Error, Result, text};
 use brain_index::Snapshot;
 use brain_index::code::CODE;
+use serde::Serialize;
 
 use super::git::{Git, Tree};
 
@@ -15,8 +16,15 @@ pub struct Difference {
     /// Empty for what a file holds outside its symbols.
     pub anchor: String,
     pub name: String,
-    /// `added`, `edited` or `removed`.
-    pub change: &'static str,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Added,
+    Edited,
+    Removed,
 }
 
 impl Difference {
@@ -107,9 +115,9 @@ fn pieces(path: &str, bytes: &[u8]) -> Pieces {
 fn compare(path: &str, old: &Pieces, new: &Pieces) -> Vec<Difference> {
     let differs = |(anchor, (name, _)): (&String, &(String, String))| {
         let change = match (old.get(anchor), new.get(anchor)) {
-            (None, _) => "added",
-            (_, None) => "removed",
-            (old, new) => (old != new).then_some("edited")?,
+            (None, _) => Change::Added,
+            (_, None) => Change::Removed,
+            (old, new) => (old != new).then_some(Change::Edited)?,
         };
         Some(Difference { path: path.to_owned(), anchor: anchor.clone(), name: name.clone(), change })
     };

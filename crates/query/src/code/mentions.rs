@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use brain_base::Result;
 use brain_index::code::CODE;
-use brain_index::{Field, Mark, NodeId, Passage, keys};
+use brain_index::{Entry, Field, Mark, NodeId, Passage, keys};
 use brain_words::for_each_term;
 use rustc_hash::FxHashSet;
 
@@ -28,33 +28,40 @@ impl Symbols<'_> {
         let names: FxHashSet<_> =
             symbols.iter().map(|it| if it.is_file() { keys::stem(it.path()) } else { it.name() }).collect();
         let ids: FxHashSet<_> = symbols.iter().map(|symbol| symbol.id).collect();
+        let text = self.snapshot.text();
+        let code = text.marked(Mark::Kind(CODE), usize::MAX)?;
+        let mut entries = BTreeSet::new();
+        for name in &names {
+            entries.extend(self.entries_holding(name)?.into_iter().filter(|entry| code.binary_search(entry).is_err()));
+        }
         let mut mentions = Vec::new();
-        for passage in self.prose_holding(names.iter().copied())? {
+        for entry in entries {
+            let passage = self.snapshot.passage(text.passage(entry))?;
             let found = self.mentions(&passage, |written| names.iter().any(|name| written.contains(name)))?;
             mentions.extend(found.into_iter().filter(|mention| ids.contains(&mention.symbol.id)));
         }
         Ok(mentions)
     }
 
-    /// The passages, other than of code, that may hold one of these names.
-    pub fn prose_holding<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Result<Vec<Passage>> {
-        let text = self.snapshot.text();
-        let code = text.marked(Mark::Kind(CODE), usize::MAX)?;
-        let mut entries = BTreeSet::new();
-        for name in names {
-            let mut terms = Vec::new();
-            for_each_term(name, |term| terms.push(term.text.to_owned()));
-            let Some(longest) = terms.iter().max_by_key(|term| term.len()) else { continue };
-            let holders = text.postings(Field::Text, longest)?.into_iter().map(|(entry, _)| entry);
-            entries.extend(holders.filter(|entry| code.binary_search(entry).is_err()));
-        }
-        entries.into_iter().map(|entry| self.snapshot.passage(text.passage(entry))).collect()
+    /// The entries that may hold a name.
+    pub fn entries_holding(&self, name: &str) -> Result<Vec<Entry>> {
+        let mut terms = Vec::new();
+        for_each_term(name, |term| terms.push(term.text.to_owned()));
+        let Some(longest) = terms.iter().max_by_key(|term| term.len()) else { return Ok(Vec::new()) };
+        Ok(self.snapshot.text().postings(Field::Text, longest)?.into_iter().map(|(entry, _)| entry).collect())
+    }
+
+    /// A test's data and the notes of a vendored library are not about this project's code.
+    pub fn is_documentation(&self, passage: &Passage) -> Result<bool> {
+        const ELSEWHERE: [&str; 6] = ["tests", "testdata", "fixtures", "__fixtures__", "vendor", "third_party"];
+        let path = self.path(passage.id.item())?;
+        Ok(!keys::folder(&path).split('/').any(|folder| ELSEWHERE.contains(&folder)))
     }
 
     /// The code that a passage mentions, of the words that are wanted.
     pub fn mentions(&self, passage: &Passage, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Mention>> {
-        let mut mentions = Vec::new();
-        for word in code_words(&passage.text).filter(|word| is_wanted(word.text)) {
+        let (mut mentions, is_documentation) = (Vec::new(), self.is_documentation(passage)?);
+        for word in code_words(&passage.text).filter(|word| is_documentation && is_wanted(word.text)) {
             if let Some(symbol) = self.meaning(&word, passage)? {
                 let (item, line) = (passage.id.item(), passage.line_at(word.offset));
                 let evidence = Evidence { item, line, place: passage.place.clone() };
@@ -67,7 +74,7 @@ impl Symbols<'_> {
     fn meaning(&self, word: &CodeWord, passage: &Passage) -> Result<Option<Symbol>> {
         let (path, within) = word.text.split_once([':', '#']).unwrap_or((word.text, ""));
         if brain_code::classify(path).is_some() {
-            let from = self.snapshot.item(passage.id.item())?.path;
+            let from = self.path(passage.id.item())?;
             let beside = keys::join(&from, path).map(|path| self.at(&path, "")).transpose()?.flatten();
             if let Some(file) = beside.map_or_else(|| self.files_ending(path).map(only), |file| Ok(Some(file)))? {
                 // A line number is left aside: the code has probably moved since it was written.
@@ -80,6 +87,8 @@ impl Symbols<'_> {
         let mut found = self.named(&word.text.replace('#', "."))?;
         found.retain(|symbol| symbol.name() == word.last_step() && !symbol.is_local());
         prefer(&mut found, Symbol::is_own_source);
+        // A type that is written alone is the one that stands alone.
+        prefer(&mut found, |symbol| symbol.title == word.text && word.text.starts_with(char::is_uppercase));
         if found.len() > 1 || word.is_plain {
             let is_placed = |symbol: &Symbol| {
                 let owner = symbol.title.rsplit('.').nth(1);

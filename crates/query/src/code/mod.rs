@@ -10,10 +10,12 @@ mod mentions;
 mod names;
 mod outline;
 mod reach;
+mod removed;
 mod symbols;
 
 pub use affected::{Changed, Dependent, Impact, TestFile, UnresolvedCall, affected, affected_by_diff};
 pub(crate) use card::card;
+pub use diff::Change;
 pub use history::{Commit, history};
 pub(crate) use mentions::code_words;
 pub use outline::{OutlineEntry, outline};

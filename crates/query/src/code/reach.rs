@@ -17,6 +17,13 @@ pub struct Dependency {
     pub through: Option<Symbol>,
 }
 
+/// A name in `source` that leads to no known symbol.
+pub struct NamedAt {
+    pub name: String,
+    pub source: Symbol,
+    pub line: u32,
+}
+
 impl Symbols<'_> {
     /// One level for each step away from `start`, up to `depth`. A symbol appears once, where it is nearest.
     pub fn reach(&self, start: &[Symbol], depth: usize) -> Result<Vec<Vec<Dependency>>> {
@@ -58,18 +65,43 @@ impl Symbols<'_> {
         Ok(found)
     }
 
-    /// The unresolved calls of a symbol's name, each as its caller and line.
-    pub fn unresolved_callers(&self, symbol: &Symbol) -> Result<Vec<(Symbol, u32)>> {
+    /// The unresolved calls of a symbol's name in its language.
+    pub fn unresolved_callers(&self, symbol: &Symbol) -> Result<Vec<NamedAt>> {
         let calls = if symbol.is_callable() { self.snapshot.unresolved_named(symbol.name())? } else { Vec::new() };
-        Ok(self.in_order(calls)?.into_iter().map(|(_, caller, line)| (caller, line)).collect())
+        let mut calls = self.placed(calls)?;
+        calls.retain(|call| call.source.whole_file().field("language") == symbol.whole_file().field("language"));
+        NamedAt::sort(&mut calls);
+        Ok(calls)
     }
 
-    /// The name, caller and line of each call.
-    pub fn in_order(&self, calls: Vec<UnresolvedCall>) -> Result<Vec<(String, Symbol, u32)>> {
-        let placed = |call: UnresolvedCall| Ok((call.name, self.end(&call.source)?, call.line));
-        let mut calls = calls.into_iter().map(placed).collect::<Result<Vec<_>>>()?;
-        calls.sort_by_cached_key(|(_, caller, line)| (!caller.is_own_source(), caller.path().to_owned(), *line));
-        Ok(calls)
+    pub fn placed(&self, calls: Vec<UnresolvedCall>) -> Result<Vec<NamedAt>> {
+        let place =
+            |call: UnresolvedCall| Ok(NamedAt { source: self.end(&call.source)?, name: call.name, line: call.line });
+        calls.into_iter().map(place).collect()
+    }
+
+    /// A symbol, what it holds, and the members that other files add to it.
+    pub fn with_members(&self, symbol: &Symbol) -> Result<Vec<Symbol>> {
+        let mut added = Vec::new();
+        let prefix = format!("{}.", symbol.name());
+        let mut seen = FxHashSet::default();
+        for edge in self.snapshot.edges_to(symbol.id.item(), &symbol.anchor)? {
+            let extends = |anchor: &str| anchor.starts_with(&prefix) || anchor.starts_with("impl");
+            if edge.source.item != symbol.id.item() && extends(&edge.source.anchor) {
+                let source = self.end(&edge.source)?;
+                // A namesake type in that file has members of its own.
+                if source.around().next().is_some_and(|outer| outer.is_file()) {
+                    added.extend(
+                        source
+                            .with_inner()
+                            .into_iter()
+                            .filter(|it| it.title.starts_with(&prefix) && seen.insert(it.id)),
+                    );
+                }
+            }
+        }
+        added.sort_by(|a: &Symbol, b| (a.path(), a.line).cmp(&(b.path(), b.line)));
+        Ok([symbol.with_inner(), added].concat())
     }
 
     /// A constructor's class, or all the methods that a method overrides.
@@ -104,5 +136,14 @@ impl Dependency {
         let Self { source, target, .. } = self;
         let rank = (!source.is_own_source(), self.through.is_some(), self.is_import());
         (rank, source.path(), self.line, self.relation, &source.anchor, target.path(), &target.anchor)
+    }
+}
+
+impl NamedAt {
+    /// The project's own source first, and each once.
+    pub fn sort(list: &mut Vec<Self>) {
+        let order = |it: &Self| (!it.source.is_own_source(), it.source.path().to_owned(), it.line, it.name.clone());
+        list.sort_by_cached_key(order);
+        list.dedup_by_key(|it| order(it));
     }
 }

@@ -62,6 +62,11 @@ impl<'a> Symbols<'a> {
         self.snapshot.nodes_with_key(key)?.into_iter().filter_map(|id| self.node(id).transpose()).collect()
     }
 
+    /// Of any item.
+    pub fn path(&self, item: ItemId) -> Result<String> {
+        Ok(self.file(item)?.item.path.clone())
+    }
+
     fn file(&self, id: ItemId) -> Result<Rc<File>> {
         if let Some(file) = self.files.borrow().get(&id) {
             return Ok(file.clone());
