@@ -88,6 +88,27 @@ fn a_type_has_the_methods_that_other_files_give_it() {
 }
 
 #[test]
+fn other_languages_have_their_own_ways_to_write_a_name() {
+    let folder = Folder::synced(&[
+        ("till.h", "int open_till(void);\n"),
+        ("till.c", "#include \"till.h\"\nint open_till(void) { return 0; }\n"),
+        ("bill.rb", "class Bill\n  def initialize\n  end\n  def pay\n  end\nend\ndef start\n  Bill.new\nend\n"),
+        ("Log.java", "class Log {\n  void put(int n) {}\n  void put(String s) {}\n}\n"),
+        ("page.vue", "<template>Pay the quokka</template>\n"),
+    ]);
+    let ids = [
+        ("open_till", "till.c#open_till"),
+        ("Bill#pay", "bill.rb#Bill.pay"),
+        ("Log.put#(int)", "Log.java#Log.put#(int)"),
+    ];
+    for (name, id) in ids {
+        assert_eq!(folder.json(&["read", name])["id"], id);
+    }
+    assert_eq!(related(&folder.json(&["explain", "Bill#initialize"]), "calls", true), ["start bill.rb:8"]);
+    assert_eq!(folder.found(&["quokka"]), ["page.vue"]);
+}
+
+#[test]
 fn a_document_leads_to_code_only_where_one_symbol_can_be_meant() {
     let mut mentions = Folder::synced(SHOP).edges();
     mentions.retain(|edge| edge.starts_with("docs/") && edge.contains(" shop/"));

@@ -95,7 +95,8 @@ pub fn classify(path: &str) -> Option<FileClass> {
     languages::of(path).map(|(_, class)| class)
 }
 
-/// Whether a method of this name, in the file at `path`, is what runs when its class is called.
-pub fn is_constructor(path: &str, name: &str) -> bool {
-    languages::of(path).is_some_and(|(language, _)| language.constructor == name)
+/// Whether a method of this name, in the file at `path`, is what runs when `class` is called.
+pub fn is_constructor(path: &str, class: &str, name: &str) -> bool {
+    // Where a constructor bears its class's name, it is bound under one that no code can spell.
+    languages::of(path).is_some_and(|(it, _)| it.constructor == name || it.constructor == "<init>" && name == class)
 }

@@ -19,6 +19,17 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// For source in a language that has no reader.
+    pub fn without_symbols(path: &str, text: &str) -> Self {
+        Self {
+            language: "other",
+            role: Role::of(path, text),
+            symbols: Vec::new(),
+            has_syntax_errors: false,
+            limit: None,
+        }
+    }
+
     /// A symbol's qualified name without what sets namesakes apart: `Point.fmt` for `Point.fmt#Display`.
     pub fn title(&self, symbol: &Symbol) -> String {
         let parent = |symbol: &Symbol| symbol.parent.map(|parent| &self.symbols[parent]);

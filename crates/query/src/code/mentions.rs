@@ -84,7 +84,7 @@ impl Symbols<'_> {
                 return Ok(Some(named.unwrap_or(file)));
             }
         }
-        let mut found = self.named(&word.text.replace('#', "."))?;
+        let mut found = self.named(word.text)?;
         found.retain(|symbol| symbol.name() == word.last_step() && !symbol.is_local());
         prefer(&mut found, Symbol::is_own_source);
         // A type that is written alone is the one that stands alone.

@@ -53,6 +53,18 @@ impl Symbols<'_> {
     }
 
     fn definitions(&self, written: &str, is_wanted: impl Fn(&Symbol) -> bool) -> Result<Vec<Symbol>> {
+        if let Some((before, after)) =
+            written.split_once('#').filter(|(before, _)| before.ends_with(char::is_alphanumeric))
+        {
+            // What follows sets namesakes apart or, as Ruby and Javadoc have it, is a method.
+            let mut tagged = self.with_key(&keys::symbol(before))?;
+            tagged.retain(|symbol| symbol.anchor == written && is_wanted(symbol));
+            return if tagged.is_empty() {
+                self.definitions(&format!("{before}.{after}"), is_wanted)
+            } else {
+                Ok(tagged)
+            };
+        }
         let dotted = written.replace("::", ".").replace("->", ".").replace('\\', ".");
         let steps: Vec<_> = dotted.split('.').filter(|step| !["", "crate", "self", "this"].contains(step)).collect();
         let Some((name, qualifiers)) = steps.split_last() else { return Ok(Vec::new()) };
@@ -61,6 +73,7 @@ impl Symbols<'_> {
         prefer(&mut found, |symbol| symbol.name() == *name);
         prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");
         prefer(&mut found, |symbol| !symbol.is_prototype());
+        prefer(&mut found, |symbol| !symbol.anchor.contains("#prototype"));
         // A constructor that bears its class's name.
         prefer(&mut found, |symbol| {
             symbol.around().next().is_none_or(|outer| outer.is_file() || outer.name() != symbol.name())

@@ -109,8 +109,11 @@ impl Symbols<'_> {
         if symbol.kind != "method" {
             return Ok(Vec::new());
         }
-        if brain_code::is_constructor(symbol.path(), symbol.name()) {
-            return Ok(symbol.around().take(1).collect());
+        let class = symbol.around().next();
+        if let Some(class) =
+            class.filter(|class| brain_code::is_constructor(symbol.path(), class.name(), symbol.name()))
+        {
+            return Ok(vec![class]);
         }
         let mut found = vec![symbol.clone()];
         for next in 0.. {

@@ -9,7 +9,7 @@ use brain_extract::{Document, Lines, Part, Passage};
 use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{plain_text, unsupported};
+use super::plain_text;
 use crate::code::{CODE, FOREIGN, MINOR, TEST};
 use crate::sync::Content;
 use crate::sync::content::terms;
@@ -20,28 +20,31 @@ use crate::{Mark, keys};
 /// Of the summary on a symbol's card. Its source has the rest.
 const LONGEST_DOC: usize = 300;
 
+/// Source that is searched as text, because no reader knows its symbols.
+const OTHER_SOURCE: &str = "astro bat bzl clj cljs cmake css cu dart elm erl ex exs fish fs gql gradle graphql groovy hs \
+    jl less lua m mk ml mm nim nix pl pm prisma proto ps1 r sass scala scm scss sol svelte tf vb vue zig zsh";
+
+pub fn is_source(path: &str) -> bool {
+    let extension = keys::extension(path);
+    brain_code::classify(path).is_some() || OTHER_SOURCE.split(' ').any(|other| other == extension)
+}
+
 pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     let extension = keys::extension(path);
     // A shell assigns without quotes, as settings files do.
-    let syntax = if matches!(&*extension, "sh" | "bash" | "zsh") { Syntax::Prose } else { Syntax::Code };
-    let text = plain_text(reader, bytes, syntax)?;
-    let Parsed { outline, facts } = brain_code::parse(path, &text).ok_or_else(|| unsupported(path))?;
+    let is_shell = matches!(&*extension, "sh" | "bash" | "zsh" | "fish" | "bat" | "mk");
+    let text = plain_text(reader, bytes, if is_shell { Syntax::Prose } else { Syntax::Code })?;
+    let (outline, facts) = match brain_code::parse(path, &text) {
+        Some(Parsed { outline, facts }) => (outline, Some(facts)),
+        None => (Outline::without_symbols(path, &text), None),
+    };
     let document = document(path, text, &outline);
     let passages = document.passages();
     let file =
         File { document: &document, outline: &outline, extension, context: terms([keys::without_extension(path)]) };
     let entries = passages.iter().map(|passage| file.entry(passage)).collect();
     let (lines, fingerprint) = (Lines::new(&document.text), xxh3_64(document.text.as_bytes()) as i64);
-    Ok(Content {
-        format: CODE,
-        document,
-        lines,
-        passages,
-        entries,
-        fingerprint,
-        tables: Vec::new(),
-        facts: Some(facts),
-    })
+    Ok(Content { format: CODE, document, lines, passages, entries, fingerprint, tables: Vec::new(), facts })
 }
 
 fn document(path: &str, text: String, outline: &Outline) -> Document {
@@ -135,7 +138,8 @@ impl File<'_> {
             Role::Source | Role::Test => {}
         }
         let is = |kinds: &[Kind]| kinds.iter().any(|kind| kind.as_str() == part.kind);
-        if title.is_none() || is(&[Kind::Impl, Kind::Field, Kind::Variant, Kind::Variable, Kind::Module]) {
+        let is_between_symbols = title.is_none() && !self.outline.symbols.is_empty();
+        if is_between_symbols || is(&[Kind::Impl, Kind::Field, Kind::Variant, Kind::Variable, Kind::Module]) {
             entry.mark(Mark::Kind(MINOR));
         }
         entry

@@ -44,7 +44,7 @@ impl Kind {
 
     /// The first kind that claims the name.
     fn named(path: &str) -> Option<Self> {
-        if brain_code::classify(path).is_some() {
+        if code::is_source(path) {
             return Some(Self::Code);
         }
         if brain_tables::reads(path) {
