@@ -73,6 +73,14 @@ fn an_error_names_what_was_meant() {
 }
 
 #[test]
+fn a_value_in_the_wrong_case_is_pointed_out() {
+    let brain = sales();
+    let count = |stage: &str| brain.run(&["sql", &format!("SELECT count(*) FROM deals WHERE stage {stage}")]).stderr;
+    assert!(count("= 'won'").contains("'won' does not equal the table's 'Won'"));
+    assert_eq!([count("= 'Won'"), count("LIKE 'won'")], ["", ""]);
+}
+
+#[test]
 fn a_query_on_an_ambiguous_column_says_so_until_it_is_settled() {
     let (brain, query) = (sales(), "SELECT max(close_date) FROM deals");
     assert!(brain.run(&["sql", query]).stderr.contains("could be day-first or month-first"));

@@ -50,12 +50,8 @@ impl Reply for Tables {
         if self.omitted > 0 {
             page.faint(format_args!("… {}; raise {}", count(self.omitted, "more table"), page.option("budget"))).end();
         }
-        let shared = if self.tables.iter().any(|table| table.has_entities) {
-            "the same in all rows about one person or company"
-        } else {
-            "the same as _id here"
-        };
-        page.faint(format_args!("Every table also has _id, a row's id, and _entity, which is {shared}.")).end();
+        page.faint("Every table also has _id, a row's id, and _entity, equal in all rows about one person or company.")
+            .end();
     }
 
     /// All tables are named before any is shown.

@@ -65,7 +65,7 @@ pub fn tables_for(graph: &Graph, question: &str, hits: &[Hit]) -> Result<Vec<Poi
     let mut scored: Vec<_> = all.map(|table| (fit(table, &asked, hits), table)).filter(|(fit, _)| *fit >= 2).collect();
     scored.sort_by_key(|&(fit, _)| std::cmp::Reverse(fit));
     let best = scored.first().map_or(0, |&(fit, _)| fit);
-    let close = scored.into_iter().take(MOST_TABLES).filter(|(fit, _)| fit * 2 > best);
+    let close = scored.into_iter().take(MOST_TABLES).filter(|(fit, _)| fit * 5 > best * 2);
     let columns = |table: &Table| table.columns.iter().take(MOST_COLUMNS).map(|column| column.name.clone()).collect();
     Ok(close
         .map(|(_, table)| Pointer { name: table.name.clone(), rows: table.rows, columns: columns(table) })
@@ -88,8 +88,9 @@ fn fit(table: &Table, asked: &FxHashSet<String>, hits: &[Hit]) -> usize {
             usize::from(values.contains(term))
         }
     };
+    let is_its_subject = terms([table.name.as_str()]).is_subset(asked);
     let has_hit = hits.iter().take(3).any(|hit| hit.citation.path == table.path);
-    asked.iter().map(worth).sum::<usize>() + 2 * usize::from(has_hit)
+    asked.iter().map(worth).sum::<usize>() + 2 * usize::from(has_hit) + 3 * usize::from(is_its_subject)
 }
 
 fn terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> FxHashSet<String> {

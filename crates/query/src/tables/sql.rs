@@ -28,7 +28,19 @@ pub fn sql(graph: &Graph, query: &str, limits: Limits) -> Result<(Answer, Vec<St
         let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_none_or(is_used));
         warnings.extend(concerning.map(|(_, warning)| format!("{}: {warning}", table.path)));
     }
+    if !["like", "lower", "upper", "nocase"].iter().any(|word| names.contains(word)) {
+        warnings.extend(query.split('\'').skip(1).step_by(2).filter_map(|text| other_case(&named, text)));
+    }
     Ok((answer, warnings))
+}
+
+/// `stage = 'won'` matches no `Won`, and the wrong total comes with no error.
+fn other_case(named: &[Arc<Table>], text: &str) -> Option<String> {
+    let mut samples = named.iter().flat_map(|table| &table.columns).flat_map(|column| &column.samples);
+    let written = samples.clone().find(|sample| sample.to_lowercase() == text.to_lowercase())?;
+    samples
+        .all(|sample| sample != text)
+        .then(|| format!("case counts: '{text}' does not equal the table's '{written}'"))
 }
 
 fn explained(graph: &Graph, fault: SqlFault, named: &[Arc<Table>], limits: Limits) -> Result<Error> {
