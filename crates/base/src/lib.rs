@@ -6,6 +6,7 @@ mod error;
 pub mod files;
 mod finding;
 mod left_out;
+pub mod process;
 pub mod text;
 
 pub use cancel::Cancellation;

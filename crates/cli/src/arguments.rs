@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::commands::approve::{Approve, Reject};
 use crate::commands::connect::{ConnectClaudeCommand, ConnectCommand, DisconnectCommand};
+use crate::commands::flow::FlowCommand;
 use crate::commands::hook::{self, HookCommand};
 use crate::commands::serve::ServeCommand;
 use crate::commands::sources::SourcesCommand;
@@ -72,9 +73,12 @@ pub enum Command {
     Export(Export),
     #[command(flatten)]
     Sources(SourcesCommand),
+    /// Take work from requirements to delivery, through gates that cannot be skipped
+    #[command(subcommand)]
+    Flow(FlowCommand),
     /// Read the oldest open request and approve it; only a person can
     Approve(Approve),
-    /// Decline the oldest open request; only a person can
+    /// Decline the oldest open request, or send back what is under review; only a person can
     Reject(Reject),
     /// Answer an AI agent over the Model Context Protocol, on stdio or HTTP
     Serve(ServeCommand),

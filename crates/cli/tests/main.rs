@@ -8,6 +8,7 @@ mod code;
 mod connect;
 mod documents;
 mod entities;
+mod flow;
 mod freshness;
 mod graph;
 mod help;

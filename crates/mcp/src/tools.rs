@@ -1,5 +1,6 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
+use brain_ops::operations::flow::FlowTool;
 use brain_ops::operations::{Affected, Changes, Explain, Path, Read, Schema, Search, Sql, Status};
 
 use crate::Tool;
@@ -41,5 +42,11 @@ pub const TOOLS: &[Tool] = &[
         "One read-only SQLite query over those tables. Use it for any total, count or complete list: search only \
          quotes a few rows. Rows about one person or company share their `_entity`, in any table.",
     ),
+    Tool::of::<FlowTool>(
+        "flow",
+        "The delivery workflow. `status` says who must do what next; `advance` runs the approved checks and moves on, or \
+         names each block and its fix. Only the user can approve.",
+    )
+    .writing(),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

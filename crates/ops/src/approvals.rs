@@ -43,7 +43,8 @@ impl Brain {
 impl Review {
     /// The oldest open request, of any log or of the one that is named.
     pub fn oldest(brain: &Brain, log: Option<&str>) -> Result<Self> {
-        let journal = brain.writable_journal()?;
+        brain.writable_flow()?.refresh_request()?;
+        let journal = brain.journal()?;
         let writer = journal.lock()?;
         let open = journal.open_requests()?;
         let oldest = open.iter().find(|asked| log.is_none_or(|log| log == asked.log)).ok_or_else(|| {
@@ -51,7 +52,7 @@ impl Review {
             match log.filter(|_| !open.is_empty()) {
                 Some(log) => Error::failed(format!("{log} has no open request"))
                     .hint(format!("these have one: {}", waiting.join(", "))),
-                None => Error::failed("nothing is waiting for approval"),
+                None => Error::failed("nothing is waiting for approval").hint("for a sprint, see `brain flow status`"),
             }
         })?;
         let asked = writer.refresh(oldest)?;

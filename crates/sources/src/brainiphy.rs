@@ -9,7 +9,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::stored::read_text;
-use crate::{Machine, brains, names, process};
+use crate::{Machine, brains, names};
+use brain_base::process;
 
 /// The objects that its GoHighLevel script pulls as generated.
 const GOHIGHLEVEL_OBJECTS: [&str; 10] = [

@@ -12,7 +12,6 @@ mod health;
 mod machine;
 mod names;
 mod poll;
-mod process;
 mod registry;
 pub mod schedule;
 mod secrets;

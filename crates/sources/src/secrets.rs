@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use brain_base::{Context, Error, Result};
 use serde_json::Value;
 
-use crate::process::tool;
 use crate::stored::{create_private, hex, read_text};
 use crate::{Machine, brainiphy};
+use brain_base::process::tool;
 
 const LONGEST: usize = 16 << 10;
 
@@ -122,7 +122,7 @@ impl Store {
             }
             Self::SecretService(program) => {
                 let ended = tool(machine.command(program).args(["lookup", "service", item]), b"")?;
-                let is_absent = ended.code == Some(1) && crate::process::tail(&ended.stderr).is_empty();
+                let is_absent = ended.code == Some(1) && brain_base::process::tail(&ended.stderr).is_empty();
                 (!is_absent).then(|| ended.output("secret-tool")).transpose()?
             }
             Self::Files(folder) => {

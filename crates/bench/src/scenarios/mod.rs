@@ -4,6 +4,7 @@ mod agents;
 mod brains;
 mod code;
 mod documents;
+mod flow;
 mod notes;
 pub mod rest;
 mod retrieval;
@@ -34,4 +35,5 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "brains", about: "`list` over 50 and 500 brains with three connectors each", run: brains::list },
     Scenario { name: "code", about: "1,000 Python files, or --corpus, beside codegraph", run: code::beside_codegraph },
     Scenario { name: "much-code", about: "10,000 Python files", run: code::at_scale },
+    Scenario { name: "flow", about: "status and hooks with 100 and 1,000 sprints", run: flow::status_and_hooks },
 ];

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use brain_base::{Error, Result};
 use brain_journal::Person;
+use brain_ops::operations::flow::FlowReply;
 use brain_ops::{Audience, Brain, Page, Review};
 use clap::Args;
 
@@ -42,6 +43,10 @@ impl Reject {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
         let brain = terminal.brain(None)?;
         let person = person(&brain)?;
+        let flow = brain.writable_flow()?;
+        if self.log.is_none() && flow.journal().open_requests()?.is_empty() && flow.is_under_review()? {
+            return terminal.show(brain.root(), &FlowReply::from(flow.send_back(&self.reason, &person)?).into());
+        }
         let decided = Review::oldest(&brain, self.log.as_deref())?.reject(&self.reason, &person)?;
         terminal.show(brain.root(), &decided.into())
     }

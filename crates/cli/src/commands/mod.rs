@@ -2,6 +2,7 @@
 
 pub mod approve;
 pub mod connect;
+pub mod flow;
 pub mod hook;
 pub mod serve;
 pub mod sources;
@@ -34,6 +35,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Changes(changes) => terminal.run(&changes),
         Command::Erase(erase) => terminal.run(&erase),
         Command::Export(export) => self::export(&export, terminal),
+        Command::Flow(flow) => flow.run(terminal),
         Command::Approve(approve) => approve.run(terminal),
         Command::Reject(reject) => reject.run(terminal),
         Command::Serve(serve) => serve.run(terminal),

@@ -33,7 +33,18 @@ pub enum Found {
 }
 
 /// Bookkeeping of version control, of file browsers and of the brain itself: not input, so not worth a mention.
-const BOOKKEEPING: &[&str] = &[".git", ".hg", ".svn", ".jj", STATE_FOLDER, settings::FILE, ".DS_Store", "Thumbs.db"];
+const BOOKKEEPING: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    ".jj",
+    STATE_FOLDER,
+    ".brain-log",
+    ".brain-state.json",
+    settings::FILE,
+    ".DS_Store",
+    "Thumbs.db",
+];
 
 /// Lists the brain's folder in parallel. It follows no link.
 pub fn list(location: &Location) -> Listing {

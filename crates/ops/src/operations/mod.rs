@@ -6,6 +6,7 @@ mod entity;
 mod erase;
 mod explain;
 mod export;
+pub mod flow;
 mod left_out;
 mod path;
 mod read;

@@ -16,11 +16,11 @@ use super::rows::Rows;
 use super::{Poll, Pulled, StreamReport};
 use crate::connector::Site;
 use crate::names::quoted;
-use crate::process::{self, Ended};
 use crate::registry::{Settings, invalid};
 use crate::secrets::{Secret, write_private};
 use crate::stored::{create_private, read_text};
 use crate::{Secrets, brainiphy, trust};
+use brain_base::process::{self, Ended};
 
 /// For a script with no `#!` line that names a program of this machine.
 const INTERPRETERS: [(&str, &str); 8] = [

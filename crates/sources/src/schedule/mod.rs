@@ -200,7 +200,7 @@ impl Task {
 /// Runs a scheduler's command.
 fn control(machine: &Machine, program: &str, arguments: &[&str]) -> Result<String> {
     let path = machine.find(program).ok_or_else(|| Error::failed(format!("{program} is not on the PATH")))?;
-    crate::process::tool(machine.command(&path).args(arguments), b"")?.output(program)
+    brain_base::process::tool(machine.command(&path).args(arguments), b"")?.output(program)
 }
 
 /// The text of a file if its name has one of these starts and this extension.

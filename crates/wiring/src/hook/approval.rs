@@ -7,8 +7,8 @@ use brain_ops::Brain;
 
 use super::{Action, Event, Verdict};
 
-const REFUSAL: &str = "Only a person can approve or reject. Tell the user what is waiting, and ask them to run \
-    `brain approve` in a terminal of their own.";
+const REFUSAL: &str = "Only a person can approve, reject, force or resume. Tell the user what is waiting, and ask \
+    them to run the command in a terminal of their own.";
 
 pub(super) fn guard(event: &Event, _: &Brain) -> Result<Option<Verdict>> {
     let is_refused = matches!(&event.action, Action::Command(line) if decides(line));
@@ -20,13 +20,17 @@ fn decides(line: &str) -> bool {
     let words = shlex::split(line).unwrap_or_default();
     let words: Vec<_> = words.iter().flat_map(|word| word.split([';', '&', '|', '(', ')'])).collect();
     let is_brain = |at: &usize| Path::new(words[*at]).file_stem().is_some_and(|name| name == "brain");
-    (0..words.len()).filter(is_brain).any(|at| matches!(command(&words[at + 1..]), Some("approve" | "reject")))
+    (0..words.len()).filter(is_brain).any(|at| match command(&words[at + 1..]) {
+        ["flow", rest @ ..] => matches!(command(rest), ["force" | "resume", ..]),
+        other => matches!(other, ["approve" | "reject", ..]),
+    })
 }
 
-fn command<'a>(arguments: &[&'a str]) -> Option<&'a str> {
+/// The arguments from the first that is no option.
+fn command<'a>(arguments: &'a [&'a str]) -> &'a [&'a str] {
     match arguments {
         ["-C" | "--budget", _, rest @ ..] => command(rest),
         [option, rest @ ..] if option.starts_with('-') => command(rest),
-        _ => arguments.first().copied(),
+        _ => arguments,
     }
 }

@@ -38,6 +38,8 @@ pub enum Action {
     Stop {
         /// Whether it has already gone on once because a hook objected.
         is_repeated: bool,
+        /// What it said last, if the tool tells.
+        message: String,
     },
 }
 
@@ -61,6 +63,7 @@ impl Event {
             }
             "stop" | "afteragent" => Some(Action::Stop {
                 is_repeated: payload["stop_hook_active"] == true || payload["loop_count"].as_u64() > Some(0),
+                message: text(&payload, &["last_assistant_message", "prompt_response"]).to_owned(),
             }),
             _ => None,
         };

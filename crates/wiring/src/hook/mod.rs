@@ -6,6 +6,7 @@
 
 mod approval;
 mod event;
+mod flow;
 mod reminder;
 mod response;
 
@@ -18,7 +19,7 @@ pub use event::{Action, Event};
 
 use crate::Agent;
 
-const HANDLERS: &[Handler] = &[approval::guard, reminder::remind];
+const HANDLERS: &[Handler] = &[approval::guard, flow::supervise, reminder::remind];
 
 type Handler = fn(&Event, &Brain) -> Result<Option<Verdict>>;
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use brain_base::{Context, Error, Result};
+use crate::{Context, Error, Result};
 
 /// For the system's own tools, which may stop to ask a person.
 const TOOL_TIME: Duration = Duration::from_secs(60);

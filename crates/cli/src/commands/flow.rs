@@ -1,0 +1,87 @@
+//! The workflow's commands. Those that need a person ask for them here.
+
+use std::process::ExitCode;
+
+use brain_base::{Error, Result};
+use brain_flow::{Kind, State};
+use brain_ops::operations::flow::{FlowAction, FlowReply, state};
+use brain_ops::{Brain, Page};
+use clap::Subcommand;
+
+use super::approve::{confirm, person};
+use crate::terminal::Terminal;
+
+#[derive(Subcommand)]
+pub enum FlowCommand {
+    #[command(flatten)]
+    Action(FlowAction),
+    /// Move past a gate, or end a short track; needs a person, and shows for ever after
+    Force {
+        /// By default the next state; IDLE ends the sprint
+        #[arg(long, value_name = "STATE", value_parser = state)]
+        to: Option<State>,
+        /// Why the gate cannot wait
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Go on after a halt, from the last sound entry of the log; needs a person
+    Resume {
+        /// What you found
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+}
+
+impl FlowCommand {
+    pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
+        let brain = terminal.brain(None).or_else(|error| self.new_brain(terminal, error))?;
+        let answer = match self {
+            Self::Action(action) => action.run_as(&brain, person(&brain).ok().as_ref())?,
+            Self::Force { to, reason } => force(&brain, to, &reason)?.into(),
+            Self::Resume { reason } => resume(&brain, &reason)?.into(),
+        };
+        terminal.show(brain.root(), &answer)
+    }
+
+    /// A command that begins something makes the repository, or else the working folder, a brain.
+    fn new_brain(&self, terminal: &Terminal, otherwise: Error) -> Result<Brain> {
+        use FlowAction::{Cycle, Emergency, Explore, Start, Template};
+        let Self::Action(Start { .. } | Template { .. } | Cycle { .. } | Explore { .. } | Emergency { .. }) = self
+        else {
+            return Err(otherwise);
+        };
+        let here = terminal.host()?.working_folder;
+        let top = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+        if terminal.options.brain.is_some() { Err(otherwise) } else { terminal.brain(Some(top)) }
+    }
+}
+
+fn force(brain: &Brain, to: Option<State>, reason: &str) -> Result<FlowReply> {
+    let (person, flow) = (person(brain)?, brain.writable_flow()?);
+    let shown = flow.validate()?;
+    if shown.status.active.is_none() {
+        return Ok(shown.into());
+    }
+    let what = match shown.status.active.filter(|track| track.kind != Kind::Sprint) {
+        Some(track) => format!("the end of {track}"),
+        None => format!("the move from {} to {}", shown.state, to.unwrap_or(shown.state.phase().forward)),
+    };
+    let write = |page: &mut Page| {
+        page.findings(&shown.findings).heading(format_args!("This forces {what}, and stays on record."));
+    };
+    confirm(brain, write, "force")?;
+    Ok(flow.force(&shown, to, reason, &person)?.into())
+}
+
+fn resume(brain: &Brain, reason: &str) -> Result<FlowReply> {
+    let (person, flow) = (person(brain)?, brain.writable_flow()?);
+    let findings: Vec<_> = flow.halts()?.into_iter().map(|(_, finding)| finding).collect();
+    if findings.is_empty() {
+        return Err(Error::failed("nothing is halted"));
+    }
+    let write = |page: &mut Page| {
+        page.findings(&findings).heading("This goes on from the last sound entry of each log.");
+    };
+    confirm(brain, write, "resume")?;
+    Ok(flow.resume(reason, &person)?.into())
+}

@@ -1,0 +1,117 @@
+//! Requirements, the plan's scope and the backlog, each as items with ids.
+
+use super::{Block, Document, Shape, has_word, under};
+
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub id: String,
+    pub title: String,
+    /// With all that is under it.
+    pub text: String,
+    pub line: usize,
+}
+
+impl Document {
+    /// The list under a heading about requirements, or else any list.
+    pub fn requirements(&self) -> Vec<Item> {
+        let listed = numbered(self.sections("requirement feature stories goals"), 'R');
+        if listed.is_empty() { numbered([&self.blocks[..]], 'R') } else { listed }
+    }
+
+    pub fn scope(&self) -> Vec<Item> {
+        let sections = ["scope", "feature", "deliverable"].iter().map(|word| numbered(self.sections(word), 'B'));
+        sections.into_iter().find(|items| !items.is_empty()).unwrap_or_default()
+    }
+
+    /// Whatever starts with an id. A heading or paragraph that starts with `3.` is item B3.
+    pub fn backlog(&self) -> Vec<Item> {
+        let with_number = |block: &Block| {
+            let (number, title) = block.text.split_once(". ").filter(|_| !matches!(block.shape, Shape::Item(_)))?;
+            Some((format!("B{}", number.parse::<u32>().ok()?), title.to_owned()))
+        };
+        let find = |id_of: &dyn Fn(&Block) -> Option<(String, String)>| -> Vec<Item> {
+            let blocks = self.blocks.iter().enumerate().filter(|(_, block)| block.shape != Shape::Quoted);
+            let named = blocks.filter_map(|(at, block)| Some((at, id_of(block)?)));
+            named.map(|(at, (id, title))| item(&self.blocks, at, id, &title)).collect()
+        };
+        // A line may also start with a requirement, an acceptance criterion or a priority.
+        let is_item = |(id, _): &(String, String)| !matches!(prefix(id), "R" | "REQ" | "FR" | "NFR" | "AC" | "P");
+        let items = find(&|block| with_id(block).filter(is_item));
+        if items.is_empty() { find(&with_number) } else { items }
+    }
+}
+
+/// The list items and table rows of some sections, but for what is said to be left out. One without an id gets the
+/// first free number.
+fn numbered<'a>(sections: impl IntoIterator<Item = &'a [Block]>, letter: char) -> Vec<Item> {
+    let mut items = Vec::new();
+    for blocks in sections {
+        let mut at = 0;
+        while let Some(block) = blocks.get(at) {
+            let is_entry = matches!(block.shape, Shape::Item(1) | Shape::Row) && block.is_content();
+            let is_excluded = !is_entry && excludes(block) || is_entry && block.text.ends_with(':') && excludes(block);
+            let named = with_id(block).filter(|_| block.shape != Shape::Quoted);
+            let is_item = !is_excluded && (is_entry || named.is_some());
+            if is_item {
+                let (id, title) = named.unwrap_or((String::new(), block.text.clone()));
+                items.push(item(blocks, at, id, &title));
+            }
+            at += 1 + if is_item || is_excluded { under(blocks, at).len() } else { 0 };
+        }
+    }
+    let taken: Vec<_> = items.iter().map(|item| item.id.clone()).collect();
+    let free = (1..).map(|number| format!("{letter}{number}")).filter(|id| !taken.contains(id));
+    items.iter_mut().filter(|item| item.id.is_empty()).zip(free).for_each(|(item, id)| item.id = id);
+    items
+}
+
+fn excludes(block: &Block) -> bool {
+    let is_label = block.is_heading() || block.text.ends_with(':') || block.text.split_whitespace().count() <= 4;
+    let text = block.text.to_lowercase();
+    is_label
+        && (has_word(&text, "exclu non-goal out-of-scope")
+            || ["out of scope", "not in scope", "not included", "won't"].iter().any(|phrase| text.contains(phrase)))
+}
+
+fn item(blocks: &[Block], at: usize, id: String, title: &str) -> Item {
+    let texts: Vec<_> = blocks[at..=at + under(blocks, at).len()].iter().map(|block| block.text.as_str()).collect();
+    let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+    Item { id, title, text: texts.join("\n"), line: blocks[at].line }
+}
+
+/// `B1 Cancel` and `SHOP-12: Cancel` start with an id. `MP3 export` does not.
+fn with_id(block: &Block) -> Option<(String, String)> {
+    let text = block.text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let id = leading_id(text).filter(|id| text.starts_with(id))?;
+    let rest = &text[id.len()..];
+    let is_set_apart =
+        rest.starts_with([':', ']', '\t']) || [". ", " - ", " — ", " – "].iter().any(|s| rest.starts_with(s));
+    let title = rest.trim_start_matches(|c: char| !c.is_alphabetic());
+    (is_set_apart || matches!(prefix(&id), "B" | "R")).then(|| (canonical(&id), title.to_owned()))
+}
+
+/// Letters, perhaps a hyphen, and a number, in upper case.
+pub(super) fn leading_id(text: &str) -> Option<String> {
+    let word = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
+    let letters = prefix(word);
+    let number = word[letters.len()..].strip_prefix('-').unwrap_or(&word[letters.len()..]);
+    (!letters.is_empty() && number.parse::<u32>().is_ok() && !number.starts_with('-')).then(|| word.to_uppercase())
+}
+
+fn prefix(id: &str) -> &str {
+    id.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default()
+}
+
+/// `B-01` is `B1`, and `BUG1` is `BUG-1`.
+fn canonical(id: &str) -> String {
+    let letters = prefix(id);
+    let number = id[letters.len()..].trim_start_matches('-').parse::<u32>().unwrap_or_default();
+    format!("{letters}{}{number}", if letters.len() > 1 { "-" } else { "" })
+}
+
+/// Whether a text names an id as a word of its own.
+pub fn cites(text: &str, id: &str) -> bool {
+    let wanted = canonical(&id.to_uppercase());
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    words.filter_map(leading_id).any(|found| canonical(&found) == wanted)
+}

@@ -1,0 +1,160 @@
+//! What is asked of git. Nothing here changes the repository.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use brain_base::Result;
+use serde::Serialize;
+
+use crate::settings::is_record;
+use crate::{Event, Flow, Kind, Settings, Track};
+
+/// What has been done to the project's files since a track began.
+pub(crate) struct Work {
+    /// Stands for the content of all committed source. Notes and the workflow's own files do not change it.
+    pub tree: String,
+    pub uncommitted: Vec<String>,
+    /// Oldest first, without those of the short tracks that interrupted it.
+    pub commits: Vec<Commit>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Commit {
+    pub hash: String,
+    pub subject: String,
+    #[serde(skip)]
+    pub(crate) message: String,
+    #[serde(skip)]
+    pub(crate) written: i64,
+    /// Each path, with how many of its lines changed.
+    #[serde(skip)]
+    pub(crate) files: Vec<(String, usize)>,
+}
+
+pub(crate) struct Git<'a>(&'a Path);
+
+impl Flow {
+    pub(crate) fn git(&self) -> Git<'_> {
+        Git(self.root())
+    }
+
+    /// None outside a repository, and before its first commit.
+    pub(crate) fn work(&self, track: &Track, settings: &Settings) -> Result<Option<Work>> {
+        let git = self.git();
+        let Some(listing) = git.ask(&["ls-tree", "-r", "-z", "HEAD"]) else { return Ok(None) };
+        let is_source = |entry: &&str| entry.split_once('\t').is_some_and(|(_, path)| settings.is_source(path));
+        let tree = brain_journal::digest(listing.split('\0').filter(is_source).collect::<Vec<_>>().join("\0"));
+
+        let changed = git.compare(&["--name-only", "--relative", "--no-renames", "-z", "HEAD", "--"]);
+        let untracked = git.ask(&["ls-files", "--others", "--exclude-standard", "-z"]);
+        let Some(dirty) = changed.zip(untracked).map(|(changed, untracked)| changed + &untracked) else {
+            return Ok(None);
+        };
+        let uncommitted =
+            dirty.split_terminator('\0').filter(|path| settings.is_source(path)).map(Into::into).collect();
+
+        let interruptions = self.interruptions(track)?;
+        let theirs: BTreeSet<_> = interruptions.iter().filter_map(Track::closing).flat_map(|(_, keys)| keys).collect();
+        // A cycle may be a fix to the notes alone.
+        let counts =
+            |path: &str| if track.id.kind == Kind::Sprint { settings.is_source(path) } else { !is_record(path) };
+        let mut commits = git.commits_of(track, self.next_base(track)?.as_deref());
+        commits.iter_mut().for_each(|commit| commit.files.retain(|(path, _)| counts(path)));
+        commits.retain(|commit| !commit.files.is_empty() && !theirs.contains(&commit.key()));
+        Ok(Some(Work { tree: tree[..16].to_owned(), uncommitted, commits }))
+    }
+
+    /// Where the next track of this kind began, which is where this one's commits end.
+    fn next_base(&self, track: &Track) -> Result<Option<String>> {
+        let next = self.track_ids().into_iter().find(|id| id.kind == track.id.kind && id.number > track.id.number);
+        Ok(next.map(|id| self.track(id)).transpose()?.and_then(|next| self.git().base_of(&next)))
+    }
+}
+
+impl Commit {
+    /// Unlike the hash, this survives a rebase.
+    pub(crate) fn key(&self) -> String {
+        format!("{} {}", self.written, self.subject)
+    }
+
+    pub fn short(&self) -> &str {
+        self.hash.get(..7).unwrap_or(&self.hash)
+    }
+}
+
+impl Git<'_> {
+    pub fn head(&self) -> Option<String> {
+        self.commit("HEAD")
+    }
+
+    /// The files under a folder that have lost lines, in any commit or since the last.
+    pub fn shrunken(&self, folder: &str) -> BTreeSet<String> {
+        let past = self.ask(&[&["log", "--format=", "--full-history"][..], &NUMSTAT, &["--", folder]].concat());
+        let present = self.compare(&[&NUMSTAT[..], &["HEAD", "--", folder]].concat());
+        let listing: String = past.into_iter().chain(present).collect();
+        changes(&listing).filter(|(_, _, removed)| *removed > 0).map(|(path, ..)| path.to_owned()).collect()
+    }
+
+    fn commit(&self, name: &str) -> Option<String> {
+        let name = format!("{name}^{{commit}}");
+        Some(self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?.trim().to_owned())
+    }
+
+    fn base_of(&self, track: &Track) -> Option<String> {
+        let (_, Event::Opened { base, .. }) = track.opening()? else { return None };
+        self.commit(base.as_ref()?)
+    }
+
+    fn commits_of(&self, track: &Track, end: Option<&str>) -> Vec<Commit> {
+        // The base is missing if there was no commit yet, or if history has been rewritten since.
+        let start = self.base_of(track).map_or_else(
+            || format!("--max-age={}", track.opened_at().map_or(0, |at| at.as_second())),
+            |base| format!("^{base}"),
+        );
+        let log = ["log", "--no-merges", "--reverse", "--no-show-signature", "--format=%x01%H%x02%at%x02%B%x02"];
+        let listing = self.ask(&[&log[..], &NUMSTAT, &[&start, end.unwrap_or("HEAD"), "--"]].concat());
+        let parse = |record: &str| {
+            let (head, files) = record.rsplit_once('\u{2}')?;
+            let [hash, written, message] = head.splitn(3, '\u{2}').collect::<Vec<_>>()[..] else { return None };
+            Some(Commit {
+                hash: hash.to_owned(),
+                subject: message.lines().next().unwrap_or_default().to_owned(),
+                message: message.to_owned(),
+                written: written.parse().ok()?,
+                files: changes(files).map(|(path, added, removed)| (path.to_owned(), added + removed)).collect(),
+            })
+        };
+        listing.unwrap_or_default().split('\u{1}').filter_map(parse).collect()
+    }
+
+    /// `git diff`, without the filter programs that the repository's own settings may name.
+    fn compare(&self, arguments: &[&str]) -> Option<String> {
+        let keys = self.ask(&["config", "--local", "--includes", "--name-only", "--get-regexp", r"^filter\."]);
+        let blanks: Vec<_> =
+            keys.iter().flat_map(|keys| keys.lines()).map(|key| format!("--config-env={key}=BLANK")).collect();
+        let blanks = blanks.iter().map(String::as_str);
+        self.ask(
+            &blanks.chain(["diff", "--ignore-submodules=dirty"]).chain(arguments.iter().copied()).collect::<Vec<_>>(),
+        )
+    }
+
+    /// None if git is missing or fails.
+    fn ask(&self, arguments: &[&str]) -> Option<String> {
+        let mut git = Command::new("git");
+        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(self.0);
+        git.env("BLANK", "").env("GIT_NO_LAZY_FETCH", "1");
+        let output = git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}
+
+const NUMSTAT: [&str; 5] = ["--numstat", "--relative", "--no-renames", "--no-textconv", "-z"];
+
+/// Each path with its added and removed lines. A binary file has none.
+fn changes(numstat: &str) -> impl Iterator<Item = (&str, usize, usize)> {
+    numstat.split('\0').filter_map(|entry| {
+        let [added, removed, path] = entry.trim_start().splitn(3, '\t').collect::<Vec<_>>()[..] else { return None };
+        Some((path, added.parse().unwrap_or(0), removed.parse().unwrap_or(0)))
+    })
+}

@@ -1,0 +1,104 @@
+//! What an agent's hooks ask. They catch slips early; the gates and the log hold without them.
+
+use brain_base::{Finding, Result};
+
+use crate::document::{is_among, plain_words};
+use crate::gates::Depth;
+use crate::{Flow, Kind, Rule, State, Track, listed, state_file};
+
+const USE_COMMANDS: &str = "only `brain flow` commands change it; `brain flow status` says what is next";
+
+impl Flow {
+    /// What an agent should know when its conversation starts. None if no track is open.
+    pub fn briefing(&self) -> Result<Option<String>> {
+        let status = self.status()?;
+        if status.active.is_none_or(|id| id.kind == Kind::Sprint && !status.is_verified) {
+            return Ok(None);
+        }
+        let mut lines = vec![format!("brain flow: {}", status.headline())];
+        lines.extend(status.sent_back.iter().map(|reason| format!("Sent back: {reason}")));
+        lines.extend(
+            status.tasks.iter().filter(|task| !task.is_done).map(|task| format!("{}: {}", task.role, task.what)),
+        );
+        lines.extend(status.messages.iter().map(ToString::to_string));
+        lines.extend(status.lessons.iter().map(|lesson| format!("Earlier lesson: {lesson}")));
+        let who = if status.waits_for_person { "Only the user can take the next step" } else { "Then run" };
+        lines.push(format!("{who}: `{}`", status.next));
+        Ok(Some(lines.join("\n")))
+    }
+
+    /// The track that hooks guard. Without one they are silent.
+    pub fn guarded(&self) -> Result<Option<Track>> {
+        Ok(self.active()?.filter(|track| track.opened_at().is_some()))
+    }
+
+    /// Why an agent may not edit this file of the project now.
+    pub fn refuse_edit(&self, track: &Track, path: &str) -> Option<Finding> {
+        if names_record(path) {
+            return Some(Rule::EditRecord.at(path, "this is the workflow's own record", USE_COMMANDS));
+        }
+        let sprint = match track.id.kind {
+            Kind::Sprint => track.clone(),
+            Kind::Explore => self.newest().ok()?.into_iter().find(|track| track.id.kind == Kind::Sprint)?,
+            Kind::Cycle | Kind::Emergency => return None,
+        };
+        let is_early = sprint.opened_at().is_some() && (State::Planning..State::Development).contains(&sprint.state());
+        (is_early && self.settings().unwrap_or_default().is_source(path)).then(|| {
+            let message = format!("{} is in {}, and source is edited from DEVELOPMENT on", sprint.id, sprint.state());
+            let fix = "see `brain flow status`; a small fix that cannot wait goes through `brain flow cycle TITLE`";
+            Rule::EditEarly.at(path, message, fix)
+        })
+    }
+
+    /// Why an agent may not run this shell command. It knows the plain ways of writing a file, not all ways.
+    pub fn refuse_command(&self, command: &str) -> Option<Finding> {
+        const WRITERS: &str =
+            "rm mv cp tee truncate dd ln install python python3 node perl ruby set-content remove-item";
+        let writes_record = |part: &str| {
+            let words: Vec<_> = part.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word)).collect();
+            let is_in_place =
+                words.contains(&"sed") && words.iter().any(|word| word.starts_with("-i") || *word == "--in-place");
+            let program = words.iter().find(|word| !word.contains('=') && !is_among(word, "sudo env xargs"));
+            let is_writer = is_in_place || program.is_some_and(|program| is_among(&program.to_lowercase(), WRITERS));
+            names_record(part) && is_writer
+                || part.split('>').skip(1).filter_map(|to| to.split_whitespace().next()).any(names_record)
+        };
+        let refusal =
+            || Rule::EditRecord.at(brain_journal::FOLDER, "this changes the workflow's own record", USE_COMMANDS);
+        command.split([';', '|', '&', '\n']).any(writes_record).then(refusal)
+    }
+
+    /// Why an agent should not stop on this message: it says that the work is done, and a gate says otherwise.
+    pub fn refuse_stop(&self, track: &Track, message: &str) -> Result<Option<Finding>> {
+        if !claims_done(message) {
+            return Ok(None);
+        }
+        let inspection = self.inspect(track, Depth::Git)?;
+        let is_agents = |finding: &&Finding| {
+            finding.is_error() && ![Rule::ApprovalMissing, Rule::Halted].iter().any(|rule| rule.found(finding))
+        };
+        let open: Vec<_> =
+            inspection.findings.iter().filter(is_agents).map(|f| format!("{}: {}", f.path, f.message)).collect();
+        Ok((!open.is_empty()).then(|| {
+            let message = format!("you say that it is done, but {} is blocked. {}", track.id, listed(open));
+            Rule::FalseDone.at(track.log.path(), message, "finish that, or tell the user plainly what is left")
+        }))
+    }
+}
+
+fn names_record(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.contains(brain_journal::FOLDER) || text.contains(state_file::NAME)
+}
+
+/// Whether a sentence calls the work finished, and the message admits to nothing that is left.
+fn claims_done(message: &str) -> bool {
+    const DONE: &str = "done complete completed finished implemented ready shipped delivered";
+    const DOUBT: &str = "not t yet once when until if before after will still";
+    const LEFT: &str = "remaining remains blocked unfinished outstanding incomplete";
+    let sentences: Vec<_> =
+        message.split_inclusive(['.', '!', '?', '\n']).filter(|s| !s.ends_with('?')).map(plain_words).collect();
+    let has = |words: &Vec<String>, list: &str| words.iter().any(|word| is_among(word, list));
+    sentences.iter().any(|words| has(words, DONE) && !has(words, DOUBT))
+        && !sentences.iter().any(|words| has(words, LEFT) && !has(words, "no nothing none"))
+}

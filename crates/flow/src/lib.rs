@@ -1,0 +1,91 @@
+//! A delivery workflow whose gates are code that refuses.
+//!
+//! [`PHASES`] is the state machine. A [`Track`] is a sprint, cycle, exploration or emergency, replayed from its log.
+//! [`Flow`] reads tracks (`status`, `audit`, `trace`, `history`) and moves them (`start`, `advance`, `rollback`).
+//! Only `advance` and `check` run the project's commands, and only those that a person approved on this machine.
+
+mod advance;
+mod artifacts;
+mod checks;
+mod document;
+mod feedback;
+mod gates;
+mod git;
+mod guard;
+mod history;
+mod judge;
+mod junit;
+mod lessons;
+mod machine;
+mod observer;
+mod open;
+mod overrides;
+mod roles;
+mod rules;
+mod settings;
+mod state_file;
+mod status;
+mod template;
+mod trace;
+mod track;
+
+use std::path::Path;
+
+pub use advance::Report;
+pub use artifacts::Artifact;
+use brain_base::{Error, Result};
+use brain_journal::Journal;
+pub use checks::CheckRun;
+pub use feedback::{Message, MessageState};
+pub use history::Happening;
+pub use judge::{Measure, Score, judge};
+pub use lessons::Lesson;
+pub use machine::{PHASES, Phase, State, reference};
+pub use roles::Role;
+pub use rules::Rule;
+pub use settings::{Check, CheckKind, Settings};
+pub use status::{Status, Task};
+pub use trace::{Trace, TracedItem, TracedRequirement};
+pub use track::{Event, How, Kind, Move, Track, TrackId};
+
+/// The workflow of one project.
+#[derive(Debug, Clone)]
+pub struct Flow {
+    journal: Journal,
+}
+
+impl Flow {
+    pub fn new(journal: Journal) -> Self {
+        Self { journal }
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    fn root(&self) -> &Path {
+        &self.journal.root
+    }
+
+    fn read(&self, path: &str) -> Result<Option<String>> {
+        brain_journal::read_text(self.root(), path)
+    }
+}
+
+/// The value that a user's word stands for, such as a state, role or artifact.
+pub fn named<T: strum::VariantArray + std::fmt::Display + Copy>(what: &str, name: &str) -> Result<T> {
+    let bare = |name: &str| name.to_lowercase().replace(['-', '_', ' ', '@', '/'], "");
+    T::VARIANTS.iter().copied().find(|value| bare(&value.to_string()) == bare(name)).ok_or_else(|| {
+        Error::usage(format!("there is no {what} \"{name}\"")).hint(format!("choose from {}", listed(T::VARIANTS)))
+    })
+}
+
+/// The first few, and how many more there are.
+fn listed(things: impl IntoIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 20;
+    let names: Vec<_> = things.into_iter().map(|thing| thing.to_string()).collect();
+    match names.len().saturating_sub(MOST) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..MOST].join(", ")),
+    }
+}

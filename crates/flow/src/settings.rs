@@ -1,0 +1,185 @@
+//! `[flow]` in `brain.toml`. A person approves all of it with the plan.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use brain_base::{Error, Result};
+use globset::{Glob, GlobBuilder, GlobSet};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use strum::{Display, VariantArray};
+
+use crate::{Artifact, Flow, listed, named};
+
+pub(crate) const FILE: &str = "brain.toml";
+/// What the workflow itself writes.
+const RECORDS: [&str; 7] =
+    [FILE, ".brain-log/", ".brain/", "docs/sprints/", "docs/cycles/", "docs/explorations/", "docs/emergencies/"];
+const NOTES: [&str; 9] = [
+    "docs/**",
+    "*.md",
+    ".brainignore",
+    ".mcp.json",
+    ".claude/**",
+    ".agents/**",
+    ".codex/**",
+    ".cursor/**",
+    ".gemini/**",
+];
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The least score, of 10, that an artifact needs.
+    pub threshold: f32,
+    /// Roles and artifacts that this project does without.
+    pub not_applicable: BTreeSet<String>,
+    pub stalled_after_days: u32,
+    /// The most changed lines in one commit of a cycle.
+    pub largest_commit: usize,
+    /// Patterns of files that are not source.
+    pub notes: Vec<String>,
+    pub checks: BTreeMap<String, Check>,
+    #[serde(skip)]
+    note_matcher: OnceLock<GlobSet>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub command: Vec<String>,
+    /// By default the check's name.
+    pub kind: Option<CheckKind>,
+    /// A JUnit file that the command writes, or a folder of them.
+    pub junit: Option<String>,
+    #[serde(default = "half_an_hour")]
+    pub minutes: f32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum CheckKind {
+    Build,
+    Test,
+    Infrastructure,
+    Staging,
+    Production,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            threshold: 6.0,
+            not_applicable: BTreeSet::new(),
+            stalled_after_days: 5,
+            largest_commit: 400,
+            notes: NOTES.map(Into::into).into(),
+            checks: BTreeMap::new(),
+            note_matcher: OnceLock::new(),
+        }
+    }
+}
+
+fn half_an_hour() -> f32 {
+    30.0
+}
+
+impl Flow {
+    pub fn settings(&self) -> Result<Settings> {
+        #[derive(Deserialize)]
+        struct File {
+            #[serde(default)]
+            flow: Settings,
+        }
+        let parsed = toml::from_str(&self.read(FILE)?.unwrap_or_default());
+        let File { flow } = parsed.map_err(|error| invalid(error.to_string().trim_end()))?;
+        flow.validated()
+    }
+}
+
+impl Settings {
+    pub fn applies(&self, artifact: Artifact) -> bool {
+        !self.not_applicable.iter().any(|name| waives(name, artifact))
+    }
+
+    pub fn checks_of(&self, kind: CheckKind) -> impl Iterator<Item = (&String, &Check)> {
+        self.checks.iter().filter(move |(_, check)| check.kind == Some(kind))
+    }
+
+    /// Whether a change to this file is work that has to be planned, traced and tested.
+    pub fn is_source(&self, path: &str) -> bool {
+        let notes = self.note_matcher.get_or_init(|| {
+            GlobSet::new(self.notes.iter().filter_map(|pattern| glob(pattern).ok())).unwrap_or_default()
+        });
+        let mut reports = self.checks.values().filter_map(|check| check.junit.as_deref());
+        let is_report = reports.any(|report| std::path::Path::new(path).starts_with(report.trim_start_matches("./")));
+        !is_record(path) && !is_report && !notes.is_match(path)
+    }
+
+    /// As the person reads and approves them. Comments and order in the file make no difference.
+    pub(crate) fn describe(&self) -> String {
+        let mut lines = vec![
+            format!("least score of an artifact: {} of 10", self.threshold),
+            format!("not applicable: {}", json!(self.not_applicable)),
+            format!("not source: {}", json!(self.notes)),
+            format!("largest commit of a cycle: {} lines", self.largest_commit),
+            format!("stalled after: {} days", self.stalled_after_days),
+        ];
+        for (name, Check { command, kind, junit, minutes }) in &self.checks {
+            let report = junit.as_ref().map(|junit| format!(", JUnit report in {}", json!(junit))).unwrap_or_default();
+            let (kind, command) = (listed(kind), json!(command));
+            lines.push(format!("{kind} check \"{name}\" RUNS {command} for up to {minutes} minutes{report}"));
+        }
+        if self.checks_of(CheckKind::Test).next().is_none() {
+            lines.push("no test command: testing rests on the tester's report alone".to_owned());
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn validated(mut self) -> Result<Self> {
+        if !(0.0..=10.0).contains(&self.threshold) {
+            return Err(invalid("the threshold is a score from 0 to 10"));
+        }
+        let is_known = |name: &&String| Artifact::VARIANTS.iter().any(|&artifact| waives(name, artifact));
+        if let Some(name) = self.not_applicable.iter().find(|name| !is_known(name)) {
+            let choices =
+                listed(Artifact::VARIANTS.iter().filter(|artifact| waives(&artifact.to_string(), **artifact)));
+            return Err(invalid(&format!("\"{name}\" cannot be not applicable; these or their roles can: {choices}")));
+        }
+        self.notes.iter().try_for_each(|pattern| glob(pattern).map(drop))?;
+        for (name, check) in &mut self.checks {
+            check.kind = check.kind.or(named("kind", name).ok());
+            let fault = match check {
+                _ if !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) => "a name of letters and digits",
+                Check { kind: None, .. } => "a kind: build, test, infrastructure, staging or production",
+                Check { command, .. } if command.is_empty() => "a command, such as [\"cargo\", \"test\"]",
+                Check { minutes, .. } if !(*minutes > 0.0 && *minutes <= 1440.0) => "up to 1440 minutes, above 0",
+                _ => continue,
+            };
+            return Err(invalid(&format!("the check \"{name}\" needs {fault}")));
+        }
+        Ok(self)
+    }
+}
+
+pub(crate) fn is_record(path: &str) -> bool {
+    RECORDS.iter().any(|record| path == *record || record.ends_with('/') && path.starts_with(record))
+        || path.starts_with("docs/lessons/")
+}
+
+/// The plan and the lesson are never waived.
+fn waives(name: &str, artifact: Artifact) -> bool {
+    artifact > Artifact::Plan
+        && artifact.is_in_sprint()
+        && (named("artifact", name).is_ok_and(|named: Artifact| named == artifact)
+            || named("role", name).ok() == Some(artifact.role()))
+}
+
+fn glob(pattern: &str) -> Result<Glob> {
+    GlobBuilder::new(pattern).literal_separator(true).build().map_err(|error| invalid(&error.to_string()))
+}
+
+fn invalid(cause: &str) -> Error {
+    Error::failed(format!("{FILE} is not valid: {cause}")).hint("correct that setting")
+}

@@ -1,0 +1,171 @@
+//! Where the workflow stands, and who must do what next. It reads the newest logs and one track's files, never git.
+
+use std::collections::BTreeMap;
+
+use brain_base::{Finding, Result};
+use serde::Serialize;
+
+use crate::gates::{Depth, Inspection, Outcome};
+use crate::machine::Gate;
+use crate::{
+    Artifact, Event, Flow, How, Kind, Lesson, Message, MessageState, Role, Rule, State, Track, TrackId, listed,
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Status {
+    /// The newest sprint, and its state.
+    pub sprint: Option<TrackId>,
+    pub state: State,
+    /// How often the sprint has entered that state.
+    pub iteration: usize,
+    /// False if no log backs the state.
+    pub is_verified: bool,
+    /// What commands act on: the sprint, or a short track that suspends it. All that follows is about this track.
+    pub active: Option<TrackId>,
+    pub title: String,
+    /// A short track's first step that its files show to be unfinished.
+    pub step: Option<&'static str>,
+    /// Why the work came back to this state.
+    pub sent_back: Option<String>,
+    pub tasks: Vec<Task>,
+    /// The next command.
+    pub next: &'static str,
+    pub waits_for_person: bool,
+    pub artifacts: BTreeMap<Artifact, String>,
+    /// Those that are not resolved.
+    pub messages: Vec<Message>,
+    /// Earlier lessons about the same ground.
+    pub lessons: Vec<Lesson>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Task {
+    pub role: Role,
+    pub artifact: Option<Artifact>,
+    pub what: String,
+    /// Only a written artifact is ever done: whether code is, `validate` asks git.
+    pub is_done: bool,
+}
+
+const ADVANCE: &str = "brain flow advance";
+
+impl Flow {
+    pub fn status(&self) -> Result<Status> {
+        let newest = self.newest()?;
+        let sprint = newest.iter().find(|track| track.id.kind == Kind::Sprint);
+        let state = sprint.map_or(State::Idle, Track::state);
+        let active = newest.iter().rfind(|track| track.is_open());
+        let mut status = Status {
+            sprint: sprint.map(|sprint| sprint.id),
+            state,
+            iteration: sprint.map_or(0, |sprint| sprint.visits(state)),
+            is_verified: sprint.is_none_or(|sprint| sprint.opened_at().is_some()),
+            active: active.map(|track| track.id),
+            title: active.map_or("", Track::title).to_owned(),
+            step: None,
+            sent_back: None,
+            tasks: Vec::new(),
+            next: "brain flow start REQUIREMENTS.md",
+            waits_for_person: false,
+            artifacts: BTreeMap::new(),
+            messages: Vec::new(),
+            lessons: Vec::new(),
+            findings: Vec::new(),
+        };
+        if let Some(sprint) = sprint.filter(|sprint| Some(sprint.id) != status.active) {
+            status.findings = sprint.observations();
+        }
+        if let Some(track) = active {
+            status.describe(track, self.inspect(track, Depth::Files)?);
+        }
+        Ok(status)
+    }
+}
+
+impl Status {
+    pub fn headline(&self) -> String {
+        let round = if self.iteration > 1 { format!(", round {}", self.iteration) } else { String::new() };
+        let verified = if self.is_verified { "" } else { ", unverified" };
+        let place = format!("{} ({} of 12{round}{verified})", self.state, self.state.progress());
+        match (self.active, self.sprint) {
+            (None, _) => "No sprint is open.".to_owned(),
+            (Some(id), _) if id.kind == Kind::Sprint => {
+                format!("{id} is in {place}. {}", self.title).trim_end().to_owned()
+            }
+            (Some(id), Some(sprint)) if self.state != State::Idle => {
+                format!("{id} is open: {}. {sprint} waits in {place}.", self.title)
+            }
+            (Some(id), _) => format!("{id} is open: {}", self.title),
+        }
+    }
+
+    fn describe(&mut self, track: &Track, inspection: Inspection) {
+        let has = |rule: Rule| inspection.findings.iter().any(|finding| rule.found(finding));
+        let for_person =
+            |what: &str| vec![Task { role: Role::User, artifact: None, what: what.into(), is_done: false }];
+        (self.next, self.tasks) = if track.is_halted() {
+            ("brain flow resume --reason TEXT", for_person("look into what halted it"))
+        } else if let Some(request) = &inspection.request {
+            ("brain approve", for_person(&format!("approve or reject: {}", request.title)))
+        } else if track.opened_at().is_none() || has(Rule::ApprovalRejected) {
+            (ADVANCE, Vec::new())
+        } else {
+            (ADVANCE, tasks(track, &inspection))
+        };
+        self.waits_for_person = self.next != ADVANCE;
+        self.sent_back = match (inspection.outcome(), track.moves().next_back()) {
+            (Outcome::Back(_, reason), _) => Some(reason),
+            (_, Some((_, step))) if step.how == How::SentBack => Some(step.reason.clone()),
+            _ => None,
+        };
+        self.messages =
+            track.messages().into_iter().filter(|message| message.state != MessageState::Resolved).collect();
+        if let Some((_, Event::Opened { lessons, .. })) = track.opening() {
+            self.lessons.clone_from(lessons);
+        }
+        self.step = inspection.step.map(|step| step.0);
+        self.artifacts = inspection.paths;
+        self.findings.extend(inspection.findings);
+    }
+}
+
+fn tasks(track: &Track, inspection: &Inspection) -> Vec<Task> {
+    let writing = |artifact: Artifact| {
+        let (path, is_done) = (inspection.path(artifact), !inspection.faults(artifact));
+        let fault = inspection.findings.iter().find(|finding| finding.is_error() && finding.path == path);
+        let what = match fault.filter(|_| !is_done) {
+            None => path,
+            Some(fault) if Rule::ArtifactMissing.found(fault) => {
+                format!("write {path} (`brain flow template {artifact}`)")
+            }
+            Some(fault) => format!("finish {path}: {}", fault.message),
+        };
+        Task { role: artifact.role(), artifact: Some(artifact), what, is_done }
+    };
+    let coding = |what: String| Task { role: Role::Dev, artifact: None, what, is_done: false };
+
+    let (kind, state) = (track.id.kind, track.state());
+    let own = if kind == Kind::Sprint { state.phase().artifacts.to_vec() } else { vec![kind.artifact()] };
+    let others = [Artifact::Plan, Artifact::Backlog, Artifact::Lesson].into_iter();
+    let others = others.filter(|artifact| !own.contains(artifact) && inspection.faults(*artifact));
+    let artifacts = own.iter().copied().chain(others).filter(|&artifact| inspection.settings.applies(artifact));
+    let mut tasks: Vec<_> = artifacts.map(writing).collect();
+    tasks.retain(|task| task.role != Role::User || !task.is_done);
+    let work = match kind {
+        Kind::Sprint if state == State::Development => {
+            let items = track.approved_items().into_iter().map(|item| item.id);
+            Some(format!("build and commit {}, naming the item in each message", listed(items)))
+        }
+        Kind::Sprint if state == State::BugFixing => {
+            let bugs = track.moves().next_back().into_iter().flat_map(|(_, step)| step.bugs.keys());
+            Some(format!("fix and commit what failed, naming its bug or item in each message. {}", listed(bugs)))
+        }
+        _ if kind.steps().iter().any(|step| step.1.contains(&Gate::Committed)) => {
+            Some("make the fix and commit it".into())
+        }
+        _ => None,
+    };
+    tasks.splice(..0, work.map(|what| coding(what.trim_end().to_owned())));
+    tasks
+}

@@ -1,0 +1,10 @@
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+mod end_to_end;
+mod judge;
+mod properties;
+mod reading;
+mod record;
+mod rules;
