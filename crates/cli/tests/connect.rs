@@ -129,6 +129,12 @@ fn a_moved_program_is_registered_anew_and_not_twice() {
 }
 
 #[test]
+fn a_second_agent_is_not_taken_for_a_folder() {
+    let run = Folder::synced(&[("cursor/a.md", "")]).run(&["connect", "codex", "cursor"]);
+    assert!(run.status == 2 && run.stderr.contains("commas"), "{}", run.stderr);
+}
+
+#[test]
 fn the_skills_do_not_turn_up_as_answers() {
     let brain = Folder::synced(&[("a.md", "The flour comes on Monday.")]);
     brain.text(&["connect", EVERY_AGENT]);

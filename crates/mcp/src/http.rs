@@ -4,9 +4,9 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::http::{Method, StatusCode};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use brain_base::{Error, Result};
@@ -64,7 +64,8 @@ impl Http {
         block_on(async {
             let sessions = Arc::new(LocalSessionManager::default());
             let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
-            let router = axum::Router::new().route_service(PATH, service).layer(from_fn_with_state(token, authorize));
+            let router = axum::Router::new().route_service(PATH, service).layer(from_fn(confirm_deletion));
+            let router = router.layer(from_fn_with_state(token, authorize));
             // A reply is several small writes, each of which would otherwise wait for the last one's receipt.
             let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));
             Ok(axum::serve(listener, router).await?)
@@ -79,4 +80,15 @@ async fn authorize(State(token): State<Option<Token>>, request: Request, next: N
     }
     let advice = "Send `Authorization: Bearer TOKEN`. `brain serve --http` says where its token is when it starts.\n";
     (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response()
+}
+
+/// rmcp answers the end of a session with 202, which the Python SDK reports to its user as a failure.
+async fn confirm_deletion(request: Request, next: Next) -> Response {
+    let is_deletion = request.method() == Method::DELETE;
+    let response = next.run(request).await;
+    if is_deletion && response.status() == StatusCode::ACCEPTED {
+        StatusCode::NO_CONTENT.into_response()
+    } else {
+        response
+    }
 }

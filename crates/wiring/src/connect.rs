@@ -36,7 +36,7 @@ pub struct Connect {
 
 #[derive(Debug, Clone)]
 pub struct Disconnect {
-    /// None means every one. Claude Desktop goes with Claude Code.
+    /// Empty means every one. Claude Desktop goes with Claude Code.
     pub agents: Vec<Agent>,
     pub dry_run: bool,
     pub machine: Machine,
@@ -57,7 +57,7 @@ impl Operation for Connect {
         let theirs = files.iter().filter(|file| file.is_the_users());
         warnings.extend(theirs.map(|file| format!("{} is your own, and stays as it is", file.name)));
         if !machine.is_on_path {
-            let program = machine.program.display();
+            let program = plan::plain(&machine.program);
             warnings.push(format!("`brain` on your PATH is not this program, so the settings name {program}"));
         }
         if !self.dry_run {
@@ -106,7 +106,7 @@ impl Operation for Disconnect {
 impl Machine {
     fn edits(&self, agents: &[Agent]) -> Vec<Edit> {
         // Hooks run in a shell, where a backslash is no separator.
-        let path = self.program.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = plan::plain(&self.program).replace(std::path::MAIN_SEPARATOR, "/");
         agents.iter().flat_map(|agent| plan::edits(*agent, if self.is_on_path { "brain" } else { &path })).collect()
     }
 }

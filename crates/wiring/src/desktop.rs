@@ -8,14 +8,14 @@ use serde_json::json;
 
 use crate::Machine;
 use crate::patch::{Server, TrustedFolder};
-use crate::plan::{Edit, SERVE};
+use crate::plan::{Edit, SERVE, plain};
 
 pub(crate) const NEXT: &str = "Quit Claude Desktop and start it again.";
 /// A server's name is part of its tools' names, which have at most 64 characters.
 const LONGEST_SLUG: usize = 24;
 
 pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
-    let root = brain.root().to_string_lossy();
+    let root = plain(brain.root());
     let folder = brain.root().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug: String = words.join("-").chars().take(LONGEST_SLUG).collect();
@@ -23,7 +23,7 @@ pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
     let name = format!("brain-{slug}-{}", &brain.key()[..6]);
     // Desktop starts a server in no particular folder, and without the shell's variables.
     let entry = json!({
-        "command": machine.program.to_string_lossy(),
+        "command": plain(&machine.program),
         "args": ([SERVE, ["-C", &root]].concat()),
         "env": {"BRAIN_HOME": brain.host().home.to_string_lossy()},
     });
@@ -31,7 +31,7 @@ pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
 }
 
 pub(crate) fn trust(brain: &Brain, machine: &Machine) -> Result<Edit> {
-    Ok(Edit::new(settings(machine)?, "trusted folder", TrustedFolder(brain.root().to_string_lossy().into_owned())))
+    Ok(Edit::new(settings(machine)?, "trusted folder", TrustedFolder(plain(brain.root()))))
 }
 
 fn settings(machine: &Machine) -> Result<PathBuf> {

@@ -49,6 +49,11 @@ pub(crate) fn edits(agent: Agent, program: &str) -> Vec<Edit> {
     edits
 }
 
+/// A path as other programs write it: on Windows, without the prefix that makes it canonical.
+pub(crate) fn plain(path: &Path) -> String {
+    dunce::simplified(path).to_string_lossy().into_owned()
+}
+
 fn server(agent: Agent, program: &str) -> Edit {
     let layout = agent.layout();
     let entry = match agent {

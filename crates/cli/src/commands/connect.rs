@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use brain_base::Result;
+use brain_base::{Error, Result};
 use brain_wiring::{Agent, Connect, Disconnect};
 
 use crate::host::machine;
@@ -50,6 +50,11 @@ struct Target {
 impl ConnectCommand {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
         let Self { agents, target: Target { folder, dry_run } } = self;
+        let is_agent = |folder: &&PathBuf| Agent::ALL.iter().any(|agent| folder.as_os_str() == &*agent.name());
+        if let Some(agent) = folder.as_ref().filter(is_agent).map(|folder| folder.display()) {
+            return Err(Error::usage(format!("\"{agent}\" stands where the folder goes"))
+                .hint(format!("put commas between agents, or write a folder as ./{agent}")));
+        }
         let connect = Connect { agents, desktop: false, trust_desktop: false, dry_run, machine: machine()? };
         terminal.run_in(&terminal.brain(folder.as_deref())?, &connect)
     }

@@ -52,7 +52,7 @@ impl Operation for Affected {
             (Some(node), None) => brain.ask_of_all(|graph| code::affected(graph, &brain.vertex(graph, node)?, depth)),
             (None, Some(diff)) => brain.ask_of_all(|graph| code::affected_by_diff(graph, brain.root(), diff, depth)),
             _ => Err(Error::usage("name either a symbol or file, or a git diff")
-                .hint("`affected Cart.total`, or `affected --diff` for uncommitted work")),
+                .hint("try `brain affected Cart.total`, or `brain affected --diff` for uncommitted work")),
         }?;
         if !impact.unresolved.is_empty() {
             let calls = count(impact.unresolved.len(), "unresolved call");
