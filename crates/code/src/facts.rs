@@ -19,7 +19,7 @@ pub struct Facts {
 
 impl Facts {
     /// Raised whenever the same text would give other facts or another outline. Stored ones must then be made again.
-    pub const VERSION: u32 = 3;
+    pub const VERSION: u32 = 4;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("plain tables always serialize")

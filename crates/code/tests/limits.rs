@@ -90,6 +90,7 @@ fn paths_and_headers_give_the_role() {
 fn paths_are_classified_by_name() {
     assert_eq!(classify("src/app.tsx"), Some(FileClass::Source));
     assert_eq!(classify("web/tsconfig.base.json"), Some(FileClass::Manifest));
+    assert_eq!(classify("SCHEMA.SQL"), Some(FileClass::Source));
     assert_eq!(classify("data.json"), None);
     assert_eq!(classify("notes.py/README"), None);
     assert_eq!(parse("notes.md", "def f(): pass"), None);

@@ -122,7 +122,7 @@ impl Language {
 
     pub fn grammar(&self, path: &str) -> Option<&'static Grammar> {
         let (_, extension) = paths::file_name(path).rsplit_once('.')?;
-        self.grammars.iter().find(|(known, _)| *known == extension).map(|(_, grammar)| *grammar)
+        self.grammars.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).map(|(_, grammar)| *grammar)
     }
 }
 

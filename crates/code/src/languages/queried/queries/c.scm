@@ -55,6 +55,8 @@
  (struct_specifier name: (_) @part) (union_specifier name: (_) @part) (enum_specifier name: (_) @part)
  (class_specifier name: (_) @part)] @compound
 
+(call_expression function: (template_function name: (_) @_cast arguments: (template_argument_list (_) @type))
+  (#any-of? @_cast "static_cast" "dynamic_cast" "reinterpret_cast" "const_cast")) @cast
 (call_expression function: (_) @callee arguments: (_) @arguments) @call
 (new_expression type: (_) @type arguments: (_)? @arguments) @new
 (argument_list (_)* @argument) @arguments
