@@ -82,7 +82,9 @@ fn a_failing_source_is_named_by_every_kind_of_answer_until_it_is_removed() {
     assert!(folder.json(&["search", "gazebo"])["warnings"][0].as_str().unwrap().contains("source erp is failing"));
     assert!(client.call("search", serde_json::json!({"query": "gazebo"})).unwrap().contains("source erp is failing"));
     assert_eq!(column(&folder.json(&["status"])["sources"], "next"), ["try it with `brain probe erp`"]);
-    assert!(folder.text(&["list"]).starts_with("failing"));
+    let list = folder.text(&["list"]);
+    assert!(list.starts_with("failing") && list.contains(&format!("`brain -C {} probe erp`", folder.root.display())));
+    assert!(folder.run(&["sql", "SELECT * FROM erp_orders"]).stderr.contains("source erp is failing"));
 
     folder.text(&["remove-connector", ".", "erp"]);
     assert!(folder.found(&["gazebo"]).is_empty() && folder.text(&["list"]).starts_with("fresh"));

@@ -117,8 +117,7 @@ impl Location {
 
     /// Makes the folder a brain, if it is not one.
     pub fn prepare(&self) -> Result<()> {
-        let ignore_file = self.state.join(".gitignore");
-        if ignore_file.exists() {
+        if self.is_prepared() {
             return Ok(());
         }
         // The index quotes files that other users may not be allowed to read.
@@ -126,7 +125,11 @@ impl Location {
         if !self.is_outside() {
             settings::create(&self.root)?;
         }
-        files::write_atomically(&ignore_file, b"*\n")
+        files::write_atomically(&self.state.join(".gitignore"), b"*\n")
+    }
+
+    pub fn is_prepared(&self) -> bool {
+        self.state.join(".gitignore").exists()
     }
 
     /// Held by whoever changes the state.

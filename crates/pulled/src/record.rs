@@ -29,6 +29,8 @@ pub struct Shape {
     pub kind: Option<String>,
     /// The fields that a record's id is made of.
     pub key: Vec<String>,
+    /// Its fields, where they are known without a record.
+    pub fields: Vec<String>,
     /// The fields that hold prose.
     pub text: Vec<String>,
     /// Types that are not to be inferred from the values.

@@ -49,13 +49,11 @@ impl Script<'_> {
         self.constant("SECRET_ITEM").filter(|item| !item.starts_with(BLANK))
     }
 
-    /// What is still to be written in it, if anything.
-    pub fn unfinished(&self) -> Option<String> {
-        let is_blank = |value: &str| value.trim_start_matches(['"', '\'']).starts_with(BLANK);
-        let blank =
-            self.assignments().find(|(_, value)| is_blank(value)).map(|(name, _)| format!("{name} is not filled in"));
-        let is_stub = self.0.lines().any(|line| line.trim_start().starts_with("raise NotImplementedError"));
-        blank.or_else(|| is_stub.then(|| "it still raises NotImplementedError".to_owned()))
+    /// The first constant that is still to be filled in.
+    pub fn blank(&self) -> Option<&str> {
+        self.assignments()
+            .find(|(_, value)| value.trim_start_matches(['"', '\'']).starts_with(BLANK))
+            .map(|(name, _)| name)
     }
 
     /// The folder and the exclusions of a generated mirror.

@@ -91,13 +91,12 @@ impl Connector {
     pub(crate) fn finished(&self) -> Result<&Kind> {
         let kind = self.kind.as_ref().map_err(Clone::clone)?;
         let gap = match kind {
-            Kind::Script(script) => script.unfinished.clone(),
-            Kind::Api(api) => api.unfinished(),
+            Kind::Script(script) => script.blank.clone(),
+            Kind::Api(api) => api.blank(),
             Kind::Database(database) => return database.check_chosen(&self.name).map(|()| kind),
             _ => None,
         };
-        let unfinished =
-            |gap| Error::failed(format!("it is not finished: {gap}")).hint(format!("edit {}", self.file()));
+        let unfinished = |gap| Error::failed(format!("{gap} is not filled in")).hint(format!("edit {}", self.file()));
         gap.map_or(Ok(kind), |gap| Err(unfinished(gap)))
     }
 

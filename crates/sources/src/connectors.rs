@@ -142,7 +142,8 @@ impl<'a> Connectors<'a> {
             }
             (Ok(Kind::Page(_)), _) => {
                 let fetched = state::folder(&self.location, &connector.name).join(crate::poll::PAGE_FOLDER);
-                if fetched.is_dir() { folder(fetched, Vec::new(), Removals::Always) } else { Origin::Closed }
+                let is_own = fetched.is_dir() && state::check_folder(&self.location, &connector.name).is_ok();
+                if is_own { folder(fetched, Vec::new(), Removals::Always) } else { Origin::Closed }
             }
             (Ok(Kind::Script(script)), _) if script.writes_files => {
                 let removals =

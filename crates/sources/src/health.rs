@@ -11,6 +11,7 @@ use crate::state::minutes_since;
 
 /// The name under which a fault of the registry itself is shown.
 pub(crate) const REGISTRY: &str = "registry";
+const LONGEST_WARNING: usize = 200;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Health {
@@ -33,7 +34,7 @@ pub struct Health {
 #[serde(rename_all = "kebab-case")]
 pub enum Condition {
     Fresh,
-    /// Not polled yet.
+    /// Not read yet.
     New,
     Stale,
     Incomplete,
@@ -67,6 +68,10 @@ impl Connectors<'_> {
         if let Err(error) = connector.finished() {
             return health.with(Condition::Unfinished, error);
         }
+        if matches!(&connector.kind, Ok(Kind::Script(script)) if script.may_be_stub) && health.last_success.is_none() {
+            let stub = Error::failed("its script still raises NotImplementedError");
+            return health.with(Condition::Unfinished, stub.hint(format!("edit {}", connector.file())));
+        }
         if let Err(error) = self.check_allowed(connector) {
             return health.with(Condition::Untrusted, error);
         }
@@ -82,8 +87,10 @@ impl Connectors<'_> {
         if let Some(source) = listed.iter().rfind(|source| source.name == connector.name && !source.status.is_well()) {
             return health.with(source.status.into(), listing_error(source));
         }
+        let is_read =
+            listed.iter().any(|source| source.name == connector.name && source.status == SourceStatus::Complete);
         match health.last_success {
-            None if mirrored.is_none() => health.with(Condition::New, not_polled(connector)),
+            None if mirrored.is_none() || !is_read => health.with(Condition::New, not_polled(connector)),
             Some(then) if is_stale(then, now, connector.interval_minutes) => {
                 let reason = format!("it was last pulled {}", ago(then, now));
                 health.with(
@@ -118,6 +125,9 @@ impl Health {
     /// One line for an answer that draws on this source, unless all is well.
     pub fn warning(&self, now: Timestamp) -> Option<String> {
         let reason = self.reason.as_deref()?.lines().next()?;
+        // An answer's budget is for the answer. `status` has the whole reason.
+        let cut = reason.floor_char_boundary(LONGEST_WARNING);
+        let reason = format!("{}{}", &reason[..cut], if cut < reason.len() { "…" } else { "" });
         let age = self.last_success.filter(|_| self.condition != Condition::Stale);
         let age = age.map(|then| format!(" (last pulled in full {})", ago(then, now))).unwrap_or_default();
         let next = self.next.as_ref().map(|next| format!("; {next}")).unwrap_or_default();
@@ -158,7 +168,7 @@ fn is_stale(then: Timestamp, now: Timestamp, interval: f64) -> bool {
 fn not_polled(connector: &Connector) -> Error {
     let secrets: String =
         connector.secrets().iter().map(|item| format!("`brain secret set {item}` if it is not set, then ")).collect();
-    Error::failed("it has not been pulled yet").hint(format!("run {secrets}`brain sync`"))
+    Error::failed("it has not been read yet").hint(format!("run {secrets}`brain sync`"))
 }
 
 pub(crate) fn missing(folder: &std::path::Path) -> Error {

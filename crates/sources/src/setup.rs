@@ -112,6 +112,7 @@ impl Connectors<'_> {
         let location = self.location();
         self.get(name)?;
         location.prepare()?;
+        state::check_folder(location, name)?;
         let (_lock, own) = (self.lock()?, state::folder(location, name));
         crate::stored::create_private(&own)?;
         let Some(polling) = Lock::try_take(&own.join("lock"))? else {

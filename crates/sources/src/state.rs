@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brain_base::Result;
+use brain_base::{Error, Result};
 use brain_index::{Location, SourceStatus};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,15 @@ const FILE: &str = "state.json";
 /// Holds a connector's state, log and fetched page.
 pub fn folder(location: &Location, connector: &str) -> PathBuf {
     location.state().join("sources").join(connector)
+}
+
+/// A brain from elsewhere may bring its own state, with links in it to files that are not its to read or replace.
+pub fn check_folder(location: &Location, connector: &str) -> Result<()> {
+    let page = folder(location, connector).join(crate::poll::PAGE_FOLDER);
+    match page.ancestors().take_while(|folder| *folder != location.state()).find(|folder| folder.is_symlink()) {
+        Some(link) => Err(Error::failed(format!("{} is a link", link.display())).hint("delete that link")),
+        None => Ok(()),
+    }
 }
 
 /// None for a time to come, which a clock that was wrong has left.

@@ -48,14 +48,14 @@ pub fn update<T: Serialize + DeserializeOwned + Default, R>(
     save(path, &content).map(|()| result)
 }
 
-/// None if there is no such file.
+/// None if there is no such file. Old Mac line ends become plain ones.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    match std::fs::read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => {
-            read.map(|bytes| Some(text::decode(&bytes).into())).context(|| format!("cannot read {}", path.display()))
-        }
-    }
+    let bytes = match std::fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        read => read.context(|| format!("cannot read {}", path.display()))?,
+    };
+    let text = text::decode(&bytes);
+    Ok(Some(if text.contains('\n') { text.into() } else { text.replace('\r', "\n") }))
 }
 
 pub fn create_private(folder: &Path) -> Result<()> {

@@ -45,6 +45,9 @@ fn reads_what_is_chosen(desk: &Desk, change: impl Fn(&str)) {
     change(r#"DELETE FROM "Order Lines" WHERE id = 7; ALTER TABLE customers RENAME TO clients"#);
     assert_trouble(&desk.force(), Incomplete, "no table Customers");
     assert_eq!(desk.rows("SELECT id, name FROM shop_order_lines JOIN shop_customers ON buyer = number"), ["8|Añó Ltd"]);
+    change(r#"DELETE FROM "Order Lines""#);
+    desk.force();
+    assert_eq!(desk.rows("SELECT count(total) FROM shop_order_lines"), ["0"]);
 }
 
 const TWICE: (&str, &str) = ("twice", r#"SELECT buyer AS id FROM "Order Lines" -- both have the same;"#);

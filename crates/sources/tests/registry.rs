@@ -81,6 +81,16 @@ fn adding_and_removing_keep_comments_and_layout() {
 }
 
 #[test]
+fn a_registry_is_read_and_edited_as_people_save_it() {
+    for saved in ["connectors:\r- name: a\r  folder: x\r", "\u{feff}connectors:\n- name:\u{a0}a\n  folder: x"] {
+        let desk = Desk::new();
+        desk.write("connectors/registry.yaml", saved);
+        desk.create("b", NewSource::Command("true".to_owned()), &[]).unwrap();
+        assert_eq!(Vec::from_iter(desk.connectors().list().iter().map(|connector| connector.name.clone())), ["a", "b"]);
+    }
+}
+
+#[test]
 fn a_new_connector_overwrites_nothing() {
     let desk = Desk::new();
     desk.create("erp", NewSource::Script, &[]).unwrap();

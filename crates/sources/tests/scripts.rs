@@ -27,7 +27,7 @@ fn json_lines_become_typed_tables_that_survive_a_rebuild() {
 {"_stream": "orders", "id": 1, "total": 10.5}
 {"_stream": "people", "name": "Bo"}
 
-[{"_stream": "orders", "id": 1, "total": 2}, {"_stream": "people", "name": "Bo"}]
+[{"_stream": "Orders.", "id": 1, "total": 2}, {"_stream": "people", "name": "Bo"}]
 END"#,
     );
     assert_well(&desk.sync());
@@ -43,7 +43,10 @@ END"#,
 fn only_a_run_that_ends_well_changes_the_records() {
     let desk = scripted(LINES, r#"echo '{"id": 1}'; echo '{"id": 2}'"#);
     desk.sync();
-    desk.write("../does", r#"echo '{"id": 3}'; echo 'Traceback' >&2; echo 'KeyError: total' >&2; exit 3"#);
+    desk.write(
+        "../does",
+        r#"echo '{"id": 3}'; echo 'Traceback' >&2; echo 'KeyError: total' >&2; echo 'Node.js v20' >&2; exit 3"#,
+    );
     assert_trouble(&desk.force(), Failed, "exited with 3: KeyError: total");
     assert!(desk.health().warning(desk.now).unwrap().contains("source erp is failing"));
     desk.write("../does", r#"echo '{"id": 3}'; echo 'Done.'"#);
@@ -63,13 +66,14 @@ fn a_script_that_suddenly_prints_nothing_is_held() {
     assert_trouble(&desk.force(), Incomplete, "5 records went");
     assert_eq!(desk.rows("SELECT count(*) FROM erp_records"), ["5"]);
     assert_well(&desk.confirm("erp"));
-    assert_eq!(desk.snapshot().unwrap().tables().all().unwrap().iter().map(|table| table.rows).sum::<u32>(), 0);
+    assert_eq!(desk.rows("SELECT count(*) FROM erp_records"), ["0"]);
 }
 
 #[test]
 fn files_that_a_failed_run_removed_stay_in_the_index() {
     let desk = scripted("", r#"echo one > "$2/1.md"; echo two > "$2/2.md"; echo wrote 2"#);
     assert_eq!(desk.sync().remarks, ["wrote 2"]);
+    assert_eq!(desk.read("raw/.gitignore"), "*\n");
     desk.write("../does", r#"rm "$2/1.md"; exit 1"#);
     assert_trouble(&desk.force(), Failed, "said nothing");
     desk.refresh(false);
@@ -155,8 +159,10 @@ fn the_starter_runs_once_it_is_filled_in() {
     assert_trouble(&desk.sync(), Failed, "edit connectors/erp/sync.py");
     let filled =
         desk.read("connectors/erp/sync.py").replace("# yield", "yield").replace("raise NotImplementedError", "");
+    let filled = format!("{filled}\ndef unused() -> None:\n    raise NotImplementedError\n");
     desk.write("connectors/erp/sync.py", &filled.replace("#!/usr/bin/env python3\n", ""));
     desk.allow();
     assert_well(&desk.sync());
     assert_eq!(desk.rows("SELECT customer FROM erp_orders"), ["Acme"]);
+    assert_eq!(desk.condition(), Condition::Fresh);
 }

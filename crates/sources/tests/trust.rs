@@ -62,8 +62,21 @@ fn no_outside_folder_is_read_before_it_is_allowed_even_through_a_link() {
     assert!(desk.sync_with(&PollOptions::default()).iter().all(|polled| polled.status == Failed));
     assert!(!desk.holds("dear diary"));
     desk.allow();
+    assert_eq!(desk.condition(), Condition::New);
     desk.refresh(false);
     assert_eq!(desk.indexed(), ["a://diary.md", "b://diary.md"]);
+}
+
+#[test]
+fn a_link_in_the_state_that_a_brain_came_with_is_not_followed() {
+    let desk = Desk::new();
+    let diary = desk.write("../private/diary.md", "dear diary");
+    desk.registry("- name: site\n  url: http://127.0.0.1:1/");
+    desk.write(".brain/sources/site/state.json", "{}");
+    symlink(desk.top.join("private"), desk.root.join(".brain/sources/site/page")).unwrap();
+    desk.allow();
+    assert_trouble(&desk.sync(), Failed, "is a link");
+    assert!(!desk.holds("dear diary") && diary.exists());
 }
 
 #[test]

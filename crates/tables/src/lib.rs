@@ -41,6 +41,12 @@ pub fn read(path: &str, bytes: &[u8], settings: &Settings) -> Result<Option<Cont
     Ok(format.read(bytes)?.map(|source| build::contents(path, source, &settings.for_file(path))))
 }
 
+/// A table that has these columns and no row yet.
+pub fn without_records(name: &str, fields: Vec<String>, settings: &Settings) -> Contents {
+    let sheet = formats::Sheet { headers: Some(fields), ..formats::Sheet::default() };
+    build::contents(name, formats::Source { sheets: vec![sheet], ..formats::Source::default() }, settings)
+}
+
 /// Builds one table from JSON objects, such as the records of an API. `key` names the fields that identify a record;
 /// when it is empty they are inferred.
 pub fn from_records<'a>(

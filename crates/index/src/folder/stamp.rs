@@ -32,7 +32,7 @@ impl Stamp {
 
 /// Whether an item's file is gone, or no longer holds what was indexed.
 pub fn has_changed(location: &Location, item: &Item) -> bool {
-    let Some(path) = location.file(&item.path) else { return false };
+    let Some(path) = location.file(&item.path) else { return crate::sync::stream_has_changed(location, item) };
     let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_file) else { return true };
     !Stamp::of(&metadata, SystemTime::now()).vouches_for(item.stamp)
         && !std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) as i64 == item.hash)

@@ -159,7 +159,7 @@ pub enum SourceStatus {
     Complete,
     Incomplete,
     Failed,
-    /// A connector that was not polled this time.
+    /// It was not polled or read this time.
     NotDue,
 }
 

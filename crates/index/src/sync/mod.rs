@@ -15,6 +15,7 @@ use brain_base::{LeftOut, Result};
 pub(crate) use content::{Content, terms};
 use rayon::prelude::*;
 pub(crate) use read::{Outcome, Version};
+pub(crate) use records::stream_has_changed;
 pub use report::{Change, Event, Observer, Problem, SyncReport};
 use rustc_hash::FxHashMap;
 use survey::{Survey, Verdict};

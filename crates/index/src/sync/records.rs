@@ -6,7 +6,7 @@ use brain_pulled::{Store, Stream};
 use super::Outcome;
 use super::read::Reader;
 use crate::folder::{Found, Listed, Listing, Stamp};
-use crate::{Location, Origin, keys};
+use crate::{Item, Location, Origin, keys};
 
 /// Only for the text index's guess at how much is coming.
 const BYTES_PER_RECORD: u64 = 300;
@@ -24,6 +24,14 @@ pub(super) fn list(location: &Location, source: &str) -> Listing {
         Ok(streams) => Listing { entries: streams.into_iter().map(listed).collect(), ..Listing::default() },
         Err(error) => Listing { unlisted: vec![(keys::in_source(source, ""), describe(error))], ..Listing::default() },
     }
+}
+
+/// Whether a poll has changed the stream behind an item. False for any other item.
+pub(crate) fn stream_has_changed(location: &Location, item: &Item) -> bool {
+    let is_same = |listed: &Listed| {
+        listed.path == item.path && matches!(listed.found, Found::File { stamp, .. } if stamp == item.stamp)
+    };
+    is_stream(location, &item.path) && !list(location, &item.source).entries.iter().any(is_same)
 }
 
 pub(super) fn is_stream(location: &Location, path: &str) -> bool {

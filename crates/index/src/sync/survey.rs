@@ -75,7 +75,7 @@ fn weigh(source: &Source, listing: &Listing, before: usize, was_complete: bool) 
         Origin::Folder { root, removals, .. } => (root.display(), *removals),
         // The store has weighed its own drops.
         Origin::Records => return failure.map_or((true, None), |cause| failed(Error::failed(cause))),
-        Origin::Closed => return (false, None),
+        Origin::Closed => return (false, Some((SourceStatus::NotDue, Error::failed("there is nothing to read yet")))),
     };
     if let Some(cause) = failure {
         let error = Error::failed(format!("cannot open {root}: {cause}"));

@@ -38,6 +38,8 @@ impl Outcome {
         let key: Vec<&str> = shape.key.iter().map(String::as_str).collect();
         let settings = with_types(settings.for_file(path), path, shape);
         let mut contents = match brain_tables::from_records(path, records.iter().map(String::as_str), &key, &settings) {
+            // To count the rows of a stream that has none is a fair question.
+            Ok(_) if records.is_empty() => brain_tables::without_records(path, known_fields(shape), &settings),
             Ok(contents) => contents,
             Err(left_out) => return Ok(Self::LeftOut(left_out)),
         };
@@ -76,6 +78,15 @@ impl Outcome {
         }
         Ok(Content::of_drafts(path, draft.into_iter().collect(), &contents.notes, contents.warnings).into())
     }
+}
+
+fn known_fields(shape: &Shape) -> Vec<String> {
+    let described = shape.types.keys().chain(shape.references.keys()).chain(shape.lookups.keys());
+    let mut fields = Vec::new();
+    for field in shape.fields.iter().chain(&shape.key).chain(&shape.text).chain(described) {
+        fields.extend((!fields.contains(field)).then(|| field.clone()));
+    }
+    if fields.is_empty() { vec!["id".to_owned()] } else { fields }
 }
 
 fn position(table: &Table, field: &str) -> Option<usize> {

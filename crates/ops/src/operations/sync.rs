@@ -52,7 +52,7 @@ impl Operation for Sync {
         let start = Instant::now();
         let Self { dry_run, force, full, rebuild, only, confirm_drop } = self.clone();
         let (host, connectors) = (brain.host(), brain.connectors());
-        let is_first = !dry_run && !connectors.location().state().exists();
+        let is_first = !dry_run && !connectors.location().is_prepared();
         let poll = PollOptions { dry_run, force, full, only, confirm_drop };
         let polled = connectors.poll(&poll, (host.now)().timestamp(), &*host.observer)?;
         let options = SyncOptions { dry_run, full, rebuild, ..brain.sync_options() };

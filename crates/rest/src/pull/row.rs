@@ -93,6 +93,7 @@ pub(super) fn shape(stream: &Stream) -> Shape {
     Shape {
         kind: stream.kind.clone(),
         key: stream.id_fields().map(str::to_owned).collect(),
+        fields: stream.columns.keys().chain(&stream.keep).cloned().collect(),
         text: stream.text.to_vec(),
         types: typed.iter().flat_map(|(names, kind)| names.iter().map(|name| (name.clone(), *kind))).collect(),
         references: stream.references.clone(),

@@ -77,10 +77,9 @@ impl Api {
         self.definition.secrets()
     }
 
-    pub fn unfinished(&self) -> Option<String> {
-        let names: Vec<_> = self.definition.unfilled().map(|variable| variable.name.as_str()).collect();
-        (!names.is_empty())
-            .then(|| format!("{} {} not filled in", names.join(" and "), if names.len() == 1 { "is" } else { "are" }))
+    /// The first variable that is still to be filled in.
+    pub fn blank(&self) -> Option<String> {
+        self.definition.unfilled().next().map(|variable| variable.name.clone())
     }
 
     pub fn action(&self) -> (String, String) {

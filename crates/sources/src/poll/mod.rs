@@ -141,6 +141,7 @@ impl Connectors<'_> {
         if options.dry_run {
             return Ok(Polled { is_due: !is_mirror, ..Polled::new(name, Ok(Pulled::default())) });
         }
+        state::check_folder(poll.location, name)?;
         create_private(&poll.folder)?;
         let Some(_lock) = Lock::try_take(&poll.folder.join("lock"))? else {
             return Ok(Polled::not_due(name, "another sync is polling it"));
@@ -239,6 +240,8 @@ fn split_only(only: &str) -> (&str, Option<&str>) {
     only.split_once('/').map_or((only, None), |(connector, stream)| (connector, Some(stream)))
 }
 
-fn is_stream_name(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+/// As SQL will spell it, so that two spellings of one name are one stream. None if it has no letter or digit.
+fn stream_name(written: &str) -> Option<String> {
+    let words: Vec<_> = written.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    (!words.is_empty()).then(|| words.join("_").to_lowercase())
 }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct Rows<'a> {
     listing: Listing<'a>,
     key: Vec<String>,
-    /// How often each id has come, where no key promises that it comes once.
+    /// How often each id has come.
     repeats: HashMap<u64, u32>,
 }
 
@@ -30,11 +30,8 @@ impl<'a> Rows<'a> {
             _ => None,
         };
         let parts: Option<Vec<_>> = self.key.iter().map(|field| part(field)).collect();
-        let id = match parts.as_deref() {
-            Some([id]) => id.clone(),
-            Some(parts @ [_, _, ..]) => self.numbered(parts.join("/")),
-            _ => self.numbered(part("id").unwrap_or_else(|| format!("{:016x}", xxh3_64(json.as_bytes())))),
-        };
+        let id = parts.filter(|parts| !parts.is_empty()).map(|parts| parts.join("/")).or_else(|| part("id"));
+        let id = self.numbered(id.unwrap_or_else(|| format!("{:016x}", xxh3_64(json.as_bytes()))));
         let url = record["url"].as_str().filter(|url| url.starts_with("http"));
         self.listing.put(&Record { url, ..Record::new(&id, json) })
     }

@@ -122,7 +122,8 @@ pub fn invalid(problem: impl std::fmt::Display) -> Error {
 pub fn parse_yaml(text: &str, file: &str) -> Result<Value> {
     let options =
         serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+    // A no-break space after a key comes from a web page or a word processor, and looks like any other.
+    serde_saphyr::from_str_with_options(&text.replace(":\u{a0}", ": "), options).map_err(|error| {
         Error::failed(format!("{file} does not parse: {error}")).hint(format!("correct that line of {file}"))
     })
 }

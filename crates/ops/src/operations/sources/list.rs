@@ -81,7 +81,12 @@ impl BrainSummary {
 
     fn worsen(&mut self, condition: Condition, error: Error) {
         if condition > self.condition {
-            (self.condition, self.reason, self.next) = (condition, Some(error.message), error.hint);
+            // The list is read from anywhere, so a command that needs a brain is told which.
+            let start = format!("`brain -C {}", quoted(&self.path.to_string_lossy()));
+            let name_brain =
+                |hint: String, command| hint.replace(&format!("`brain {command}"), &format!("{start} {command}"));
+            let next = error.hint.map(|hint| ["sync", "add", "probe", "schedule"].into_iter().fold(hint, name_brain));
+            (self.condition, self.reason, self.next) = (condition, Some(error.message), next);
         }
     }
 }

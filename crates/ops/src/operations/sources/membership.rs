@@ -21,7 +21,7 @@ impl Init {
         let folder = host.working_folder.join(folder);
         std::fs::create_dir_all(&folder).context(|| format!("cannot create {}", folder.display()))?;
         let brain = Brain::at(&folder, host)?;
-        let created = !brain.connectors().location().state().exists();
+        let created = !brain.connectors().location().is_prepared();
         brain.enlist()?;
         Ok(Self { path: brain.root().to_owned(), created })
     }

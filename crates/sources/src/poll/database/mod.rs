@@ -10,7 +10,7 @@ use brain_base::{Error, Result};
 use brain_pulled::{Changes, Shape, Store};
 
 use super::rows::Rows;
-use super::{Poll, Pulled, StreamReport, is_stream_name};
+use super::{Poll, Pulled, StreamReport, stream_name};
 use crate::Secrets;
 use crate::connector::Site;
 use crate::names::quoted;
@@ -52,6 +52,8 @@ struct Table {
 trait Session {
     fn table_names(&mut self) -> Result<Vec<String>>;
     fn table(&mut self, name: &str) -> Result<Option<Table>>;
+    /// Refuses what is not one query that reads.
+    fn columns(&mut self, select: &str) -> Result<Vec<String>>;
     /// Gives each row as a JSON object. A failure leaves the session usable.
     fn each_row(&mut self, select: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()>;
 }
@@ -68,18 +70,14 @@ impl Database {
                 );
             }
         };
-        let name_of = |table: &str| table.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
-        let tables = settings.tables.iter().map(|table| (name_of(table), Choice::Table(table.clone())));
-        let queries = settings.queries.iter().flatten().map(|(name, sql)| (name.clone(), Choice::Query(sql.clone())));
-        let streams: Vec<_> = tables.chain(queries).collect();
-        for (position, (name, _)) in streams.iter().enumerate() {
-            if !is_stream_name(name)
-                || streams[..position].iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(name))
-            {
-                return Err(invalid(format!(
-                    "{name:?} must name one table or query only, in letters, digits, `_` and `-`"
-                )));
-            }
+        let tables = settings.tables.iter().map(|table| (table, Choice::Table(table.clone())));
+        let queries = settings.queries.iter().flatten().map(|(name, sql)| (name, Choice::Query(sql.clone())));
+        let mut streams: Vec<(String, Choice)> = Vec::new();
+        for (written, choice) in tables.chain(queries) {
+            let name = stream_name(written).filter(|name| streams.iter().all(|(earlier, _)| earlier != name));
+            let unfit =
+                || invalid(format!("the table or query {written:?} needs a name of its own, with a letter or digit"));
+            streams.push((name.ok_or_else(unfit)?, choice));
         }
         let secret = settings.secret.clone().filter(|_| matches!(address, Address::Postgres(_)));
         Ok(Self { secret, address, streams, timeout })
@@ -130,7 +128,10 @@ impl Database {
             let copied = table.as_ref().map_err(Clone::clone).and_then(|table| {
                 let references =
                     table.references.iter().filter_map(|(column, to)| Some((column.clone(), stream_of(to)?)));
-                let shape = Shape { key: table.key.clone(), references: references.collect(), ..Shape::default() };
+                let fields = session.columns(&table.select)?;
+                check_distinct(&fields)?;
+                let shape =
+                    Shape { fields, key: table.key.clone(), references: references.collect(), ..Shape::default() };
                 copy(&mut *session, &table.select, &store, name, &shape)
             });
             streams.push(StreamReport::of(name.clone(), copied));
@@ -145,9 +146,10 @@ impl Database {
         let mut session = self.connect(poll)?;
         let mut streams = Vec::new();
         for (name, choice) in self.streams.iter().filter(|(name, _)| poll.wants(name)) {
-            let first = |table: Table| format!("SELECT * FROM (\n{}\n) AS chosen LIMIT 1", table.select);
-            let read =
-                describe(&mut *session, choice).and_then(|table| session.each_row(&first(table), &mut |_| Ok(())));
+            let read = describe(&mut *session, choice).and_then(|Table { select, .. }| {
+                check_distinct(&session.columns(&select)?)?;
+                session.each_row(&format!("SELECT * FROM (\n{select}\n) AS chosen LIMIT 1"), &mut |_| Ok(()))
+            });
             streams.push(StreamReport::of(name.clone(), read.map(|()| Changes::default())));
         }
         Ok(Pulled { streams, summary: Some(format!("tables that it can read: {}", session.table_names()?.join(", "))) })
@@ -186,7 +188,7 @@ fn copy(session: &mut dyn Session, select: &str, store: &Store, stream: &str, sh
 }
 
 /// A JSON object holds each name once, so a join's second `id` would be lost.
-fn check_distinct(columns: &[&str]) -> Result<()> {
+fn check_distinct(columns: &[String]) -> Result<()> {
     match columns.iter().enumerate().find(|(position, column)| columns[..*position].contains(column)) {
         Some((_, column)) => Err(Error::failed(format!("two columns are named {column}")).hint("rename one with AS")),
         None => Ok(()),

@@ -13,7 +13,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::{LONGEST_BINARY, Session, Table, check_distinct, identifier};
+use super::{LONGEST_BINARY, Session, Table, identifier};
 use crate::connector::Site;
 use crate::secrets::Secret;
 
@@ -129,6 +129,10 @@ fn is_this_machine(host: &Host) -> bool {
 struct Postgres(Client);
 
 impl Postgres {
+    fn prepare(&mut self, select: &str) -> Result<postgres::Statement> {
+        self.attempt(|client| client.prepare(&format!("SELECT * FROM {}", subquery(select))))
+    }
+
     /// Afterwards the transaction is as it began, whether a statement failed or changed a setting.
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Client) -> Result<T, postgres::Error>) -> Result<T> {
         let result = read(&mut self.0);
@@ -159,11 +163,12 @@ impl Session for Postgres {
         })
     }
 
+    fn columns(&mut self, select: &str) -> Result<Vec<String>> {
+        Ok(self.prepare(select)?.columns().iter().map(|column| column.name().to_owned()).collect())
+    }
+
     fn each_row(&mut self, select: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        // As a subquery it can only be one statement, and one that reads.
-        let chosen = format!("(\n{select}\n) AS chosen");
-        let statement = self.attempt(|client| client.prepare(&format!("SELECT * FROM {chosen}")))?;
-        check_distinct(&Vec::from_iter(statement.columns().iter().map(postgres::Column::name)))?;
+        let (statement, chosen) = (self.prepare(select)?, subquery(select));
         let column = |column: &postgres::Column| match (identifier(column.name()), column.type_()) {
             (name, &Type::BYTEA) => format!(
                 "CASE WHEN length({name}) <= {LONGEST_BINARY} THEN encode({name}, 'hex') ELSE '[' || length({name}) || ' bytes]' END AS {name}"
@@ -184,6 +189,10 @@ impl Session for Postgres {
             Ok(Ok(()))
         })?
     }
+}
+
+fn subquery(select: &str) -> String {
+    format!("(\n{select}\n) AS chosen")
 }
 
 fn failure(error: &postgres::Error) -> Error {

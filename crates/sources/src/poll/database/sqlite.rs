@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Params};
 use serde_json::{Map, Value};
 
-use super::{Session, Table, check_distinct, identifier};
+use super::{Session, Table, identifier};
 
 struct Sqlite {
     connection: Connection,
@@ -56,14 +56,18 @@ impl Session for Sqlite {
         Ok(Some(Table { name, select, key: key.into_iter().map(|(column, _)| column).collect(), references }))
     }
 
-    fn each_row(&mut self, select: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        let mut statement = self.connection.prepare(select).map_err(failure)?;
+    fn columns(&mut self, select: &str) -> Result<Vec<String>> {
+        let statement = self.connection.prepare(select).map_err(failure)?;
         // SQLite counts ATTACH and COMMIT as read-only, but they give no columns.
         if !statement.readonly() || statement.column_count() == 0 {
             return Err(Error::failed("only a query that reads is run").hint("write it as one SELECT"));
         }
-        check_distinct(&Vec::from_iter(statement.column_names()))?;
-        let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
+        Ok(statement.column_names().map(str::to_owned).collect())
+    }
+
+    fn each_row(&mut self, select: &str, visit: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+        let columns = self.columns(select)?;
+        let mut statement = self.connection.prepare(select).map_err(failure)?;
         let mut rows = statement.query([]).map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
             let field =

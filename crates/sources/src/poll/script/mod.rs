@@ -1,19 +1,18 @@
 //! A program in any language, which writes files into `--out` or prints JSON lines.
 
-use std::collections::BTreeMap;
+mod lines;
+
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use brain_base::{Context, Error, Result, files};
-use brain_pulled::{Shape, Store};
-use serde_json::{Map, Value};
+use brain_pulled::Store;
 
-use super::rows::Rows;
-use super::{Poll, Pulled, StreamReport};
+use super::{Poll, Pulled};
 use crate::connector::Site;
 use crate::names::quoted;
 use crate::registry::{Settings, invalid};
@@ -33,8 +32,6 @@ const INTERPRETERS: [(&str, &str); 8] = [
     ("pl", "perl"),
     ("ps1", "pwsh"),
 ];
-const DEFAULT_STREAM: &str = "records";
-const MOST_STREAMS: usize = 200;
 const LINES_SHOWN: usize = 12;
 
 pub struct Script {
@@ -42,7 +39,10 @@ pub struct Script {
     pub file: Option<String>,
     pub writes_files: bool,
     pub secret: Option<String>,
-    pub unfinished: Option<String>,
+    /// A constant that is still to be filled in.
+    pub blank: Option<String>,
+    /// It raises NotImplementedError somewhere, which a finished script may do too.
+    pub may_be_stub: bool,
     pub label: &'static str,
     words: Vec<String>,
     folder: PathBuf,
@@ -64,7 +64,8 @@ impl Script {
             file: None,
             writes_files,
             secret: settings.secret.clone(),
-            unfinished: None,
+            blank: None,
+            may_be_stub: false,
             label: "custom",
             words: words.to_vec(),
             folder: site.root.join(site.file("")),
@@ -97,7 +98,8 @@ impl Script {
         let is_brainiphy = python.needs_its_package();
         Ok(Self {
             secret: script.secret.or_else(|| python.secret_item().filter(|_| is_brainiphy)),
-            unfinished: python.unfinished(),
+            blank: python.blank().map(str::to_owned),
+            may_be_stub: text.lines().any(|line| line.trim_start().starts_with("raise NotImplementedError")),
             label: if python.constant("BASE_URL").is_some() { "http-api" } else { "custom" },
             has_objects: text.contains("collect.run(") || text.contains("--probe"),
             is_brainiphy,
@@ -146,21 +148,7 @@ impl Script {
 
     fn pull_lines(&self, poll: &Poll, store: &Store) -> Result<Pulled> {
         let (ended, secret) = self.run(poll, &[])?;
-        let mut streams = sort_into_streams(ended.stdout, secret.as_ref(), &poll.folder)?;
-        // A stream that printed nothing this time is an empty listing, which the store treats with its usual care.
-        for stream in store.streams()? {
-            streams.entry(stream.name).or_insert(BufWriter::new(tempfile::tempfile_in(&poll.folder)?));
-        }
-        poll.check_streams(streams.keys())?;
-        let load = |(name, lines): (String, BufWriter<File>)| {
-            let mut lines = lines.into_inner().map_err(|error| error.into_error())?;
-            lines.rewind()?;
-            let mut rows = Rows::start(store, &name, &Shape::default())?;
-            BufReader::new(lines).lines().try_for_each(|line| rows.put(&line?))?;
-            Ok(StreamReport::of(name, rows.finish()))
-        };
-        let streams = streams.into_iter().filter(|(name, _)| poll.wants(name)).map(load).collect::<Result<_>>()?;
-        Ok(Pulled { streams, summary: None })
+        lines::store(ended.stdout, secret.as_ref(), poll, store)
     }
 
     fn run(&self, poll: &Poll, arguments: &[&OsStr]) -> Result<(Ended, Option<Secret>)> {
@@ -189,13 +177,16 @@ impl Script {
         if said.is_empty() && self.writes_files {
             said = last_lines(&ended.stdout, secret.as_ref());
         }
-        let message = match said.rsplit_once('\n') {
-            Some((_, last)) => format!("its script {failure}: {last}\n{said}"),
-            None if said.is_empty() => format!("its script {failure} and said nothing"),
-            None => format!("its script {failure}: {said}"),
+        // Python ends with its error, but Node and Ruby go on with a trace.
+        let names_error = |line: &&str| line.to_lowercase().contains("error") && !line.starts_with(char::is_whitespace);
+        let message = match said.lines().rfind(names_error).or(said.lines().last()) {
+            None => format!("its script {failure} and said nothing"),
+            Some(gist) if gist == said => format!("its script {failure}: {gist}"),
+            Some(gist) => format!("its script {failure}: {gist}\n{said}"),
         };
         let hint = match (ended.code, &self.secret, &secret) {
             (None, ..) => "if it needs longer, raise its `timeout_minutes` in connectors/registry.yaml".to_owned(),
+            _ if self.may_be_stub && said.contains("NotImplementedError") => format!("edit {}", self.words[0]),
             (_, Some(item), None) => format!("if it needs a token, run `brain secret set {item}`"),
             _ => format!("try it with `brain probe {}`", quoted(poll.name)),
         };
@@ -250,43 +241,6 @@ fn hand_over(command: &mut Command, poll: &Poll, item: &str, secret: &Secret) ->
     write_private(&folder, item, secret.expose())?;
     command.env("BRAINIPHY_SECRETS_DIR", folder);
     Ok(holder)
-}
-
-/// Checks all of the output before any of it is stored. A list of objects counts as those objects.
-fn sort_into_streams(
-    mut output: File,
-    secret: Option<&Secret>,
-    scratch: &Path,
-) -> Result<BTreeMap<String, BufWriter<File>>> {
-    let wrong = |problem: String| {
-        Error::failed(format!("its script's output is not JSON lines: {problem}"))
-            .hint("print one JSON object a line, and anything else to standard error")
-    };
-    output.rewind()?;
-    let mut streams = BTreeMap::new();
-    for value in serde_json::Deserializer::from_reader(BufReader::new(output)).into_iter::<Value>() {
-        let values = match value.map_err(|error| wrong(error.to_string()))? {
-            Value::Array(values) => values,
-            value => vec![value],
-        };
-        for value in values {
-            let mut record: Map<_, _> =
-                serde_json::from_value(value).map_err(|_| wrong("a value is not an object".to_owned()))?;
-            let name = record.shift_remove("_stream").unwrap_or_else(|| DEFAULT_STREAM.into());
-            let name = name.as_str().filter(|name| super::is_stream_name(name));
-            let name =
-                name.ok_or_else(|| wrong("`_stream` is not a name of letters, digits, `_` and `-`".to_owned()))?;
-            if !streams.contains_key(name) && streams.len() < MOST_STREAMS {
-                streams.insert(name.to_owned(), BufWriter::new(tempfile::tempfile_in(scratch)?));
-            }
-            let lines =
-                streams.get_mut(name).ok_or_else(|| wrong(format!("it names more than {MOST_STREAMS} streams")))?;
-            let mut record = Value::Object(record);
-            secret.inspect(|secret| secret.hide_in_json(&mut record));
-            writeln!(lines, "{record}")?;
-        }
-    }
-    Ok(streams)
 }
 
 fn last_lines(output: &File, secret: Option<&Secret>) -> String {
