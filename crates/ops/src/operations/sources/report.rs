@@ -16,10 +16,14 @@ pub fn write_polled(sources: &[Polled], page: &mut Page) {
     for (_, source) in sources.iter().enumerate().filter(|(position, source)| *position > 0 || !source.status.is_well())
     {
         page.strong(format_args!("{:width$}  ", source.name));
+        if let (SourceStatus::NotDue, [why, remarks @ ..]) = (source.status, &source.remarks[..]) {
+            page.faint(why).end();
+            write_details(None, remarks, None, page);
+            continue;
+        }
         match source.status {
             _ if source.is_due => page.text("due"),
-            SourceStatus::Complete => page.good("complete"),
-            SourceStatus::NotDue => page.faint("not polled"),
+            SourceStatus::Complete | SourceStatus::NotDue => page.good("complete"),
             SourceStatus::Incomplete => page.alert("incomplete"),
             SourceStatus::Failed => page.alert("failed"),
         };
