@@ -102,6 +102,11 @@ fn hooks_guard_an_open_sprint_and_are_silent_without_one() {
         assert!(hook(&open, event).contains(answer), "{answer}");
     }
     assert_eq!(hook(&open, edit(PLAN)), "");
+    open.write(
+        "docs/lessons/cycle-1.md",
+        "# Mind the VAT\n\n## Problem\nIt was left out of [the prices](../prices.md).\n",
+    );
+    assert!(hook(&open, edit("docs/prices.md")).contains("Mind the VAT"));
 }
 
 #[test]

@@ -73,12 +73,23 @@ impl Flow {
         if !claims_done(message) {
             return Ok(None);
         }
-        let inspection = self.inspect(track, Depth::Git)?;
+
         let is_agents = |finding: &&Finding| {
             finding.is_error() && ![Rule::ApprovalMissing, Rule::Halted].iter().any(|rule| rule.found(finding))
         };
-        let open: Vec<_> =
-            inspection.findings.iter().filter(is_agents).map(|f| format!("{}: {}", f.path, f.message)).collect();
+        let blocks = |depth| -> Result<Vec<_>> {
+            let findings = self.inspect(track, depth)?.findings;
+            Ok(findings
+                .iter()
+                .filter(is_agents)
+                .map(|finding| format!("{}: {}", finding.path, finding.message))
+                .collect())
+        };
+        // Git takes longer, and is asked only if the files show nothing.
+        let mut open = blocks(Depth::Files)?;
+        if open.is_empty() {
+            open = blocks(Depth::Git)?;
+        }
         Ok((!open.is_empty()).then(|| {
             let message = format!("you say that it is done, but {} is blocked. {}", track.id, listed(open));
             Rule::FalseDone.at(track.log.path(), message, "finish that, or tell the user plainly what is left")

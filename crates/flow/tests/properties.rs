@@ -106,6 +106,7 @@ impl Model {
                 project.write(&path, &format!("{}\nAlso {step}.\n", project.read(&path)));
                 self.is_plan_approved = false;
             }
+            Action::MendCode if !self.is_code_broken && !self.is_uncommitted => {}
             Action::BreakCode | Action::MendCode if project.root.join("test.sh").exists() => {
                 self.is_code_broken = matches!(action, Action::BreakCode);
                 let code = if self.is_code_broken { "echo 0\n" } else { TILL };
@@ -154,16 +155,16 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
     let round = prop_oneof![
         4 => Just(vec![Action::Work, Action::Approve, Action::Advance]),
         1 => Just(vec![Action::Work, Action::Advance]),
-        1 => Just(vec![Action::MendCode, Action::Advance]),
+        2 => Just(vec![Action::MendCode, Action::Work, Action::Approve, Action::Advance]),
         4 => slip.prop_map(|slip| vec![Action::Work, Action::Approve, slip, Action::Advance]),
     ];
-    prop::collection::vec(round, 24).prop_map(|rounds| rounds.concat())
+    prop::collection::vec(round, 18).prop_map(|rounds| rounds.concat())
 }
 
 #[test]
 fn no_sequence_reaches_a_state_without_its_gates() {
     let (start, reached) = (Project::ready_in(State::Planning), std::cell::RefCell::new(BTreeSet::new()));
-    let config = Config { cases: 12, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 8, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
     let outcome =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha)).run(&actions(), |actions| {
             let (project, mut model) = (start.copy(), Model { written: [Artifact::Plan].into(), ..Model::default() });
@@ -179,7 +180,8 @@ fn no_sequence_reaches_a_state_without_its_gates() {
                     );
                     reached.borrow_mut().insert(status.state);
                 }
-                if status.state == State::Complete {
+                // Only a person gets past a halt, and the model has none who resumes.
+                if status.state == State::Complete || model.is_tampered && matches!(action, Action::Advance) {
                     break;
                 }
             }

@@ -96,3 +96,20 @@ fn no_untouched_template_passes() {
         project.pass();
     }
 }
+
+#[test]
+fn what_a_plan_leaves_out_is_no_item() {
+    let project = Project::ready_in(State::Planning);
+    for left_out in [
+        "###\u{a0}Out of\u{a0}scope\n- Cards",
+        "**Not included**\n- Cards",
+        "All of the following is out of scope for now:\n- Cards",
+        "- Out of scope: cards",
+        "- Non-goals:\n  - Cards",
+    ] {
+        let plan = fixture("plan").replace("### Out of scope\n- Card payments and printed receipts", left_out);
+        project.write(&project.path(Artifact::Plan), &plan);
+        let items = project.flow.trace(&project.flow.find(None).unwrap()).unwrap().items;
+        assert_eq!(items.iter().map(|item| &item.id).collect::<Vec<_>>(), ["B1", "B2"], "{left_out}");
+    }
+}

@@ -112,3 +112,16 @@ fn a_cycle_cannot_drop_the_approved_checks() {
     project.remove("brain.toml");
     assert!(rules(&project.advance().findings).contains(&"approval-missing"));
 }
+
+#[test]
+fn a_check_that_hangs_is_stopped_and_one_that_edits_the_source_proves_nothing() {
+    let project = Project::ready_in(State::Development);
+    let hang = "[flow.checks.build]\ncommand = [\"sleep\", \"60\"]\nminutes = 0.002\n";
+    let edit = "[flow.checks.test]\ncommand = [\"sh\", \"-c\", \"echo >> till.sh\"]\n";
+    project.write("brain.toml", &[hang, edit].concat());
+    assert!(project.flow.try_check("build", &project.root).is_err(), "nobody has approved it");
+    project.approve();
+    assert!(project.flow.try_check("build", &project.root).unwrap().failure.unwrap().contains("time limit"));
+    let run = project.flow.check(&["test".into()]).unwrap().remove(0);
+    assert_eq!((run.failure, run.tree), (None, None));
+}

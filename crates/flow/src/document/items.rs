@@ -49,7 +49,7 @@ fn numbered<'a>(sections: impl IntoIterator<Item = &'a [Block]>, letter: char) -
         let mut at = 0;
         while let Some(block) = blocks.get(at) {
             let is_entry = matches!(block.shape, Shape::Item(1) | Shape::Row) && block.is_content();
-            let is_excluded = !is_entry && excludes(block) || is_entry && block.text.ends_with(':') && excludes(block);
+            let is_excluded = label(block).is_some_and(excludes);
             let named = with_id(block).filter(|_| block.shape != Shape::Quoted);
             let is_item = !is_excluded && (is_entry || named.is_some());
             if is_item {
@@ -65,12 +65,17 @@ fn numbered<'a>(sections: impl IntoIterator<Item = &'a [Block]>, letter: char) -
     items
 }
 
-fn excludes(block: &Block) -> bool {
-    let is_label = block.is_heading() || block.text.ends_with(':') || block.text.split_whitespace().count() <= 4;
-    let text = block.text.to_lowercase();
-    is_label
-        && (has_word(&text, "exclu non-goal out-of-scope")
-            || ["out of scope", "not in scope", "not included", "won't"].iter().any(|phrase| text.contains(phrase)))
+/// The part of a block that may say what the rest, or the list under it, is.
+fn label(block: &Block) -> Option<&str> {
+    let is_short = block.shape == Shape::Paragraph && block.text.split_whitespace().count() <= 4;
+    let before_colon = block.text.split_once(':').map(|(label, _)| label);
+    if block.is_heading() || is_short { Some(&block.text) } else { before_colon }
+}
+
+fn excludes(label: &str) -> bool {
+    let text = label.to_lowercase();
+    has_word(&text, "excluded exclusion non-goal out-of-scope")
+        || ["out of scope", "not in scope", "not included", "won't"].iter().any(|phrase| text.contains(phrase))
 }
 
 fn item(blocks: &[Block], at: usize, id: String, title: &str) -> Item {

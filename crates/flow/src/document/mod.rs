@@ -42,6 +42,8 @@ impl Document {
             | Options::ENABLE_TASKLISTS
             | Options::ENABLE_STRIKETHROUGH
             | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+        // Pasted text brings spaces that Markdown does not take for spaces.
+        let source = &source.replace(['\u{a0}', '\u{202f}'], " ");
         let breaks: Vec<_> = source.match_indices('\n').map(|(offset, _)| offset).collect();
         let mut document = Self::default();
         let (mut lists, mut quotes, mut is_struck) = (0, 0, false);

@@ -121,7 +121,7 @@ impl Inspection<'_> {
     fn evidence(&self) -> Result<String> {
         let mut lines = Vec::new();
         if let Some(work) = &self.work {
-            lines.push(format!("source tree {}, from {} commits", work.tree, work.commits.len()));
+            lines.push(format!("source tree {}; commits in this sprint: {}", work.tree, work.commits.len()));
         }
         for name in self.settings.checks.keys() {
             let run = self.last_run(name, |_, _| true);

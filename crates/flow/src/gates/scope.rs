@@ -83,10 +83,12 @@ impl Inspection<'_> {
         }
         let is_undelivered = |item: &&Item| !work.commits.iter().any(|commit| attribution.serves(commit, &item.id));
         let is_asked = matches!(self.track.state(), State::Development | State::FinalReview | State::FinalApproval);
-        for item in items.iter().filter(|_| is_asked).filter(is_undelivered) {
-            let message = format!("no commit delivers {}: {}", item.id, item.title);
+        let undelivered: Vec<_> =
+            items.iter().filter(is_undelivered).map(|item| format!("{} ({})", item.id, item.title)).collect();
+        if is_asked && !undelivered.is_empty() {
+            let message = format!("no commit delivers {}", listed(undelivered));
             self.findings.push(Rule::ScopeUndelivered.at(
-                &path,
+                path,
                 message,
                 "build it, or say why not in the final report",
             ));

@@ -159,6 +159,9 @@ impl FlowAction {
                 FlowReply::Lessons { lessons: flow.lessons_on(about.trim_start_matches("./"))? }
             }
             Self::Lessons { about } => FlowReply::Lessons { lessons: flow.lessons_about(about)? },
+            Self::Send { from: Role::User, .. } if person.is_none() => {
+                return Err(Error::failed("only a person writes as the user").hint("send it from your own role"));
+            }
             Self::Send { to, text, from, blocker } => FlowReply::Message(writable()?.send(*from, *to, text, *blocker)?),
             Self::Answer { id, note, acknowledge } => {
                 let state = if *acknowledge { MessageState::Acknowledged } else { MessageState::Resolved };
