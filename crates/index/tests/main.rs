@@ -7,4 +7,5 @@ mod entities;
 mod erase;
 mod project;
 mod sql;
+mod streams;
 mod tables;

@@ -28,7 +28,7 @@ pub struct Citation {
     pub source: String,
 }
 
-fn within_source<S: serde::Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn within_source<S: serde::Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(brain_index::keys::split_source(path).1)
 }
 

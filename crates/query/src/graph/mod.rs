@@ -17,6 +17,7 @@ use std::rc::Rc;
 
 use brain_base::Result;
 use brain_index::{Item, ItemId, Node, NodeId, Snapshot};
+pub(crate) use describe::within_source;
 pub use describe::{Citation, Summary};
 pub(crate) use rows::SAME_AS;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,7 @@
 //! The tables as someone about to write a query needs to see them.
 
 use brain_base::{Error, ErrorKind, Result};
+use brain_index::keys;
 use brain_index::tables::{Column, Reference, Table};
 use serde::Serialize;
 
@@ -10,7 +11,9 @@ use crate::Graph;
 #[derive(Debug, Clone, Serialize)]
 pub struct TableSchema {
     pub name: String,
+    #[serde(serialize_with = "crate::graph::within_source")]
     pub path: String,
+    pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheet: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,6 +84,7 @@ impl TableSchema {
         Ok(Self {
             name: table.name.clone(),
             path: table.path.clone(),
+            source: keys::source(&table.path).to_owned(),
             sheet: table.sheet.clone(),
             title: table.title.clone(),
             rows: table.rows,
