@@ -67,6 +67,12 @@ impl<'a> Source<'a> {
         let line = self.text[self.text[..span.start].rfind('\n').unwrap_or(0)..].trim_start().lines().next();
         self.error(span, message).hint(if line.is_some_and(|line| line.contains(['“', '”', '‘', '’'])) {
             "write straight quotes, \", in place of curly ones"
+        } else if line.is_some_and(|line| line.contains('\u{a0}')) {
+            "the line holds a no-break space, as text copied from a web page can: type it again"
+        } else if line.is_some_and(|line| line.starts_with("```")) {
+            "remove the lines of ```"
+        } else if message.starts_with("invalid type: string") && message.contains("expected u") {
+            "write the number without quotes"
         } else if message.contains("map, expected a string") {
             "put a key that holds a dot in quotes: \"contact.id\" = ..."
         } else if message.contains("expected a string") || message.contains("must be quoted") {
