@@ -53,6 +53,7 @@ pub fn beside_dlt(bench: &Bench) -> Result<()> {
     let folder = bench.folder("brain")?;
     write(&folder.join("connectors/desk").join(FILE_NAME), api.definition())?;
     Cost::of(&mut bench.brain(&folder, &["new-connector", ".", "desk"]))?;
+    Cost::of(&mut bench.brain(&folder, &["add", "."]))?;
     let sync = || Cost::of(&mut bench.brain(&folder, &["sync", "--force"]));
 
     let theirs = dlt(0)?;
