@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::Machine;
 use crate::stored::{self, digest, read_text};
 
-/// A script may keep such files beside itself without being a different script afterwards.
-const DATA_FILES: &[&str] =
-    &["json", "jsonl", "csv", "txt", "md", "log", "db", "sqlite", "sqlite3", "state", "cache", "lock", "tmp"];
+/// What a command reads, and not what it is, even where it names such a file.
+const DATA_FILES: &[&str] = &["csv", "tsv", "jsonl", "ndjson", "xlsx", "log", "db", "sqlite", "sqlite3"];
+/// A script may keep these beside itself too, without being a different script afterwards.
+const NOTE_FILES: &[&str] = &["json", "txt", "md", "state", "cache", "lock", "tmp"];
 const TOOL_FOLDERS: &[&str] = &["__pycache__", "node_modules", "venv", ".venv", "target", ".git", ".DS_Store"];
 const MOST_FILES: usize = 5000;
 
@@ -80,10 +81,13 @@ pub(crate) fn withdraw(machine: &Machine, root: &Path) -> Result<()> {
     if file.exists() { stored::save(&file, &Granted::default()) } else { Ok(()) }
 }
 
-/// The content of the files of the brain that a command names, and of the code in its own folder if it has one.
+/// The content of the files that a command names from the brain's folder, and of the code in its own folder if it has one.
 pub(crate) fn program_content(root: &Path, command: &[String], folder: Option<&Path>) -> Result<String> {
-    let named = command.iter().map(|word| root.join(word)).filter(|path| path.starts_with(root) && path.is_file());
-    let mut files: BTreeSet<_> = named.collect();
+    let is_among =
+        |path: &Path, kinds: &[&str]| kinds.iter().any(|kind| path.extension().is_some_and(|end| end == *kind));
+    let named = command.iter().map(|word| root.join(word)).enumerate();
+    let named = named.filter(|(position, path)| *position == 0 || !is_among(path, DATA_FILES)).map(|(_, path)| path);
+    let mut files: BTreeSet<_> = named.filter(|path| path.starts_with(root) && path.is_file()).collect();
     let mut folders = Vec::from_iter(folder.map(Path::to_owned));
     for visited in 0.. {
         let Some(folder) = folders.pop() else { break };
@@ -92,7 +96,7 @@ pub(crate) fn program_content(root: &Path, command: &[String], folder: Option<&P
                 .hint("keep only the script's code there"));
         }
         for path in std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let is_data = DATA_FILES.iter().any(|data| path.extension().is_some_and(|found| found == *data));
+            let is_data = is_among(&path, DATA_FILES) || is_among(&path, NOTE_FILES);
             match path.file_name().and_then(|name| name.to_str()) {
                 Some(name) if TOOL_FOLDERS.contains(&name) => {}
                 _ if path.is_dir() => folders.push(path),

@@ -41,6 +41,19 @@ fn a_script_runs_only_as_it_was_when_it_was_allowed() {
 }
 
 #[test]
+fn the_data_that_a_command_names_may_change_and_its_code_may_not() {
+    let desk = Desk::new();
+    desk.registry("- name: erp\n  command: sh ../tools/pull export.jsonl");
+    desk.write("../tools/pull", "cat $1");
+    desk.write("export.jsonl", "{}");
+    desk.allow();
+    desk.write("export.jsonl", r#"{"id": 2}"#);
+    assert_well(&desk.sync());
+    desk.write("../tools/pull", "echo other");
+    assert_eq!(desk.condition(), Condition::Untrusted);
+}
+
+#[test]
 fn what_changes_between_the_question_and_the_answer_stays_refused() {
     let desk = with_script();
     let shown = desk.connectors().permits().unwrap();

@@ -60,12 +60,5 @@ pub fn from_records<'a>(
     if file.key.is_empty() {
         file.key = key.iter().map(|&field| field.to_owned()).collect();
     }
-    let mut source = formats::json::lines(records)?;
-    // With no records it is still a table, so that a query on it gives no rows instead of an error.
-    for headers in
-        source.sheets.iter_mut().filter_map(|sheet| sheet.headers.as_mut()).filter(|headers| headers.is_empty())
-    {
-        headers.extend(if key.is_empty() { &["id"] } else { key }.iter().map(|&field| field.to_owned()));
-    }
-    Ok(build::contents(name, source, &settings))
+    Ok(build::contents(name, formats::json::lines(records)?, &settings))
 }

@@ -36,10 +36,10 @@ pub fn list(bench: &Bench) -> Result<()> {
 pub fn script(bench: &Bench) -> Result<()> {
     for records in [100_000, 1_000_000] {
         let order = |n| format!("{{\"id\":{n},\"customer\":\"Customer {}\",\"total\":{}.5}}\n", n % 5000, n % 900);
-        write(&bench.folder("printed")?.join("orders"), (0..records).map(order).collect::<String>())?;
+        write(&bench.folder("printed")?.join("orders.jsonl"), (0..records).map(order).collect::<String>())?;
         let folder = bench.folder(&records.to_string())?;
         let run = |arguments: &[&str]| Cost::of(&mut bench.brain(&folder, arguments));
-        run(&["new-connector", ".", "erp", "--command", "cat ../printed/orders"])?;
+        run(&["new-connector", ".", "erp", "--command", "cat ../printed/orders.jsonl"])?;
         row(&format!("{records}: first sync"), run(&["sync"])?);
         row(&format!("{records}: same again"), Cost::median(3, |_| run(&["sync", "--force"]))?);
         row(&format!("{records}: not due"), Cost::median(5, |_| run(&["sync"]))?);
