@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use brain_ops::operations::{
-    Affected, Changes, Erase, Explain, Export, Merge, Path, Read, Schema, Search, Split, Sql, Status,
+    Affected, Changes, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search, Split, Sql, Status,
 };
 use clap::{Args, Parser, Subcommand};
 
@@ -23,7 +23,7 @@ pub struct Arguments {
     #[command(flatten)]
     pub options: Options,
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
 }
 
 #[derive(Args)]
@@ -42,6 +42,14 @@ pub struct Options {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Set up a new brain in the terminal app; `brain` alone opens the app on those you have
+    New {
+        /// The folder, which is created if need be [default: pick one]
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// Show which steps of the setup are done, and the next command
+    Guide(InFolder<Guide>),
     /// Index a folder, or bring its index up to date
     Sync(SyncCommand),
     /// Find the passages that answer a question

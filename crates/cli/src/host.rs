@@ -1,13 +1,14 @@
 //! All that the program takes from its environment.
 
 use std::env;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use brain_base::{Context, Error, Result};
 use brain_ops::{Host, Observer};
-use brain_wiring::Machine;
+use brain_wiring::{Agent, Machine};
 use etcetera::BaseStrategy;
 
 /// The hidden command that makes this program a parser for another.
@@ -34,6 +35,7 @@ pub fn host(observer: Arc<dyn Observer + Send>) -> Result<Host> {
         working_folder: env::current_dir().context(|| "cannot find the working folder".to_owned())?,
         user: env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or_else(|_| "user".to_owned()),
         agent: AGENT_MARKS.iter().find(|(mark, _)| env::var_os(mark).is_some()).map(|(_, tool)| (*tool).to_owned()),
+        connected_agents: |root| brain_wiring::connected(root).into_iter().map(Agent::title).collect(),
         now: jiff::ZonedDateTime::now,
         worker: Some(worker),
         observer,
@@ -84,6 +86,17 @@ fn desktop_folders() -> Vec<PathBuf> {
 /// The folder that the agent tool which runs a hook was started in.
 pub fn agents_project() -> Option<PathBuf> {
     ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"].into_iter().find_map(env::var_os).map(Into::into)
+}
+
+/// The command line that opens a file for editing.
+pub fn editor() -> String {
+    let chosen = ["VISUAL", "EDITOR"].into_iter().find_map(|name| env::var(name).ok().filter(|line| !line.is_empty()));
+    chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned())
+}
+
+/// Whether a person is at a terminal that can be drawn on.
+pub fn has_screen() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
 pub fn token() -> Option<String> {

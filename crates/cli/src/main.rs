@@ -23,5 +23,6 @@ fn main() -> ExitCode {
         Err(error) => return terminal::report_usage(&help::command().try_get_matches().err().unwrap_or(error)),
     };
     let terminal = Terminal::new(options);
-    commands::run(command, &terminal).unwrap_or_else(|error| terminal.report(&error))
+    let ran = command.map_or_else(|| commands::app::open(&terminal), |command| commands::run(command, &terminal));
+    ran.unwrap_or_else(|error| terminal.report(&error))
 }

@@ -1,8 +1,10 @@
 //! The product as users meet it: the built binary, real folders and a temporary home.
 
+mod pty;
 mod support;
 
 mod affected;
+mod app;
 mod changes;
 mod code;
 mod connect;
@@ -11,10 +13,12 @@ mod entities;
 mod flow;
 mod freshness;
 mod graph;
+mod guide;
 mod help;
 mod hook;
 mod http;
 mod incremental;
+mod pictures;
 mod search;
 mod serve;
 mod skills;

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brain_base::{Error, ErrorKind, Result};
-use brain_index::{Location, Observer, SourceState, SyncOptions, WorkerCommand};
+use brain_index::{Location, Observer, Snapshot, SourceState, SyncOptions, WorkerCommand};
 use brain_query::{Graph, Vertex};
 use brain_sources::{Connectors, Machine, brains};
 use jiff::ZonedDateTime;
@@ -21,6 +21,8 @@ pub struct Host {
     pub user: String,
     /// The agent tool whose shell this is, if any.
     pub agent: Option<String>,
+    /// The names of the agent tools that are set up to use the brain in a folder.
+    pub connected_agents: fn(&Path) -> Vec<&'static str>,
     pub now: fn() -> ZonedDateTime,
     pub worker: Option<WorkerCommand>,
     pub observer: Arc<dyn Observer + Send>,
@@ -88,6 +90,11 @@ impl Brain {
     /// Makes the folder a brain if it is not one, and puts it on the user's list.
     pub(crate) fn enlist(&self) -> Result<()> {
         self.location.prepare()?;
+        self.remember()
+    }
+
+    /// Puts it on the user's list, which allows it nothing.
+    pub fn remember(&self) -> Result<()> {
         brains::remember(&self.host.machine, self.root())
     }
 
@@ -102,6 +109,21 @@ impl Brain {
 
     pub(crate) fn sync_options(&self) -> SyncOptions {
         SyncOptions { worker: self.host.worker, ..SyncOptions::default() }
+    }
+
+    /// A path as one would type it in the working folder.
+    pub(crate) fn shortest(&self, path: &Path) -> PathBuf {
+        match path.strip_prefix(brains::canonical(&self.host.working_folder)) {
+            Ok(within) if within.as_os_str().is_empty() => ".".into(),
+            Ok(within) if within.to_string_lossy().starts_with(['-', '~']) => Path::new(".").join(within),
+            within => within.unwrap_or(path).to_owned(),
+        }
+    }
+
+    /// A question that is still being typed, with its last word finished from those in the index.
+    pub fn complete(&self, text: &str) -> Option<String> {
+        let snapshot = Snapshot::open(&self.location).ok()??;
+        brain_query::complete(&Graph::new(&snapshot), text).ok()?
     }
 
     /// Like [`Graph::find`], but a path may also be absolute or start from the working folder.

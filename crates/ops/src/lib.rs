@@ -14,10 +14,11 @@ mod page;
 pub use answer::{Answer, Format, Rendered, Reply};
 pub use approvals::Review;
 pub use brain::{Brain, Host};
-pub use brain_index::{Event, Observer, SyncReport, serve_as_worker};
+pub use brain_index::{Event, Observer, REGISTRY_FILE, SyncReport, serve_as_worker};
+pub use brain_query::{Hit, Quote};
 pub use brain_sources::Machine;
 pub use findings::Findings;
-pub use page::{Audience, Page};
+pub use page::{Audience, Page, count};
 
 pub trait Operation {
     type Reply: Reply;

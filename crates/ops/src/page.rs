@@ -12,6 +12,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 pub enum Audience<'a> {
     /// A terminal with colours, where places in the brain at this folder can be clicked.
     Terminal(&'a Path),
+    /// The terminal app, which has colours and no links.
+    Screen,
     /// A pipe, a file, or a terminal without colours.
     Plain,
     /// An MCP client, which has arguments where a person has flags.
@@ -33,7 +35,7 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-
 
 impl Audience<'_> {
     pub(crate) fn plain(self) -> Self {
-        if let Self::Terminal(_) = self { Self::Plain } else { self }
+        if let Self::Terminal(_) | Self::Screen = self { Self::Plain } else { self }
     }
 }
 
@@ -115,7 +117,7 @@ impl<'a> Page<'a> {
             for &(from, to) in quote.marks.iter().filter(|mark| end - line.len() <= mark.0 && mark.1 <= end) {
                 self.text(&quote.text[at..from]);
                 match self.audience {
-                    Audience::Terminal(_) => self.styled(MATCH, &quote.text[from..to]),
+                    Audience::Terminal(_) | Audience::Screen => self.styled(MATCH, &quote.text[from..to]),
                     // Agents copy quotes into edits and answers, so theirs stay exactly as the file has them.
                     Audience::Agent | Audience::Plain => self.text(&quote.text[from..to]),
                 };
@@ -138,7 +140,7 @@ impl<'a> Page<'a> {
     }
 
     fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
-        let style = if let Audience::Terminal(_) = self.audience { style } else { Style::new() };
+        let style = if let Audience::Terminal(_) | Audience::Screen = self.audience { style } else { Style::new() };
         let _ = write!(self.text, "{style}");
         self.text(text);
         let _ = write!(self.text, "{style:#}");
@@ -147,7 +149,7 @@ impl<'a> Page<'a> {
 }
 
 /// `1 file`, `12,000 files`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     let ending = match number {

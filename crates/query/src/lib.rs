@@ -15,4 +15,4 @@ pub use card::{Card, Connection, Relation, card};
 pub use export::{Export, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};
-pub use search::{Filter, Found, Hit, Quote, Spelling, search};
+pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search};

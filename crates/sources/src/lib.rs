@@ -24,7 +24,7 @@ pub use connector::Connector;
 pub use connectors::Connectors;
 pub use health::{Condition, Health, ago};
 pub use machine::Machine;
-pub use names::quoted;
+pub use names::{quoted, slug};
 pub use poll::{PollOptions, Polled, Preset, StreamReport, StreamStatus, presets};
 pub use secrets::{Secret, Secrets};
 pub use setup::{NewConnector, NewSource};

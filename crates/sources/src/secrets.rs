@@ -71,6 +71,11 @@ impl<'a> Secrets<'a> {
         failure.map_or(Ok(None), Err)
     }
 
+    /// Reads no secret and runs nothing, so it cannot tell where there is a keychain.
+    pub fn is_surely_unset(&self, item: &str) -> bool {
+        self.stores().iter().all(|store| matches!(store, Store::Files(folder) if !folder.join(item).exists()))
+    }
+
     /// Every folder in which a secret may lie as a file.
     pub(crate) fn folders(&self) -> [PathBuf; 2] {
         let own = self.machine.place("BRAIN_SECRETS_DIR").unwrap_or_else(|| self.machine.home.join("secrets"));

@@ -33,9 +33,15 @@ pub enum Outcome {
     Unchanged,
 }
 
+impl Wired {
+    pub fn changed(&self) -> impl Iterator<Item = &Touched> {
+        self.files.iter().filter(|file| file.outcome != Outcome::Unchanged)
+    }
+}
+
 impl Reply for Wired {
     fn write(&self, page: &mut Page) {
-        let changed: Vec<_> = self.files.iter().filter(|file| file.outcome != Outcome::Unchanged).collect();
+        let changed: Vec<_> = self.changed().collect();
         for file in &changed {
             page.faint(format_args!("{:>9} ", format!("{:?}", file.outcome).to_lowercase()));
             page.link(&file.path, &file.path).faint(format_args!("  {}", file.purpose)).end();

@@ -1,5 +1,6 @@
 //! Most commands are an operation and nothing more. Those that need more have a module here.
 
+pub mod app;
 pub mod approve;
 pub mod connect;
 pub mod flow;
@@ -19,6 +20,8 @@ use crate::terminal::{Terminal, remark, unless_closed};
 
 pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
     match command {
+        Command::New { folder } => app::new(folder.as_deref(), terminal),
+        Command::Guide(InFolder { folder, operation }) => app::guide(folder.as_deref(), &operation, terminal),
         Command::Sync(sync) => sync.run(terminal),
         Command::Search(search) => terminal.run(&search),
         Command::Read(read) => terminal.run(&read),

@@ -153,12 +153,7 @@ pub fn offer_trust(brain: &Brain, terminal: &Terminal) -> Result<()> {
     if terminal.options.json || !prompt::is_interactive() {
         return Ok(());
     }
-    let connectors = brain.connectors();
-    if connectors.list().is_empty() {
-        return Ok(());
-    }
-    let mut add = Add::pending(brain)?;
-    add.permits.retain(|permit| connectors.get(&permit.subject).is_ok());
+    let add = Add::pending_for_connectors(brain)?;
     if !add.permits.is_empty() && ask(brain, &add)? {
         add.run(brain)?;
     }

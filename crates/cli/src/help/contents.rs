@@ -16,6 +16,9 @@ pub const FIRST_STEPS: &[&str] = &["brain sync .", "brain search \"when is the r
 
 /// Each is shown with the command that it starts with. A test checks their flags.
 pub const EXAMPLES: &[&str] = &[
+    "brain new",
+    "brain new clients/acme",
+    "brain guide --verbose",
     "brain sync ~/clients/acme",
     "brain sync --dry-run",
     "brain sync --watch",

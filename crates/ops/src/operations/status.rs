@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::guide::{Checklist, Step};
 use super::left_out;
 use super::sources::{self, SourceHealth};
 use crate::page::{ago, count};
@@ -38,6 +39,8 @@ pub struct Health {
     #[serde(flatten)]
     pub report: SyncReport,
     pub omitted: usize,
+    /// The first step of `guide` that is still to do.
+    pub next_step: Option<Step>,
     #[serde(skip)]
     age: Option<std::time::Duration>,
     #[serde(skip)]
@@ -72,6 +75,7 @@ impl Operation for Status {
             sources: Vec::new(),
             report: SyncReport::default(),
             omitted: 0,
+            next_step: Checklist::of(brain).next_step().cloned(),
             age: None,
             all: self.all,
             now: (brain.host().now)().timestamp(),
@@ -129,7 +133,8 @@ impl Reply for Health {
         page.strong(self.root.display()).end();
         let Some(age) = self.age else {
             page.alert("Not indexed yet.").text(" Run `brain sync`.").end();
-            return sources::write_health(&self.sources, self.now, page);
+            sources::write_health(&self.sources, self.now, page);
+            return self.next_step.iter().for_each(|step| step.write_as_next(page));
         };
         let counts = self.nodes.iter().map(|(kind, number)| count(number.as_u64().unwrap_or(0) as usize, kind));
         page.text(format_args!("{}: {}", count(self.files, "file"), counts.collect::<Vec<_>>().join(", "))).end();
@@ -147,6 +152,7 @@ impl Reply for Health {
         self.write_broken_links(page);
         left_out::write(&self.report, self.all, page);
         left_out::write_omitted(self.omitted, page);
+        self.next_step.iter().for_each(|step| step.write_as_next(page));
     }
 
     fn size(&self) -> usize {

@@ -21,7 +21,7 @@ use question::Question;
 pub use quote::Quote;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-pub use spelling::Spelling;
+pub use spelling::{Spelling, complete};
 use words::WordScores;
 
 use crate::{Citation, Evidence, Graph, Vertex};

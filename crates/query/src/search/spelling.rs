@@ -7,7 +7,7 @@ use brain_index::{Field, TextIndex};
 use brain_words::{fold, for_each_term, stem};
 use serde::Serialize;
 
-use super::question::Term;
+use super::question::{Question, Term};
 use crate::Graph;
 
 /// Only ever offered: a name or a code that is not in the brain must not quietly become one that is.
@@ -18,6 +18,7 @@ pub struct Spelling {
 }
 
 const MOST_WORDS: usize = 4;
+const MOST_COMPLETIONS: usize = 200;
 /// From this length on, a word may hold two slips.
 const LONG_WORD: usize = 8;
 
@@ -47,15 +48,42 @@ fn correct(graph: &Graph, word: &str) -> Result<Option<String>> {
         best = commonest(index, near)?;
     }
     let Some(term) = best else { return Ok(None) };
-    let holders = index.postings(Field::Text, &term)?.into_iter().map(|(entry, _)| entry);
-    let Some(entry) = holders.min_by_key(|entry| index.tiebreak(*entry)) else { return Ok(None) };
+    let slips = |form: &String| strsim::osa_distance(&fold(form), word);
+    // "Breaks" is a slip away from a form of "bread", but not from any that the brain writes.
+    Ok(written(graph, &term)?.into_iter().min_by_key(slips).filter(|form| slips(form) == 1 || word.len() >= LONG_WORD))
+}
+
+/// A question whose last word is only the start of one, with the commonest word that starts so in its place.
+pub fn complete(graph: &Graph, text: &str) -> Result<Option<String>> {
+    let (index, question) = (graph.snapshot().text(), Question::new(text));
+    let is_last = |term: &&Term| term.is_word && term.range.end == text.len() && term.range.len() > 1;
+    let Some(last) = question.terms.iter().find(is_last) else { return Ok(None) };
+    if !index.postings(Field::Text, &last.text)?.is_empty() {
+        return Ok(None);
+    }
+    let start = fold(&text[last.range.clone()]).to_string();
+    let mut terms = Vec::new();
+    index.terms_starting(&start, |term| terms.push(term.to_owned()))?;
+    if terms.is_empty() {
+        // "Invoici" has gone past its stem.
+        terms.extend(start.char_indices().rev().take(3).map(|(end, _)| start[..end].to_owned()));
+    }
+    terms.sort_by_key(String::len);
+    let Some(term) = commonest(index, terms.into_iter().take(MOST_COMPLETIONS).collect())? else { return Ok(None) };
+    let word = written(graph, &term)?.into_iter().find(|form| fold(form).starts_with(&start));
+    Ok(word.map(|word| format!("{}{word}", &text[..last.range.start])))
+}
+
+/// The forms of a term in one passage that holds it.
+fn written(graph: &Graph, term: &str) -> Result<Vec<String>> {
+    let index = graph.snapshot().text();
+    let holders = index.postings(Field::Text, term)?.into_iter().map(|(entry, _)| entry);
+    let Some(entry) = holders.min_by_key(|entry| index.tiebreak(*entry)) else { return Ok(Vec::new()) };
     let (passage, mut written) = (graph.passage(entry)?, Vec::new());
     for_each_term(&passage.text, |found| {
         written.extend((found.text == term).then(|| passage.text[found.range].to_lowercase()))
     });
-    let slips = |form: &String| strsim::osa_distance(&fold(form), word);
-    // "Breaks" is a slip away from a form of "bread", but not from any that the brain writes.
-    Ok(written.into_iter().min_by_key(slips).filter(|form| slips(form) == 1 || word.len() >= LONG_WORD))
+    Ok(written)
 }
 
 fn commonest(index: &TextIndex, terms: BTreeSet<String>) -> Result<Option<String>> {

@@ -15,6 +15,7 @@ use crate::stored::read_text;
 use crate::{Connectors, Machine};
 
 const MINUTES_IN_A_WEEK: f64 = 7.0 * 24.0 * 60.0;
+const LOG_FILE: &str = "schedule.log";
 
 /// A job that syncs one brain.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -113,6 +114,11 @@ pub fn jobs(machine: &Machine, root: &Path) -> Vec<Job> {
     jobs
 }
 
+/// When a job last wrote its log.
+pub fn last_run(location: &Location) -> Option<jiff::Timestamp> {
+    location.state().join(LOG_FILE).metadata().ok()?.modified().ok()?.try_into().ok()
+}
+
 /// Stops and deletes this brain's jobs.
 pub fn remove(machine: &Machine, root: &Path) -> Result<Vec<Job>> {
     let jobs = jobs(machine, root);
@@ -121,6 +127,8 @@ pub fn remove(machine: &Machine, root: &Path) -> Result<Vec<Job>> {
             Scheduler::Launchd => launchd::remove(machine, job)?,
             _ => systemd::remove(machine, job)?,
         }
+        // Its log would pass for that of a cron job.
+        let _ = Location::at(root, &machine.home).map(|location| delete(&location.state().join(LOG_FILE)));
     }
     Ok(jobs)
 }
@@ -178,7 +186,7 @@ impl Task {
             program: line(&on_path.unwrap_or_else(|| machine.program.clone()))?,
             root: line(location.root())?,
             variables: pinned.map(|(name, value)| Ok((name, line(&value)?))).collect::<Result<_>>()?,
-            log: line(&location.state().join("schedule.log"))?,
+            log: line(&location.state().join(LOG_FILE))?,
         })
     }
 

@@ -31,12 +31,18 @@ pub struct BrainSummary {
     /// When its index was last compared with its files.
     pub synced: Option<Timestamp>,
     pub sources: Vec<Health>,
+    /// The sources that its index has read.
+    #[serde(skip)]
+    pub(crate) listed: Vec<String>,
 }
 
 impl Brains {
     pub fn list(host: &Host) -> Result<Self> {
         let now = (host.now)().timestamp();
-        let brains = brains::list(&host.machine)?.par_iter().map(|path| BrainSummary::of(path, host, now)).collect();
+        let paths = brains::list(&host.machine)?;
+        // A sync in this process would keep the shared threads until it ends.
+        let threads = rayon::ThreadPoolBuilder::new().build().map_err(|error| Error::failed(error.to_string()))?;
+        let brains = threads.install(|| paths.par_iter().map(|path| BrainSummary::of(path, host, now)).collect());
         Ok(Self { brains, now })
     }
 }
@@ -52,6 +58,7 @@ impl BrainSummary {
             next: None,
             synced: None,
             sources: Vec::new(),
+            listed: Vec::new(),
         };
         if missing {
             let hint = format!("mount its drive, or run `brain forget {}`", quoted(&path.to_string_lossy()));
@@ -68,6 +75,7 @@ impl BrainSummary {
         let listed = snapshot.as_ref().map(Snapshot::sources).transpose()?.unwrap_or_default();
         self.synced = snapshot.as_ref().and_then(|snapshot| snapshot.checked()?.try_into().ok());
         self.sources = Connectors::of(&location, &host.machine).health(&listed, now);
+        self.listed = listed.into_iter().map(|source| source.name).collect();
         for source in self.sources.clone() {
             let reason = source.reason.unwrap_or_default();
             let error = Error::failed(format!("{}: {}", source.name, reason.lines().next().unwrap_or_default()));

@@ -54,6 +54,14 @@ impl Add {
         Ok(Self { permits: permits.into_iter().filter(|permit| !permit.is_granted).collect() })
     }
 
+    /// With only what stands in the way of a poll.
+    pub fn pending_for_connectors(brain: &Brain) -> Result<Self> {
+        let connectors = brain.connectors();
+        let mut permits = if connectors.list().is_empty() { Vec::new() } else { Self::pending(brain)?.permits };
+        permits.retain(|permit| connectors.get(&permit.subject).is_ok());
+        Ok(Self { permits })
+    }
+
     pub fn write_permits(permits: &[Permit], page: &mut Page) {
         for permit in permits {
             page.text("  ").strong(&permit.subject).text(format_args!(": {}", permit.action));

@@ -1,0 +1,89 @@
+//! Your brains: the list, making one, and forgetting one.
+
+use std::path::Path;
+
+use brain_base::Result;
+use brain_ops::operations::guide::Checklist;
+use brain_ops::operations::sources::{BrainSummary, Brains, Forgotten, Init, ago};
+use brain_ops::{Brain, Host, count};
+use ratatui::style::Stylize;
+
+use super::{checklist, on};
+use crate::Setting;
+use crate::screen::Move;
+use crate::text::{self, ACCENT};
+use crate::widgets::{Choice, Contents, Menu, Picker};
+
+const WHAT_IT_IS: &str = "A brain is a folder whose files and sources you and your agents can ask.";
+
+pub fn list(setting: &Setting) -> Menu {
+    let setting = setting.clone();
+    Menu::new("Your brains", move || {
+        let brains = Brains::list(&setting.host)?.brains;
+        let new = Choice::new("+ New brain".fg(ACCENT), on(&setting, |setting| Move::to(pick(setting))));
+        let new = new.shortcut("n", "new").explained(&format!("{WHAT_IT_IS} Pick one that has files, or start empty."));
+        let choices = brains.iter().map(|summary| row(summary, &setting)).chain([new]).collect();
+        let intro = text::plain(if brains.is_empty() { "No brains yet." } else { "" });
+        Ok(Contents { intro, choices, suggested: None })
+    })
+}
+
+fn row(summary: &BrainSummary, setting: &Setting) -> Choice {
+    let (host, path) = (&setting.host, summary.path.clone());
+    let checklist = Brain::at(&path, host.clone()).ok().map(|brain| Checklist::given(&brain, summary));
+    let about = text::of_page(|page| {
+        page.strong(text::path(&path, host)).end();
+        summary.reason.iter().for_each(|reason| _ = page.alert(reason).end());
+        if let Some(step) = checklist.as_ref().and_then(Checklist::next_step) {
+            page.faint("Next step: ").text(step.title).end();
+        }
+    });
+    let forget = on(&(path.clone(), host.clone()), |(path, host)| Move::to(forget(path, host)));
+    let open = on(&(path.clone(), setting.clone(), summary.missing), |(path, setting, is_missing)| {
+        if *is_missing {
+            Move::to(self::forget(path, &setting.host))
+        } else {
+            Move::to(checklist::open(path, setting)?)
+        }
+    });
+    let steps = checklist.as_ref().map(Checklist::progress);
+    let sources = (!summary.sources.is_empty()).then(|| count(summary.sources.len(), "source"));
+    let synced = summary.synced.map(|synced| format!("indexed {}", ago(synced, (host.now)().timestamp())));
+    let choice = Choice::new(text::name(&path), open).column(text::condition(summary.condition));
+    let choice =
+        [steps, synced, sources].into_iter().fold(choice, |row, fact| row.column(fact.unwrap_or_default().dim()));
+    choice.about(about).extra("d", "forget", forget)
+}
+
+pub fn pick(setting: &Setting) -> Picker {
+    let (intro, owned) = (format!("{WHAT_IT_IS}\nWhich folder should it be?"), setting.clone());
+    Picker::new("New brain", &intro, &setting.host, move |folder| {
+        let make = on(&(folder.to_owned(), owned.clone()), |(folder, setting)| make(folder, setting));
+        if !owned.host.machine.resolve(folder, "~").starts_with(folder) {
+            return make();
+        }
+        let question = "That folder holds everything of yours, and a sync would read it all.\n\
+                        A folder for one client or one repository gives better answers.";
+        Move::to(Menu::confirm("All of it?", text::plain(question), "Use it all the same", make))
+    })
+    .creating()
+}
+
+fn make(folder: &Path, setting: &Setting) -> Result<Move> {
+    Move::on_to(checklist::open(&Init::run(folder, setting.host.clone())?.path, setting)?)
+}
+
+fn forget(path: &Path, host: &Host) -> Menu {
+    let question = text::of_page(|page| {
+        page.text("Forget ").strong(text::path(path, host)).text("?").end().end();
+        page.good("No file is deleted.").text(" It leaves this list, and may no longer run its scripts or use your ");
+        page.text("secrets. Picking its folder again brings it back.");
+        if !path.is_dir() {
+            page.end().end().alert("Its folder is not there now.").text(" If it is on a drive, mount that instead.");
+        }
+    });
+    let forget = on(&(path.to_owned(), host.clone()), |(path, host)| {
+        Move::done(text::of_reply(&Forgotten::forget(path, host)?))
+    });
+    Menu::confirm("Forget", question, "Forget it", forget)
+}
