@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use brain_base::Result;
+use brain_base::{Error, Result};
 use ratatui::Frame;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::layout::{Constraint, Layout, Margin};
@@ -53,7 +53,10 @@ impl Stack {
 
     fn press(&mut self, key: KeyEvent, console: &mut Console) -> Result<Move> {
         match (key.code, key.modifiers, self.screens.last_mut()) {
-            (KeyCode::Char('c'), KeyModifiers::CONTROL, _) | (_, _, None) => Ok(Move::Quit),
+            (KeyCode::Char('c'), KeyModifiers::CONTROL, _) | (_, _, None) => {
+                self.background.clear();
+                Ok(Move::Quit)
+            }
             (KeyCode::Char('z'), KeyModifiers::CONTROL, _) => console.suspend().map(|()| Move::Stay),
             (KeyCode::Esc, ..) => Ok(Move::Back),
             (_, _, Some(screen)) => screen.press(key),
@@ -73,6 +76,11 @@ impl Stack {
                 self.notice = notice;
             }
             Move::Edit(file) => console.edit(editor, &file)?,
+            Move::Quit if let Some(work) = self.background.first() => {
+                return Err(
+                    Error::failed(format!("{} is still running", work.title())).hint("wait, or stop it with Ctrl-C")
+                );
+            }
             Move::Quit => self.screens.clear(),
         }
         self.refresh();

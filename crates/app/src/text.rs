@@ -45,7 +45,8 @@ pub fn plain(text: impl std::fmt::Display) -> Lines {
 }
 
 fn parse(styled: &str) -> Lines {
-    styled.replace('\t', "    ").into_text().map(|text| text.lines).unwrap_or_default()
+    let text = styled.replace('\t', "    ").into_text().ok().filter(|_| !styled.is_empty());
+    text.map(|text| text.lines).unwrap_or_default()
 }
 
 pub fn condition(condition: Condition) -> Span<'static> {

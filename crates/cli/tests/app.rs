@@ -115,7 +115,13 @@ fn a_sync_shows_its_progress_and_goes_on_behind_other_screens() {
     let brain = Folder::with(&[(".feed", "while [ ! -e .go ]; do /bin/sleep 0.05; done; echo '{\"id\": 1}'")]);
     brain.text(&["new-connector", ".", "slow", "--command", "/bin/sh .feed"]);
     let app = Pty::brain(&brain, &[]);
-    app.shows("4 Sync").keys("4").shows("Polling slow").keys("Escape").shows("○ 4 Sync");
+    app.shows("4 Sync")
+        .keys("4")
+        .shows("Polling slow")
+        .keys("Escape")
+        .shows("○ 4 Sync")
+        .keys("q")
+        .shows("Sync is still running");
     brain.write(".go", "");
     app.shows("Sync has finished").shows("✓ 4 Sync");
 }

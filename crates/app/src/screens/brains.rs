@@ -4,7 +4,7 @@ use std::path::Path;
 
 use brain_base::Result;
 use brain_ops::operations::guide::Checklist;
-use brain_ops::operations::sources::{BrainSummary, Brains, Forgotten, Init, ago};
+use brain_ops::operations::sources::{BrainSummary, Brains, Condition, Forgotten, Init, ago};
 use brain_ops::{Brain, Host, count};
 use ratatui::style::Stylize;
 
@@ -23,7 +23,12 @@ pub fn list(setting: &Setting) -> Menu {
         let new = Choice::new("+ New brain".fg(ACCENT), on(&setting, |setting| Move::to(pick(setting))));
         let new = new.shortcut("n", "new").explained(&format!("{WHAT_IT_IS} Pick one that has files, or start empty."));
         let choices = brains.iter().map(|summary| row(summary, &setting)).chain([new]).collect();
-        let intro = text::plain(if brains.is_empty() { "No brains yet." } else { "" });
+        let intro =
+            text::plain(match (brains.len(), brains.iter().filter(|it| it.condition > Condition::New).count()) {
+                (0, _) => "No brains yet.".to_owned(),
+                (all, 0) => count(all, "brain"),
+                (all, unwell) => format!("{}, {unwell} in need of attention", count(all, "brain")),
+            });
         Ok(Contents { intro, choices, suggested: None })
     })
 }

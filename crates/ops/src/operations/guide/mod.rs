@@ -63,27 +63,11 @@ pub enum StepState {
 
 const STEPS: [(StepKey, &str, &str); 6] = [
     (StepKey::Init, "Make it a brain", "A brain is a folder with an index. Keep one for each client or repository."),
-    (
-        StepKey::Sources,
-        "Add sources",
-        "A brain reads its own folder, and can also read other folders, apps, web pages, databases and scripts.",
-    ),
-    (
-        StepKey::Finish,
-        "Finish the sources",
-        "A source may need a credential, a setting, or your permission to run. A probe shows what it can read.",
-    ),
-    (StepKey::Sync, "Sync", "A sync pulls from the sources and indexes what has changed. It needs no model or key."),
-    (
-        StepKey::Connect,
-        "Connect an agent",
-        "Claude Code, Codex, Cursor, Gemini CLI and VS Code can search this brain and query its tables.",
-    ),
-    (
-        StepKey::Schedule,
-        "Keep it current",
-        "Folders are read whenever you ask. Apps, pages, databases and scripts need a sync, which can run unattended.",
-    ),
+    (StepKey::Sources, "Add sources", "It reads its own folder, and any folders, apps, pages or databases you add."),
+    (StepKey::Finish, "Finish the sources", "A source may need a credential, a setting, or your permission to run."),
+    (StepKey::Sync, "Sync", "A sync pulls from the sources and indexes what changed, with no model."),
+    (StepKey::Connect, "Connect an agent", "Let Claude Code, Codex, Cursor, Gemini CLI or VS Code ask this brain."),
+    (StepKey::Schedule, "Keep it current", "Sources other than folders need a sync, which can run unattended."),
 ];
 
 impl Operation for Guide {
