@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::{Context, Error, Result};
+use crate::{Cancellation, Context, Error, Result};
 
 /// For the system's own tools, which may stop to ask a person.
 const TOOL_TIME: Duration = Duration::from_secs(60);
@@ -21,7 +21,7 @@ pub struct Ended {
     pub stderr: File,
 }
 
-/// Runs a program and all that it starts until it ends or `limit` has passed. Its output is kept in `scratch`.
+/// Runs a program and all that it starts until it ends, is cancelled or meets `limit`. Its output is kept in `scratch`.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration, scratch: &std::path::Path) -> Result<Ended> {
     let program = command.get_program().to_string_lossy().into_owned();
     let mut attempt = || -> io::Result<Ended> {
@@ -29,8 +29,9 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration, scratch: &std::
         command.stdin(Stdio::piped()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let _group = Group::for_command(command)?;
         let mut child = command.spawn()?;
-        // A program that does not read its input is judged by how it ends.
-        let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
+        // A program that does not read its input is judged by how it ends, and still meets its limit.
+        let (stdin, input) = (child.stdin.take(), input.to_vec());
+        std::thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
         let (failure, code) = watch(&mut child, limit, [&stdout, &stderr])?;
         Ok(Ended { failure, code, stdout, stderr })
     };
@@ -53,6 +54,9 @@ fn watch(child: &mut Child, limit: Duration, outputs: [&File; 2]) -> io::Result<
         }
         if start.elapsed() > limit {
             break format!("was stopped at its time limit of {} s", limit.as_secs_f32());
+        }
+        if Cancellation::current().is_requested() {
+            break "was cancelled".to_owned();
         }
         if outputs.into_iter().any(is_huge) {
             break format!("was stopped after printing {LARGEST_OUTPUT_GB} GB");

@@ -9,7 +9,8 @@ use crate::names::quoted;
 use crate::stored::read_text;
 use crate::trust::{Permit, Trust, program_content};
 
-/// One for each table that has a `command`. It covers that whole table and the brain's files that the command names.
+/// One for each table that has a `command`, and for each agent, which is sent the brain's text.
+/// It covers that whole table and the brain's files that the command names.
 pub fn permits(root: &Path, trust: &Trust) -> Result<Vec<Permit>> {
     let text = read_text(&root.join("brain.toml"))?.unwrap_or_default();
     let top = text.parse::<Table>().map_err(|error| {
@@ -22,9 +23,10 @@ pub fn permits(root: &Path, trust: &Trust) -> Result<Vec<Permit>> {
             Value::Array(items) => pending.extend(items.iter().map(|item| (name.clone(), item))),
             _ => {}
         }
-        if let Some((line, words)) = value.get("command").and_then(command) {
+        let run = value.get("command").and_then(command).map(|(line, words)| (format!("run {line}"), words));
+        if let Some((action, words)) = run.or_else(|| Some((sending(&name, value)?, Vec::new()))) {
             let content = format!("{value}\n{}", program_content(root, &words, None)?);
-            permits.push(trust.permit(&format!("[{}]", name.escape_debug()), format!("run {line}"), &content));
+            permits.push(trust.permit(&format!("[{}]", name.escape_debug()), action, &content));
         }
     }
     permits.reverse();
@@ -38,6 +40,14 @@ pub fn check(root: &Path, trust: &Trust, table: &str) -> Result<()> {
         return Err(Error::failed(format!("{subject} in brain.toml has no `command`")));
     }
     brain_base::Context::context(permits.iter().try_for_each(Permit::check), || format!("{subject} in brain.toml"))
+}
+
+/// What the table of an agent with no command of its own does.
+fn sending(name: &str, table: &Value) -> Option<String> {
+    let agent = name.strip_prefix("agents.").filter(|_| table.is_table() && !name.ends_with(".price"))?;
+    let text = |key: &str| table.get(key).and_then(Value::as_str);
+    let key = text("secret").map(|item| format!(", with the secret {item}")).unwrap_or_default();
+    Some(format!("send this brain's text to {}{key}", text("url").or(text("kind")).unwrap_or(agent)))
 }
 
 /// As it is shown, and as words.

@@ -68,11 +68,11 @@ impl Machine {
         folders.map(move |folder| folder.join(&file)).filter(|path| path.is_absolute() && path.is_file())
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<PathBuf> {
+    pub fn find(&self, name: &str) -> Option<PathBuf> {
         self.programs(name).next()
     }
 
-    pub(crate) fn command(&self, program: &Path) -> Command {
+    pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.envs(self.variables.iter().map(|(name, value)| (name, value)));
         command

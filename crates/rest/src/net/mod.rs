@@ -2,6 +2,7 @@
 
 mod client;
 mod credentials;
+mod post;
 mod reply;
 mod rules;
 mod throttle;
@@ -16,6 +17,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
 pub(crate) use client::Client;
+pub use post::{Refusal, post};
 pub(crate) use reply::Reply;
 
 use crate::time::{Clock, Period, SystemClock};

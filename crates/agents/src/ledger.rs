@@ -1,0 +1,62 @@
+//! The record of calls. It holds figures, and never a prompt or an answer.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use brain_base::{Context, Result, files};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Outcome, Usage};
+
+const FILE: &str = "calls-v1.jsonl";
+
+#[derive(Debug, Clone)]
+pub struct Ledger {
+    folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Call {
+    pub at: Timestamp,
+    pub agent: String,
+    pub purpose: String,
+    pub labels: BTreeMap<String, String>,
+    pub usage: Usage,
+    pub seconds: f32,
+    pub outcome: Outcome,
+}
+
+impl Ledger {
+    /// The one in a brain's state folder.
+    pub fn in_folder(folder: &Path) -> Self {
+        Self { folder: folder.to_owned() }
+    }
+
+    /// Oldest first.
+    pub fn calls(&self) -> Result<Vec<Call>> {
+        let bytes = match fs::read(self.folder.join(FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.context(|| "cannot read the record of calls".into())?,
+        };
+        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    }
+
+    pub(crate) fn record(&self, call: &Call) -> Result<()> {
+        let append = || -> io::Result<()> {
+            files::create_private(&self.folder)?;
+            // One write, with its line break first: neither a racing call nor half a line from a crash can spoil it.
+            let line = format!("\n{}", serde_json::to_string(call)?);
+            File::options().create(true).append(true).open(self.folder.join(FILE))?.write_all(line.as_bytes())
+        };
+        append().context(|| "cannot record the call".into())
+    }
+}
+
+impl Call {
+    pub fn label(&self, name: &str) -> Option<&str> {
+        self.labels.get(name).map(String::as_str)
+    }
+}

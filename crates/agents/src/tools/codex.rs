@@ -1,0 +1,43 @@
+//! Codex, as `codex exec`. Each line of the output is a `ThreadEvent` of `@openai/codex-sdk`.
+
+use serde_json::Value;
+
+use super::Report;
+use crate::answer::count;
+use crate::{Access, Failure, Usage};
+
+pub fn arguments(access: &Access) -> Vec<&'static str> {
+    let mut arguments = vec!["exec", "--json", "--skip-git-repo-check"];
+    arguments.extend(["--config", "approval_policy=\"never\"", "--config", "web_search=\"disabled\""]);
+    arguments.extend_from_slice(match access {
+        Access::None => &["--sandbox", "read-only", "--config", "features.shell_tool=false"],
+        Access::Read => &["--sandbox", "read-only"],
+        Access::Write(_) | Access::Code(_) => &["--sandbox", "workspace-write"],
+    });
+    arguments
+}
+
+pub fn read(output: &str, usage: &mut Usage) -> Report {
+    let (mut text, mut report) = (String::new(), None);
+    let complaint = |message: &Value| Some(Err(Failure::complaint(message.as_str().unwrap_or("it failed"))));
+    for event in output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
+        match event["type"].as_str() {
+            Some("item.completed") if event["item"]["type"] == "agent_message" => {
+                text = event["item"]["text"].as_str().unwrap_or_default().to_owned();
+            }
+            Some("turn.completed") => {
+                let tokens = &event["usage"];
+                let cached = count(&tokens["cached_input_tokens"]);
+                usage.cached_tokens += cached;
+                usage.input_tokens += count(&tokens["input_tokens"]).saturating_sub(cached);
+                usage.output_tokens += count(&tokens["output_tokens"]);
+                report = Some(Ok(text.clone()));
+            }
+            Some("turn.failed") => report = complaint(&event["error"]["message"]),
+            // It also reports the faults that it recovers from, and then completes the turn.
+            Some("error") => report = complaint(&event["message"]),
+            _ => {}
+        }
+    }
+    report
+}
