@@ -21,7 +21,8 @@ pub use location::{Location, REGISTRY_FILE};
 pub use settings::Settings;
 pub use sources::{OWN_FOLDER, Origin, Removals, Source, Sources};
 pub use store::{
-    Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Snapshot, SourceState, SourceStatus, Status, Totals,
+    Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Resting, Snapshot, SourceState, SourceStatus,
+    Status, Totals,
 };
 pub use sync::{
     Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, serve_as_worker, sync, try_sync,

@@ -3,12 +3,12 @@
 //! A small brain is compared with its folder at every question, and a watched one whenever its folder has stirred. In
 //! a large one that would cost more than the question, so only the files that the answer draws on are compared.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use brain_base::{Error, Result};
-use brain_index::{Event, Location, Snapshot, SourceState, SyncOptions, SyncReport, Watcher, has_changed};
+use brain_index::{Event, Location, Resting, Snapshot, SourceState, SyncOptions, SyncReport, Watcher, has_changed};
 use brain_query::Graph;
 
 use crate::page::ago;
@@ -25,6 +25,14 @@ pub(crate) struct Watch {
     watcher: Watcher,
     /// How many threads may have taken a change that is not yet in the index.
     syncing: AtomicUsize,
+    /// The last question's snapshot. Opening another would cost as much as a search.
+    resting: Mutex<Option<Resting>>,
+}
+
+impl Watch {
+    fn swap(&self, resting: Option<Resting>) -> Option<Resting> {
+        std::mem::replace(&mut *self.resting.lock().ok()?, resting)
+    }
 }
 
 /// One try at a question.
@@ -57,7 +65,8 @@ impl Brain {
 
     fn ask_once<R>(&self, location: &Location, question: &impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
         let mut caught_up = self.watch.as_ref().map(|watch| self.catch_up(watch, location).map(|_| ()));
-        let snapshot = match Snapshot::open(location)? {
+        let resumed = self.watch.as_ref().and_then(|watch| watch.swap(None)?.resume());
+        let snapshot = match resumed.map_or_else(|| Snapshot::open(location), |snapshot| Ok(Some(snapshot)))? {
             Some(snapshot) => snapshot,
             None => {
                 self.host().observer.notice(Event::FirstIndex);
@@ -101,7 +110,11 @@ impl Brain {
             )),
             _ => {}
         }
-        Ok(Answer { reply: reply?, warnings })
+        let reply = reply?;
+        if let Some(watch) = &self.watch {
+            watch.swap(snapshot.rest());
+        }
+        Ok(Answer { reply, warnings })
     }
 
     /// Indexes the local files, after any sync that is running.
@@ -120,7 +133,8 @@ impl Brain {
 
     /// The same brain, told by the system when its folders change.
     pub fn watched(self) -> Result<Self> {
-        let watch = Watch { watcher: Watcher::new(&self.location()?), syncing: AtomicUsize::new(0) };
+        let watcher = Watcher::new(&self.location()?);
+        let watch = Watch { watcher, syncing: AtomicUsize::new(0), resting: Mutex::default() };
         let mut brain = self;
         brain.watch = Some(Arc::new(watch));
         Ok(brain)

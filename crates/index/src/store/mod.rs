@@ -19,7 +19,7 @@ pub(crate) use records::variant;
 pub use records::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, SourceState, SourceStatus, Status, Totals,
 };
-pub use snapshot::Snapshot;
+pub use snapshot::{Resting, Snapshot};
 pub(crate) use writer::{Known, Writer};
 
 /// Raised whenever the same files would give a different index. An older index is built again; a newer one is refused.

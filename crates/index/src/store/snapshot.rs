@@ -20,6 +20,22 @@ pub struct Snapshot {
     state: PathBuf,
 }
 
+/// A snapshot between two questions. It keeps its files open and its statements prepared, but holds back no writer.
+pub struct Resting {
+    snapshot: Snapshot,
+    revision: u64,
+}
+
+impl Resting {
+    /// None if the index has changed meanwhile.
+    pub fn resume(self) -> Option<Snapshot> {
+        let Self { snapshot, revision } = self;
+        snapshot.db.batch("BEGIN").ok()?;
+        let is_same_build = Build::current(&snapshot.state).ok()?.as_ref() == Some(&snapshot.build);
+        (is_same_build && snapshot.revision().ok()? == revision).then_some(snapshot)
+    }
+}
+
 impl Snapshot {
     /// None if the brain has no index yet.
     pub fn open(location: &Location) -> Result<Option<Self>> {
@@ -48,7 +64,16 @@ impl Snapshot {
             return Ok(false);
         }
         let now = Db::open(&self.build.database(), false)?;
-        Ok(now.meta::<u64>("revision")? == self.db.meta::<u64>("revision")?)
+        Ok(now.meta::<u64>("revision")? == self.revision()?)
+    }
+
+    pub fn rest(self) -> Option<Resting> {
+        let revision = self.revision().ok()?;
+        self.db.batch("COMMIT").ok().map(|()| Resting { snapshot: self, revision })
+    }
+
+    fn revision(&self) -> Result<u64> {
+        self.db.meta("revision")
     }
 
     pub fn text(&self) -> &TextIndex {
