@@ -40,10 +40,10 @@ impl Snapshot {
         self.db.all("SELECT * FROM _edges WHERE id BETWEEN ? AND ?", item.keys(), CodeEdge::read)
     }
 
-    pub fn edges_out_of(&self, item: ItemId, anchor: &str, relation: Relation) -> Result<Vec<CodeEdge>> {
-        let sql = "SELECT * FROM _edges WHERE id BETWEEN ? AND ? AND relation = ? AND source = ?";
+    pub fn edges_of_kind(&self, item: ItemId, relation: Relation) -> Result<Vec<CodeEdge>> {
         let [first, last] = item.keys();
-        self.db.all(sql, (first, last, relation as u8, anchor), CodeEdge::read)
+        let sql = "SELECT * FROM _edges WHERE id BETWEEN ? AND ? AND relation = ?";
+        self.db.all(sql, (first, last, relation as u8), CodeEdge::read)
     }
 
     pub fn edges_to(&self, item: ItemId, anchor: &str) -> Result<Vec<CodeEdge>> {

@@ -118,8 +118,7 @@ impl Symbols<'_> {
         let mut found = vec![symbol.clone()];
         for next in 0.. {
             let Some(method) = found.get(next) else { break };
-            for edge in self.snapshot.edges_out_of(method.id.item(), &method.anchor, Relation::Overrides)? {
-                let base = self.end(&edge.target)?;
+            for base in self.overridden_by(method)? {
                 if found.iter().all(|known| known.id != base.id) {
                     found.push(base);
                 }

@@ -1,11 +1,12 @@
 //! The symbols of the index. A file's are read once, when the first of them is wanted.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
 use brain_base::{Error, Result};
-use brain_index::code::{CODE, CodeRef, TEST};
+use brain_code::Relation;
+use brain_index::code::{CODE, CodeEdge, CodeRef, TEST};
 use brain_index::{Item, ItemId, Mark, Node, NodeId, Snapshot, keys};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ struct File {
     /// In the order in which they start, which is the order of their ids.
     nodes: Vec<Node>,
     by_anchor: FxHashMap<String, usize>,
+    /// In order of source.
+    overrides: OnceCell<Result<Vec<CodeEdge>>>,
 }
 
 /// A symbol, or a whole source file.
@@ -62,6 +65,18 @@ impl<'a> Symbols<'a> {
         self.snapshot.nodes_with_key(key)?.into_iter().filter_map(|id| self.node(id).transpose()).collect()
     }
 
+    /// The methods that a method overrides directly.
+    pub fn overridden_by(&self, method: &Symbol) -> Result<Vec<Symbol>> {
+        let edges = method.file.overrides.get_or_init(|| {
+            let mut edges = self.snapshot.edges_of_kind(method.id.item(), Relation::Overrides)?;
+            edges.sort_by(|a, b| a.source.anchor.cmp(&b.source.anchor));
+            Ok(edges)
+        });
+        let edges = edges.as_ref().map_err(Error::clone)?;
+        let own = edges[edges.partition_point(|edge| edge.source.anchor < method.anchor)..].iter();
+        own.take_while(|edge| edge.source.anchor == method.anchor).map(|edge| self.end(&edge.target)).collect()
+    }
+
     /// Of any item.
     pub fn path(&self, item: ItemId) -> Result<String> {
         Ok(self.file(item)?.item.path.clone())
@@ -74,7 +89,8 @@ impl<'a> Symbols<'a> {
         let item = self.snapshot.item(id)?;
         let nodes = if item.format.as_deref() == Some(CODE) { self.snapshot.nodes_of(id)? } else { Vec::new() };
         let by_anchor = nodes.iter().map(|node| node.anchor.clone()).zip(0..).collect();
-        Ok(self.files.borrow_mut().entry(id).or_insert(Rc::new(File { item, nodes, by_anchor })).clone())
+        let file = File { item, nodes, by_anchor, overrides: OnceCell::new() };
+        Ok(self.files.borrow_mut().entry(id).or_insert(Rc::new(file)).clone())
     }
 }
 
