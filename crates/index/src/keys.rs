@@ -3,7 +3,6 @@
 //! A link is stored as written, with a key; a node is stored with the keys that could name it. Which node a link
 //! reaches is worked out when someone asks, so adding or removing a file never has to revisit another file.
 
-use brain_extract::Part;
 use brain_words::fold;
 use percent_encoding::percent_decode_str;
 
@@ -28,12 +27,7 @@ pub fn label(label: &str) -> String {
 
 /// For a symbol of source code, by the last part of its name.
 pub fn symbol(name: &str) -> String {
-    format!("s:{}", fold(name.rsplit('.').next().unwrap_or(name)).replace(' ', ""))
-}
-
-/// The key of a part of a source file. A file has none, nor does a block that only adds to a type.
-pub(crate) fn symbol_of(part: &Part) -> Option<String> {
-    (part.parent.is_some() && part.kind != brain_code::Kind::Impl.as_str()).then(|| symbol(&part.title))
+    fold(name.rsplit('.').next().unwrap_or(name)).replace(char::is_whitespace, "")
 }
 
 pub fn tag(tag: &str) -> String {

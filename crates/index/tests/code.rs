@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use brain_index::Snapshot;
 use brain_index::code::CodeRef;
-use brain_index::{Snapshot, keys};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -112,8 +112,9 @@ fn any_edits_leave_the_graph_of_a_fresh_build() {
 fn a_symbol_is_a_node_with_its_own_lines() {
     let text = "struct Till;\n\nimpl Display for Till {\n    /// Shows\n    /// it.\n    ///\n    /// More.\n    fn fmt(&self) {} // Plain.\n}\n";
     let (_, snapshot) = Project::new(&[("till.rs", &text.replace('\n', "\r\n"))]).sync(false);
-    let [id] = snapshot.nodes_with_key(&keys::symbol("fmt")).unwrap()[..] else { panic!("one symbol") };
-    let node = snapshot.node(id).unwrap();
+    let file = snapshot.item_at("till.rs").unwrap().unwrap().id;
+    let node = snapshot.node_at(file, "Till.fmt#Display").unwrap().unwrap();
+    let id = node.id;
     assert_eq!((&*node.kind, &*node.title, node.line, node.end_line), ("method", "Till.fmt", 8, 8));
     assert_eq!((&node.fields["signature"], &node.fields["doc"]), (&"fn fmt(&self)".into(), &"Shows it.".into()));
     let source = |id| -> String {

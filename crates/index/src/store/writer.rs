@@ -222,9 +222,6 @@ impl Writer {
             all.extend(titles.map(|title| (keys::title(title), 0)));
             all.extend(document.labels.iter().map(|(at, label)| (keys::label(label), document.part_at(*at))));
         }
-        if let Some(code) = content.filter(|content| content.facts.is_some()) {
-            all.extend(code.document.parts.iter().zip(0..).filter_map(|(part, at)| Some((keys::symbol_of(part)?, at))));
-        }
         for (position, (key, part)) in all.into_iter().enumerate() {
             self.db.run("INSERT INTO _keys VALUES (?, ?, ?)", (id.key(position), key, id.key(part)))?;
         }

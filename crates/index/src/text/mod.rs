@@ -37,6 +37,8 @@ pub enum Mark<'a> {
     NameStart(&'a str),
     /// It bears or uses this proper name.
     Uses(&'a str),
+    /// It opens a source file that has a symbol with this [`crate::keys::symbol`].
+    Defines(&'a str),
     /// Its node's kind, its file's format or its file's extension.
     Kind(&'a str),
     /// It is in this item, and is no row.
@@ -51,6 +53,7 @@ impl fmt::Display for Mark<'_> {
             Self::Heading(key) => ("h", key),
             Self::NameStart(key) => ("s", key),
             Self::Uses(key) => ("u", key),
+            Self::Defines(key) => ("d", key),
             Self::Kind(kind) => ("k", kind),
             Self::Item(id) => return write!(f, "i{}", id.0),
             Self::Row(id) => return write!(f, "r{:x}", id.0),

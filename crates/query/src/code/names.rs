@@ -47,7 +47,8 @@ impl Symbols<'_> {
         if let Some(file) = self.at(path, "")? {
             return Ok(vec![file]);
         }
-        let mut files = self.with_key(&keys::file(path))?;
+        let nodes = self.snapshot.nodes_with_key(&keys::file(path))?.into_iter();
+        let mut files = nodes.filter_map(|id| self.node(id).transpose()).collect::<Result<Vec<_>>>()?;
         files.retain(|file| file.path().strip_suffix(path).is_some_and(|folder| folder.ends_with('/')));
         Ok(files)
     }
@@ -57,7 +58,7 @@ impl Symbols<'_> {
             written.split_once('#').filter(|(before, _)| before.ends_with(char::is_alphanumeric))
         {
             // What follows sets namesakes apart or, as Ruby and Javadoc have it, is a method.
-            let mut tagged = self.with_key(&keys::symbol(before))?;
+            let mut tagged = self.namesakes(before)?;
             tagged.retain(|symbol| symbol.anchor == written && is_wanted(symbol));
             return if tagged.is_empty() {
                 self.definitions(&format!("{before}.{after}"), is_wanted)
@@ -68,7 +69,7 @@ impl Symbols<'_> {
         let dotted = written.replace("::", ".").replace("->", ".").replace('\\', ".");
         let steps: Vec<_> = dotted.split('.').filter(|step| !["", "crate", "self", "this"].contains(step)).collect();
         let Some((name, qualifiers)) = steps.split_last() else { return Ok(Vec::new()) };
-        let mut found = self.with_key(&keys::symbol(name))?;
+        let mut found = self.namesakes(name)?;
         found.retain(|symbol| symbol.is_qualified_by(qualifiers) && is_wanted(symbol));
         prefer(&mut found, |symbol| symbol.name() == *name);
         prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");

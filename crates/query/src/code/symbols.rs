@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 pub struct Symbols<'a> {
     pub snapshot: &'a Snapshot,
     files: RefCell<FxHashMap<ItemId, Rc<File>>>,
+    namesakes: RefCell<FxHashMap<String, Vec<Symbol>>>,
 }
 
 struct File {
@@ -33,7 +34,7 @@ pub struct Symbol {
 
 impl<'a> Symbols<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, files: RefCell::default() }
+        Self { snapshot, files: RefCell::default(), namesakes: RefCell::default() }
     }
 
     pub fn has_code(&self) -> Result<bool> {
@@ -60,9 +61,20 @@ impl<'a> Symbols<'a> {
         Symbol::within(self.file(end.item)?, &end.anchor).ok_or_else(|| Error::damaged("an edge leads to no symbol"))
     }
 
-    /// Those stored under a key of [`keys`].
-    pub fn with_key(&self, key: &str) -> Result<Vec<Symbol>> {
-        self.snapshot.nodes_with_key(key)?.into_iter().filter_map(|id| self.node(id).transpose()).collect()
+    /// The symbols whose name ends as this one does, in any case. A block that only adds to a type is none.
+    pub fn namesakes(&self, name: &str) -> Result<Vec<Symbol>> {
+        let key = keys::symbol(name);
+        if let Some(known) = self.namesakes.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let (text, mut found) = (self.snapshot.text(), Vec::new());
+        for entry in text.marked(Mark::Defines(&key), usize::MAX)? {
+            let file = self.file(text.passage(entry).item())?;
+            let bears_it = |at: &usize| file.nodes[*at].kind != "impl" && keys::symbol(&file.nodes[*at].title) == key;
+            found
+                .extend((1..file.nodes.len()).filter(bears_it).map(|position| Symbol { file: file.clone(), position }));
+        }
+        Ok(self.namesakes.borrow_mut().entry(key).or_insert(found).clone())
     }
 
     /// The methods that a method overrides directly.

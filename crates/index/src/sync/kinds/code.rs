@@ -42,7 +42,11 @@ pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOu
     let passages = document.passages();
     let file =
         File { document: &document, outline: &outline, extension, context: terms([keys::without_extension(path)]) };
-    let entries = passages.iter().map(|passage| file.entry(passage)).collect();
+    let mut entries: Vec<_> = passages.iter().map(|passage| file.entry(passage)).collect();
+    // As rows of an SQL index, one edit would rewrite a page for nearly each name.
+    for symbol in &document.parts[1..] {
+        entries[0].mark(Mark::Defines(&keys::symbol(&symbol.title)));
+    }
     let (lines, fingerprint) = (Lines::new(&document.text), xxh3_64(document.text.as_bytes()) as i64);
     Ok(Content { format: CODE, document, lines, passages, entries, fingerprint, tables: Vec::new(), facts })
 }
