@@ -79,9 +79,9 @@ impl Checker<'_> {
         let named = (stream.parent.iter().map(|parent| ("parent", parent)))
             .chain(stream.references.values().map(|other| ("references", other)))
             .chain(stream.lookups.values().map(|lookup| ("lookups", &lookup.stream)));
-        for (key, other) in named {
+        for (key, other) in named.filter(|(_, other)| !streams.contains_key(*other)) {
             let hint = suggestion(other, streams.keys().map(String::as_str));
-            refuse(!streams.contains_key(other), key, &format!("there is no stream `{other}`"), &hint)?;
+            refuse(true, key, &format!("there is no stream `{other}`"), &hint)?;
         }
         let Some((index, parent_name, parent)) = stream.parent.as_ref().and_then(|parent| streams.get_full(parent))
         else {
@@ -165,7 +165,9 @@ impl Checker<'_> {
     fn placeholders_in(&self, value: &Spanned<DeValue>, objection: &dyn Fn(&str) -> Option<String>) -> Result<()> {
         let check = |Hole { name, format }| {
             let error = |message: String, hint| Err(self.source.error(value.span(), message).hint(hint));
-            if let Some(hint) = objection(name).filter(|_| !self.file.vars.contains_key(name)) {
+            if !self.file.vars.contains_key(name)
+                && let Some(hint) = objection(name)
+            {
                 return error(format!("{{{name}}} has no meaning here"), hint);
             }
             let is_pattern = |format: &str| format.contains('%') && time::formatted(0, format).is_some();
