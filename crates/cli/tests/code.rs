@@ -25,7 +25,7 @@ pub const SHOP: &[(&str, &str)] = &[
     ("vendor/taxes.py", "def add_sales_tax(amount):\n    \"\"\"Add the sales tax to an amount.\"\"\"\n"),
     ("docs/tax.md", "# Tax\n\n## Rounding\n\nWe round in `add_tax`, never before.\n"),
     ("docs/layout.md", "# Layout\n\nMoney is in shop/prices.py. People `buy` and we charge; see `Card.charge()`.\n"),
-    ("docs/stale.md", "# Other\n\nEither `charge()` will do, as will `numpy.add_tax`.\n"),
+    ("docs/stale.md", "# Other\n\nEither `charge()` will do, as will `numpy.add_tax`, at any `RATE`.\n"),
 ];
 
 /// Each connection of one relation as its title and the place of its evidence.

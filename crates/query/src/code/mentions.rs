@@ -108,7 +108,7 @@ fn only(mut symbols: Vec<Symbol>) -> Option<Symbol> {
 pub struct CodeWord<'a> {
     pub text: &'a str,
     pub offset: usize,
-    /// One lower-case word in backticks, which could as well be a command or a value.
+    /// One word in backticks, such as `sync` or `PATH`, which could as well be a command or a value.
     pub is_plain: bool,
 }
 
@@ -129,7 +129,8 @@ pub fn code_words(text: &str) -> impl Iterator<Item = CodeWord<'_>> {
         let has_hump = word.chars().zip(word.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
         let is_compound = has_hump || word.trim_matches('_').contains(['_', '.', ':', '#']);
         let is_call = after.starts_with("()") || is_quoted && after.starts_with('(');
-        let is_plain = !is_compound && !is_call && !word.starts_with(char::is_uppercase);
+        let is_type = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        let is_plain = !is_compound && !is_call && !is_type;
         let is_code =
             (is_quoted || is_compound || is_call) && word.contains(char::is_alphabetic) && !word.contains("://");
         is_code.then_some(CodeWord { text: word, offset, is_plain })
