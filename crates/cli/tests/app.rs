@@ -211,7 +211,7 @@ fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
         };
         let machine = brain_wiring::Machine { program: "brain".into(), is_on_path: true, desktop_folders: Vec::new() };
         let setting = brain_app::Setting { host, machine, editor: String::new() };
-        let error = brain_app::run(brain_app::Start::Brains, setting).expect_err("a report");
+        let error = brain_app::run(brain_app::Start::Open(".".into()), setting).expect_err("a report");
         return writeln!(std::io::stdout(), "reported: {error}").expect("a line");
     }
     let desk = Folder::with(&[]);

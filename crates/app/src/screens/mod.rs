@@ -19,7 +19,7 @@ use crate::{Setting, Start};
 pub fn first(start: Start, setting: &Setting) -> Result<Vec<Box<dyn Screen>>> {
     let host = &setting.host;
     let top: Option<Box<dyn Screen>> = match start {
-        Start::Brains if !Brains::list(host)?.brains.is_empty() => None,
+        Start::Brains if !Brains::are_none(host)? => None,
         Start::Brains | Start::Pick => Some(Box::new(brains::pick(setting))),
         Start::Open(folder) => {
             // A brain that is opened where it lies joins the list. A plain folder stays as it is.

@@ -60,19 +60,21 @@ impl Judge<'_> {
     }
 
     fn finish(&self) -> Verdict {
-        let (connectors, secrets) = (self.brain.connectors(), self.brain.host().secrets());
+        let secrets = self.brain.host().secrets();
         let probe = format!("brain -C {} probe", self.folder());
         let obstacle = |source: &Health| {
             let status = format!("brain status {}", self.folder());
-            let Ok(connector) = connectors.get(&source.name) else { return Some(Verdict::held_up(source, status)) };
+            let Some(setup) = self.summary.setups.get(&source.name) else {
+                return Some(Verdict::held_up(source, status));
+            };
             let command = match source.condition {
                 Condition::Unfinished | Condition::Missing => {
-                    let file = self.brain.shortest(&self.brain.root().join(connector.file()));
+                    let file = self.brain.shortest(&self.brain.root().join(&setup.file));
                     format!("$EDITOR {}", quoted(&file.to_string_lossy()))
                 }
                 Condition::Untrusted => format!("brain add {}", self.folder()),
                 _ => {
-                    let item = connector.secrets().into_iter().find(|item| secrets.is_surely_unset(item))?;
+                    let item = setup.secrets.iter().find(|item| secrets.is_surely_unset(item))?;
                     let detail = format!("{} needs its credential", source.name);
                     return Some(Verdict { detail, ..Verdict::held_up(source, format!("brain secret set {item}")) });
                 }
@@ -122,7 +124,8 @@ impl Judge<'_> {
             return Verdict::new(StepState::NotNeeded, "folders are read whenever you ask", command);
         }
         let is_recent = |then: &Timestamp| self.now.duration_since(*then).unsigned_abs() < RECENT_RUN;
-        match schedule::last_run(self.brain.connectors().location()).filter(is_recent) {
+        let location = Location::at(self.brain.root(), &self.brain.host().home).ok();
+        match location.as_ref().and_then(schedule::last_run).filter(is_recent) {
             Some(then) => Verdict::new(StepState::Done, format!("a job ran {}", ago(then, self.now)), command),
             None => Verdict::new(StepState::Todo, "no sync is scheduled", command),
         }

@@ -1,5 +1,6 @@
 //! Every brain at a glance. It compares no files and changes nothing, so it is quick however large they are.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Error, Result};
@@ -34,9 +35,22 @@ pub struct BrainSummary {
     /// The sources that its index has read.
     #[serde(skip)]
     pub(crate) listed: Vec<String>,
+    /// By connector. It spares the guide a second reading of their definitions.
+    #[serde(skip)]
+    pub(crate) setups: HashMap<String, Setup>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Setup {
+    pub file: String,
+    pub secrets: Vec<String>,
 }
 
 impl Brains {
+    pub fn are_none(host: &Host) -> Result<bool> {
+        Ok(brains::list(&host.machine)?.is_empty())
+    }
+
     pub fn list(host: &Host) -> Result<Self> {
         let now = (host.now)().timestamp();
         let paths = brains::list(&host.machine)?;
@@ -59,6 +73,7 @@ impl BrainSummary {
             synced: None,
             sources: Vec::new(),
             listed: Vec::new(),
+            setups: HashMap::new(),
         };
         if missing {
             let hint = format!("mount its drive, or run `brain forget {}`", quoted(&path.to_string_lossy()));
@@ -74,7 +89,12 @@ impl BrainSummary {
         let snapshot = Snapshot::open(&location)?;
         let listed = snapshot.as_ref().map(Snapshot::sources).transpose()?.unwrap_or_default();
         self.synced = snapshot.as_ref().and_then(|snapshot| snapshot.checked()?.try_into().ok());
-        self.sources = Connectors::of(&location, &host.machine).health(&listed, now);
+        let connectors = Connectors::of(&location, &host.machine);
+        self.sources = connectors.health(&listed, now);
+        for connector in connectors.list() {
+            let secrets = connector.secrets().into_iter().map(str::to_owned).collect();
+            self.setups.insert(connector.name.clone(), Setup { file: connector.file().to_owned(), secrets });
+        }
         self.listed = listed.into_iter().map(|source| source.name).collect();
         for source in self.sources.clone() {
             let reason = source.reason.unwrap_or_default();
