@@ -1,5 +1,6 @@
 //! Names of things: what a document is called, and the names that a text uses.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::{Word, fold, is_stop_word, words};
@@ -58,19 +59,19 @@ pub fn title_names(title: &str) -> Vec<String> {
 pub fn opening_subject(text: &str) -> Vec<String> {
     let phrase = Phrase::new(&text[..text.floor_char_boundary(240)]);
     let ends_subject = |at: usize| {
-        phrase.gap(at).contains(['(', ',', '[', '\n']) || matches!(&*phrase.folded[at], "is" | "was" | "are" | "were")
+        phrase.gap(at).contains(['(', ',', '[', '\n']) || matches!(&*phrase.folded(at), "is" | "was" | "are" | "were")
     };
     let Some(end) = (1..phrase.words.len().min(10)).find(|&at| ends_subject(at)) else { return Vec::new() };
     let strong = |at: usize| !phrase.words[at].text.starts_with(char::is_lowercase);
-    let fits = |at: usize| strong(at) || is_stop_word(&phrase.folded[at]) || PARTICLES.contains(&&*phrase.folded[at]);
+    let fits = |at: usize| strong(at) || is_stop_word(&phrase.folded(at)) || PARTICLES.contains(&&*phrase.folded(at));
     if !(strong(0) && strong(end - 1) && (0..end).all(fits)) || phrase.only_stop_words(0..end) {
         return Vec::new();
     }
     let mut keys = vec![phrase.key(0..end)];
-    if phrase.folded[0] == "the" {
+    if phrase.folded(0) == "the" {
         keys.push(phrase.key(1..end));
     } else if matches!(end, 3 | 4) && (0..end).all(strong) {
-        keys.push(format!("{}{JOINER}{}", phrase.folded[0], phrase.folded[end - 1]));
+        keys.push(format!("{}{JOINER}{}", phrase.folded(0), phrase.folded(end - 1)));
     }
     keys
 }
@@ -79,14 +80,13 @@ pub fn opening_subject(text: &str) -> Vec<String> {
 pub struct Phrase<'a> {
     text: &'a str,
     words: Vec<Word<'a>>,
-    folded: Vec<String>,
 }
 
 impl<'a> Phrase<'a> {
     pub fn new(text: &'a str) -> Self {
-        let words: Vec<_> = words(text).collect();
-        let folded = words.iter().map(|word| fold(word.text).replace(' ', "")).collect();
-        Self { text, words, folded }
+        let mut all = Vec::with_capacity(text.len() / 5);
+        all.extend(words(text));
+        Self { text, words: all }
     }
 
     /// The longest known names, left to right. `look_up` says whether a key is a name, and whether a longer name
@@ -127,11 +127,11 @@ impl<'a> Phrase<'a> {
         let mut found = Vec::new();
         let mut start = 0;
         while start < self.words.len() {
-            if !self.words[start].is_capitalised() || is_stop_word(&self.folded[start]) {
+            if !self.words[start].is_capitalised() || is_stop_word(&self.folded(start)) {
                 start += 1;
                 continue;
             }
-            let is_particle = |at: usize| !self.words[at].is_capitalised() && PARTICLES.contains(&&*self.folded[at]);
+            let is_particle = |at: usize| !self.words[at].is_capitalised() && PARTICLES.contains(&&*self.folded(at));
             let reach = (start + 1..self.words.len())
                 .take_while(|&at| self.continues_name(at) && (self.words[at].is_capitalised() || is_particle(at)));
             let end = reach.filter(|&at| !is_particle(at)).last().unwrap_or(start) + 1;
@@ -154,7 +154,7 @@ impl<'a> Phrase<'a> {
     }
 
     fn push_proper(&self, span: Range<usize>, found: &mut Vec<Name>) {
-        let too_short = span.len() == 1 && self.folded[span.start].chars().nth(2).is_none();
+        let too_short = span.len() == 1 && self.folded(span.start).chars().nth(2).is_none();
         if span.len() <= LONGEST_NAME && !too_short && !self.only_stop_words(span.clone()) {
             found.push(self.name(span));
         }
@@ -189,11 +189,25 @@ impl<'a> Phrase<'a> {
     }
 
     fn only_stop_words(&self, span: Range<usize>) -> bool {
-        self.folded[span].iter().all(|word| word.is_empty() || is_stop_word(word))
+        span.map(|at| self.folded(at)).all(|word| word.is_empty() || is_stop_word(&word))
     }
 
     fn key(&self, span: Range<usize>) -> String {
-        self.folded[span].join(JOINER.encode_utf8(&mut [0; 4]))
+        let mut key = self.folded(span.start).into_owned();
+        for at in span.skip(1) {
+            key.push(JOINER);
+            key.push_str(&self.folded(at));
+        }
+        key
+    }
+
+    /// Few words of a text are ever near a capital, so none is folded until it is asked for.
+    fn folded(&self, at: usize) -> Cow<'a, str> {
+        match self.words[at].text {
+            word if !word.is_ascii() => fold(word).replace(' ', "").into(),
+            word if word.bytes().any(|byte| byte.is_ascii_uppercase()) => word.to_ascii_lowercase().into(),
+            word => word.into(),
+        }
     }
 
     fn name(&self, span: Range<usize>) -> Name {

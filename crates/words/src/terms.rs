@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use compact_str::CompactString;
 use frostem::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{fold, is_stop_word, words};
 
@@ -42,14 +44,17 @@ const LONGEST_WORD: usize = 64;
 const CACHED_WORDS: usize = 50_000;
 
 struct Piece {
-    text: Box<str>,
+    text: CompactString,
     range: Range<usize>,
     role: Role,
 }
 
+/// Most words are one short piece, which then lies in the cache's own table and costs no second read of memory.
+type Pieces = SmallVec<[Piece; 1]>;
+
 thread_local! {
     // Stemming costs several times more than the rest of indexing, and text repeats its words.
-    static CACHE: RefCell<FxHashMap<Box<str>, Box<[Piece]>>> = RefCell::default();
+    static CACHE: RefCell<FxHashMap<CompactString, Pieces>> = RefCell::default();
 }
 
 /// Calls `emit` with each term of `text`, in order. `emit` must not call back into this function.
@@ -100,7 +105,7 @@ pub fn stem(folded: &str) -> String {
     Stemmer::new(Algorithm::English).stem(folded).into_owned()
 }
 
-fn pieces(word: &str) -> Box<[Piece]> {
+fn pieces(word: &str) -> Pieces {
     let piece = |range: Range<usize>, role| {
         let mut folded = fold(&word[range.clone()]);
         // A few compatibility characters expand to several words, and a term holds no space.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use brain_extract::{Document, Lines, Passage};
-use brain_words::{Phrase, for_each_term, name_key, name_prefixes, opening_subject, title_names};
+use brain_words::{Phrase, Role, for_each_term, name_key, name_prefixes, opening_subject, title_names};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::tables::Draft;
@@ -89,7 +89,16 @@ impl NewEntry {
     }
 
     pub fn add_terms(&mut self, text: &str) {
+        // Stop words are a third of all words, and it only matters whether a passage has them.
+        let mut stop_words = Vec::new();
         for_each_term(text, |term| {
+            if term.role == Role::Stop {
+                let packed = term.text.bytes().fold(0_u64, |packed, byte| packed.rotate_left(5) ^ u64::from(byte));
+                if stop_words.contains(&packed) {
+                    return;
+                }
+                stop_words.push(packed);
+            }
             self.text.push_str(term.text);
             self.text.push(' ');
             self.length += u32::from(term.role.has_weight());

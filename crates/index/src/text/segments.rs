@@ -8,7 +8,10 @@ use std::{fs, io};
 use brain_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
-use tantivy::directory::{DirectoryLock, FileHandle, Lock, MmapDirectory, WatchCallback, WatchHandle, WritePtr};
+use tantivy::directory::{
+    AntiCallToken, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite, WatchCallback, WatchHandle,
+    WritePtr,
+};
 use tantivy::{Directory, Index};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -79,17 +82,39 @@ fn stamp(folder: &Path, files: &BTreeSet<PathBuf>) -> Result<u64> {
 /// need it, and locks nothing, since the sync holds the brain's lock.
 #[derive(Debug, Clone)]
 pub(super) struct ListedDirectory {
+    folder: PathBuf,
     files: MmapDirectory,
     lists: Arc<Mutex<HashMap<PathBuf, Vec<u8>>>>,
 }
 
 impl ListedDirectory {
     pub fn new(folder: &Path) -> Result<Self> {
-        Ok(Self { files: MmapDirectory::open(folder).map_err(Error::damaged)?, lists: Arc::default() })
+        let files = MmapDirectory::open(folder).map_err(Error::damaged)?;
+        Ok(Self { folder: folder.to_owned(), files, lists: Arc::default() })
     }
 
     fn lists(&self) -> MutexGuard<'_, HashMap<PathBuf, Vec<u8>>> {
         self.lists.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A file that is not forced to the disk, which would double the cost of a small sync. One that a power cut leaves short
+/// or blank fails its stamp or its footer, and the index is derived again.
+struct Unsynced(fs::File);
+
+impl io::Write for Unsynced {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl TerminatingWrite for Unsynced {
+    fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -99,7 +124,9 @@ impl Directory for ListedDirectory {
     }
 
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        self.files.open_write(path)
+        let file = fs::File::create_new(self.folder.join(path))
+            .map_err(|error| OpenWriteError::wrap_io_error(error, path.to_owned()))?;
+        Ok(io::BufWriter::with_capacity(1 << 16, Box::new(Unsynced(file))))
     }
 
     fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
