@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use brain_ops::operations::brainstorm::BrainstormAction;
 use brain_ops::operations::{
-    Affected, Changes, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search, Split, Sql, Status,
+    Affected, Changes, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search, Split, Sql, Status,
 };
 use clap::{Args, Parser, Subcommand};
 
@@ -81,6 +82,11 @@ pub enum Command {
     Export(Export),
     #[command(flatten)]
     Sources(SourcesCommand),
+    /// Think through a design, and harvest it into the project's documentation
+    #[command(subcommand)]
+    Brainstorm(Box<BrainstormAction>),
+    /// List the decision records, and flag those whose code has changed or gone
+    Decisions(Decisions),
     /// Take work from requirements to delivery, through gates that cannot be skipped
     #[command(subcommand)]
     Flow(FlowCommand),

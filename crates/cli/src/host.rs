@@ -16,6 +16,7 @@ pub const WORKER: &str = "__worker";
 
 /// Variables that agent tools set in the shells they start. `CLAUDECODE` is not one: editors set it for people too.
 const AGENT_MARKS: [(&str, &str); 8] = [
+    ("BRAIN_AGENT", "agent"),
     ("CLAUDE_CODE_CHILD_SESSION", "Claude Code"),
     ("GEMINI_CLI", "Gemini CLI"),
     ("CODEX_THREAD_ID", "Codex"),
@@ -23,7 +24,6 @@ const AGENT_MARKS: [(&str, &str); 8] = [
     ("CODEX_SANDBOX_NETWORK_DISABLED", "Codex"),
     ("CURSOR_AGENT", "Cursor"),
     ("OPENCODE", "opencode"),
-    ("BRAIN_AGENT", "agent"),
 ];
 
 pub fn host(observer: Arc<dyn Observer + Send>) -> Result<Host> {

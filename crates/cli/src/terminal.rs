@@ -31,6 +31,13 @@ impl Terminal {
         Brain::open(self.folder(named).as_deref(), self.host()?)
     }
 
+    /// The repository, or else the working folder, for a command that may make it a brain.
+    pub fn new_brain(&self, otherwise: Error) -> Result<Brain> {
+        let here = self.host()?.working_folder;
+        let top = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+        if self.options.brain.is_some() { Err(otherwise) } else { self.brain(Some(top)) }
+    }
+
     /// A command's own folder starts from the one that `-C` gives, as in git.
     pub fn folder(&self, named: Option<&Path>) -> Option<std::path::PathBuf> {
         [self.options.brain.as_deref(), named].into_iter().flatten().map(Path::to_owned).reduce(|a, b| a.join(b))

@@ -1,7 +1,8 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
+use brain_ops::operations::brainstorm::BrainstormTool;
 use brain_ops::operations::flow::FlowTool;
-use brain_ops::operations::{Affected, Changes, Explain, Path, Read, Schema, Search, Sql, Status};
+use brain_ops::operations::{Affected, Changes, Decisions, Explain, Path, Read, Schema, Search, Sql, Status};
 
 use crate::Tool;
 
@@ -42,6 +43,10 @@ pub const TOOLS: &[Tool] = &[
         "One read-only SQLite query over those tables. Use it for any total, count or complete list: search only \
          quotes a few rows. Rows about one person or company share their `_entity`, in any table.",
     ),
+    Tool::of::<Decisions>("decisions", "The decision records, their status, and their code that has changed or gone."),
+    Tool::of::<BrainstormTool>("brainstorm", "A design discussion's record, up to its harvest. See the brainstorm skill.")
+        .overwriting()
+        .with_budget(8000),
     Tool::of::<FlowTool>(
         "flow",
         "The delivery workflow. `status` says who must do what next; `advance` runs the approved checks and moves on, or \

@@ -126,6 +126,12 @@ impl Brain {
         brain_query::complete(&Graph::new(&snapshot), text).ok()?
     }
 
+    /// A path that the user named: from the working folder or, if it is not there, from the brain's.
+    pub(crate) fn named_place(&self, path: &Path) -> PathBuf {
+        let [near, from_root] = [&self.host.working_folder, self.root()].map(|folder| folder.join(path));
+        if !near.exists() && from_root.exists() { from_root } else { near }
+    }
+
     /// Like [`Graph::find`], but a path may also be absolute or start from the working folder.
     pub(crate) fn vertex(&self, graph: &Graph, wanted: &str) -> Result<Vertex> {
         let (path, rest) = wanted.split_at(wanted.find('#').unwrap_or(wanted.len()));

@@ -41,6 +41,8 @@ struct Attempt<R> {
     cites_nothing: bool,
     /// The cited files that no longer hold what was indexed.
     stale: Vec<String>,
+    /// The cited decision records that no longer hold.
+    outdated: Vec<String>,
     sources: Vec<SourceState>,
 }
 
@@ -97,9 +99,10 @@ impl Brain {
             }
         }
 
-        let Attempt { reply, stale, sources, .. } = attempt;
+        let Attempt { reply, stale, outdated, sources, .. } = attempt;
         let mut warnings = self.source_warnings(&sources);
         warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
+        warnings.extend(outdated);
         let age = snapshot.checked().and_then(|checked| checked.elapsed().ok());
         match caught_up {
             Some(Err(error)) if error.is_damage() => return Err(error),
@@ -179,7 +182,8 @@ fn attempt<R>(location: &Location, snapshot: &Snapshot, question: impl Fn(&Graph
     let reply = question(&graph);
     let cited = graph.cited()?;
     let stale = cited.iter().filter(|item| has_changed(location, item)).map(|item| item.path.clone()).collect();
-    Ok(Attempt { reply, cites_nothing: cited.is_empty(), stale, sources: snapshot.sources()? })
+    let outdated = graph.outdated_citations()?;
+    Ok(Attempt { reply, cites_nothing: cited.is_empty(), stale, outdated, sources: snapshot.sources()? })
 }
 
 fn open(location: &Location) -> Result<Snapshot> {

@@ -90,7 +90,8 @@ impl<'a> Page<'a> {
     }
 
     pub fn citation(&mut self, citation: &Citation) -> &mut Self {
-        self.link(&citation.path, &citation.location)
+        self.link(&citation.path, &citation.location);
+        if let Some(status) = citation.outdated { self.alert(format_args!(" [{status}]")) } else { self }
     }
 
     /// A label that opens a file of the brain when clicked.

@@ -5,6 +5,7 @@
 
 mod card;
 pub mod code;
+mod decisions;
 mod export;
 mod graph;
 mod route;
@@ -12,6 +13,7 @@ mod search;
 pub mod tables;
 
 pub use card::{Card, Connection, Relation, card};
+pub use decisions::{Decision, decisions};
 pub use export::{Export, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};

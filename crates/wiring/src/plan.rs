@@ -84,14 +84,22 @@ fn hooks(agent: Agent, program: &str) -> impl Iterator<Item = Edit> {
 }
 
 fn skills(agent: Agent) -> impl Iterator<Item = Edit> {
-    SKILLS.iter().filter_map(move |skill| {
+    let references = SKILLS.iter().flat_map(move |skill| {
+        let folder = format!("{}/{}/references", agent.layout().skills, skill.name);
+        skill
+            .references
+            .iter()
+            .map(move |(name, text)| Edit::new(format!("{folder}/{name}"), "skill", Owned((*text).to_owned())))
+    });
+    let skills = SKILLS.iter().filter_map(move |skill| {
         let (path, purpose) = match (skill.is_subagent, agent) {
             (false, _) => (format!("{}/{}/SKILL.md", agent.layout().skills, skill.name), "skill"),
             (true, Agent::Claude) => (format!(".claude/agents/{}.md", skill.name), "subagent"),
             (true, _) => return None,
         };
         Some(Edit::new(path, purpose, Owned(skill.text.to_owned())))
-    })
+    });
+    skills.chain(references)
 }
 
 fn instructions(agent: Agent) -> Edit {

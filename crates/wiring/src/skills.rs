@@ -7,23 +7,38 @@ pub const SKILLS: &[Skill] = &[
     Skill::new("brain", include_str!("../skills/brain.md")),
     Skill::new("brain-flow", include_str!("../skills/brain-flow.md")),
     Skill::new("brain-setup", include_str!("../skills/brain-setup.md")),
+    Skill::new("brainstorm", include_str!("../skills/brainstorm.md")).with(&[
+        ("doctrine.md", include_str!("../skills/brainstorm/doctrine.md")),
+        ("harvest.md", include_str!("../skills/brainstorm/harvest.md")),
+        ("twin.md", TWIN.text),
+    ]),
+    TWIN,
 ];
+
+/// Does a brainstorm's paperwork.
+pub const TWIN: Skill = Skill::subagent("brainstorm-twin", include_str!("../skills/brainstorm/twin.md"));
 
 pub struct Skill {
     /// The same as the `name` in its front matter.
     pub name: &'static str,
     pub text: &'static str,
+    /// The names and texts of the files in its `references` folder.
+    pub references: &'static [(&'static str, &'static str)],
     pub(crate) is_subagent: bool,
 }
 
 impl Skill {
     pub const fn new(name: &'static str, text: &'static str) -> Self {
-        Self { name, text, is_subagent: false }
+        Self { name, text, references: &[], is_subagent: false }
+    }
+
+    const fn with(self, references: &'static [(&'static str, &'static str)]) -> Self {
+        Self { references, ..self }
     }
 
     /// The definition of a subagent, in Claude Code's format. Other tools do not get it.
     pub const fn subagent(name: &'static str, text: &'static str) -> Self {
-        Self { name, text, is_subagent: true }
+        Self { is_subagent: true, ..Self::new(name, text) }
     }
 }
 

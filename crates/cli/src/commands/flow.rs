@@ -43,16 +43,14 @@ impl FlowCommand {
         terminal.show(brain.root(), &answer)
     }
 
-    /// A command that begins something makes the repository, or else the working folder, a brain.
+    /// A command that begins something needs no brain yet.
     fn new_brain(&self, terminal: &Terminal, otherwise: Error) -> Result<Brain> {
         use FlowAction::{Cycle, Emergency, Explore, Start, Template};
         let Self::Action(Start { .. } | Template { .. } | Cycle { .. } | Explore { .. } | Emergency { .. }) = self
         else {
             return Err(otherwise);
         };
-        let here = terminal.host()?.working_folder;
-        let top = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
-        if terminal.options.brain.is_some() { Err(otherwise) } else { terminal.brain(Some(top)) }
+        terminal.new_brain(otherwise)
     }
 }
 

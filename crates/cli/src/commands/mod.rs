@@ -2,6 +2,7 @@
 
 pub mod app;
 pub mod approve;
+mod brainstorm;
 pub mod connect;
 pub mod flow;
 pub mod hook;
@@ -38,6 +39,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Changes(changes) => terminal.run(&changes),
         Command::Erase(erase) => terminal.run(&erase),
         Command::Export(export) => self::export(&export, terminal),
+        Command::Brainstorm(action) => brainstorm::run(*action, terminal),
+        Command::Decisions(decisions) => terminal.run(&decisions),
         Command::Flow(flow) => flow.run(terminal),
         Command::Approve(approve) => approve.run(terminal),
         Command::Reject(reject) => reject.run(terminal),

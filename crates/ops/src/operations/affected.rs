@@ -36,6 +36,7 @@ pub struct Totals {
     pub dependents: usize,
     pub tests: usize,
     pub documents: usize,
+    pub decisions: usize,
     pub unresolved: usize,
 }
 
@@ -70,6 +71,7 @@ impl Totals {
             dependents: impact.dependents.len(),
             tests: impact.tests.len(),
             documents: impact.documents.len(),
+            decisions: impact.decisions.len(),
             unresolved: impact.unresolved.len(),
         }
     }
@@ -86,6 +88,7 @@ impl Reply for Reach {
             page.text(&changed.id)
                 .faint(changed.change.map(|change| format!("  {change:?}").to_lowercase()).unwrap_or_default());
         });
+        list(page, "Decisions that govern it", &impact.decisions, totals.decisions, write_dependent);
         list(page, "Depends on it, by steps away", &impact.dependents, totals.dependents, |page, dependent| {
             write_dependent(page.faint(format_args!("{}  ", dependent.depth)), dependent);
         });
@@ -110,8 +113,8 @@ impl Reply for Reach {
     }
 
     fn size(&self) -> usize {
-        let Totals { changed, dependents, tests, documents, unresolved } = Totals::of(&self.impact);
-        changed.max(dependents).max(tests).max(documents).max(unresolved)
+        let Totals { changed, dependents, tests, documents, decisions, unresolved } = Totals::of(&self.impact);
+        changed.max(dependents).max(tests).max(documents).max(decisions).max(unresolved)
     }
 
     fn cut(&self, size: usize) -> Self {
@@ -123,6 +126,7 @@ impl Reply for Reach {
             dependents: first(&self.impact.dependents, size),
             tests: first(&self.impact.tests, size),
             documents: first(&self.impact.documents, size),
+            decisions: first(&self.impact.decisions, size),
             unresolved: first(&self.impact.unresolved, size),
         };
         Self { impact, totals: self.totals }
@@ -141,7 +145,7 @@ fn list<T>(page: &mut Page, title: &str, listed: &[T], total: usize, write: impl
     page.more(total - listed.len());
 }
 
-fn write_dependent(page: &mut Page, dependent: &Dependent) {
+pub(super) fn write_dependent(page: &mut Page, dependent: &Dependent) {
     let relation = super::relation_words(dependent.relation, false);
     page.text(&dependent.node.title).faint(format_args!(" {relation} {}  ", dependent.target));
     page.citation(&dependent.evidence);

@@ -1,7 +1,9 @@
 //! One module for each operation. The doc comment of an argument is its help text and its MCP description.
 
 mod affected;
+pub mod brainstorm;
 mod changes;
+mod decisions;
 mod entity;
 mod erase;
 mod explain;
@@ -21,6 +23,7 @@ mod sync;
 
 pub use affected::Affected;
 pub use changes::Changes;
+pub use decisions::Decisions;
 pub use erase::Erase;
 pub use explain::Explain;
 pub use export::{Export, ExportFormat};
@@ -58,6 +61,7 @@ fn relation_words(relation: &str, from_target: bool) -> String {
         "names" => "named in",
         "refers_to" => "referred to by",
         "same_as" => "same as",
+        "governs" => "governed by",
         "tagged" => "tag of",
         _ => "",
     };

@@ -20,6 +20,8 @@ pub struct Impact {
     pub dependents: Vec<Dependent>,
     pub tests: Vec<TestFile>,
     pub documents: Vec<Dependent>,
+    /// The decision records that govern what changed.
+    pub decisions: Vec<Dependent>,
     /// Where more could hide: calls that bear the name of something changed or dependent but were not followed to
     /// anything, and code that still names what is gone. Nearest first, then the rarest names.
     pub unresolved: Vec<UnresolvedCall>,
@@ -134,6 +136,10 @@ fn of_code(graph: &Graph, edited: &[Symbol], added: &[Symbol], depth: usize) -> 
     let subjects = Vec::from_iter(edited.iter().flat_map(|symbol| [symbol.clone(), symbol.whole_file()]));
     let mut mentions = symbols.mentions_of(&subjects)?;
     mentions.sort_by_key(|mention| mention.symbol.is_file());
+    for edge in graph.governing(&changed)? {
+        mentions.retain(|mention| mention.evidence.item != edge.evidence.item);
+        impact.decisions.push(Dependent::new(graph, &edge, 1, graph.summary(&edge.target)?.title)?);
+    }
     for edge in graph.first_of_each_source(mentions.iter().map(Mention::edge).collect())? {
         impact.documents.push(Dependent::new(graph, &edge, 1, graph.summary(&edge.target)?.title)?);
     }
@@ -190,7 +196,7 @@ fn by_file(tests: Vec<(&Symbol, usize)>) -> Vec<TestFile> {
 }
 
 impl Dependent {
-    fn new(graph: &Graph, edge: &Edge, depth: usize, target: String) -> Result<Self> {
+    pub(super) fn new(graph: &Graph, edge: &Edge, depth: usize, target: String) -> Result<Self> {
         let (node, evidence) = (graph.summary(&edge.source)?, graph.cite(&edge.evidence)?);
         Ok(Self { node, depth, relation: edge.relation, target, evidence })
     }

@@ -5,6 +5,7 @@ use brain_code::Relation as Reference;
 use rustc_hash::FxHashSet;
 
 use super::Symbol;
+use super::governance::GOVERNS;
 use super::mentions::Mention;
 use super::reach::Dependency;
 use crate::graph::{CONTAINS, MENTIONS};
@@ -12,6 +13,7 @@ use crate::{Card, Certainty, Connection, Edge, Graph, Relation};
 
 /// The relations of a card in the order that a reader wants them, each with whether it is the incoming side.
 const ORDER: &[(&str, bool)] = &[
+    (GOVERNS, true),
     ("inherits", false),
     ("implements", false),
     ("overrides", false),
@@ -113,6 +115,7 @@ fn incoming(graph: &Graph, symbol: &Symbol) -> Result<Vec<Edge>> {
     let is_test = |it: &&Dependency| it.source.is_test() || it.source.is_file() && it.source.is_for_tests();
     edges.extend(reached.iter().flatten().filter(is_test).map(|test| Edge { relation: TESTS, ..test.edge() }));
 
+    let decisions = graph.governing(&whole)?;
     let mut documents = graph.links_to(&symbol.vertex())?;
     let subjects = if symbol.is_file() { whole } else { vec![symbol.clone(), symbol.whole_file()] };
     let mention = |mention: &Mention| match mention.symbol.is_file() && !symbol.is_file() {
@@ -122,7 +125,8 @@ fn incoming(graph: &Graph, symbol: &Symbol) -> Result<Vec<Edge>> {
     let mut mentions = symbols.mentions_of(&subjects)?;
     mentions.sort_by_key(|mention| mention.symbol.is_file());
     documents.extend(mentions.iter().map(mention));
-    edges.extend(graph.first_of_each_source(documents)?);
+    documents.retain(|edge| decisions.iter().all(|decision| decision.evidence.item != edge.evidence.item));
+    edges.extend(graph.first_of_each_source(documents)?.into_iter().chain(decisions));
     Ok(edges)
 }
 

@@ -90,9 +90,9 @@ fn ends(git: &Git, revisions: &str) -> Result<(String, Option<String>)> {
 }
 
 /// By anchor, each symbol's name and its text without the symbols inside it.
-type Pieces = BTreeMap<String, (String, String)>;
+pub(super) type Pieces = BTreeMap<String, (String, String)>;
 
-fn pieces(path: &str, bytes: &[u8]) -> Pieces {
+pub(super) fn pieces(path: &str, bytes: &[u8]) -> Pieces {
     let text = text::decode(bytes).replace("\r\n", "\n");
     let symbols = brain_code::parse(path, &text).map(|parsed| parsed.outline.symbols).unwrap_or_default();
     let mut holes = vec![Vec::new(); symbols.len() + 1];

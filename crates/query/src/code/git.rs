@@ -4,7 +4,7 @@
 //! fetch missing objects. None may run here. So git is never asked to compare the working folder, which is when it
 //! filters, and each of the others is switched off.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -69,6 +69,20 @@ impl<'a> Git<'a> {
         };
         let missing = || Error::failed("this clone lacks an older version of a file").hint("fetch it with git first");
         list.lines().map(|_| next().ok_or_else(missing)).collect()
+    }
+
+    /// The files of a commit that hold any of these words.
+    pub fn holding(&self, commit: &str, words: &BTreeSet<String>) -> Result<Vec<String>> {
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let list: String = words.iter().flat_map(|word| [word, "\n"]).collect();
+        let found =
+            self.run(&["grep", "--no-textconv", "--no-color", "--no-full-name", "-IlzwF", "-f", "-", commit], &list)?;
+        Ok(String::from_utf8_lossy(&found)
+            .split('\0')
+            .filter_map(|it| Some(it.split_once(':')?.1.to_owned()))
+            .collect())
     }
 
     /// `git log` in a format that must not ask for signatures.

@@ -2,9 +2,12 @@
 
 mod affected;
 mod card;
+mod concern;
 mod diff;
+mod drift;
 mod edges;
 mod git;
+mod governance;
 mod history;
 mod mentions;
 mod names;
@@ -15,7 +18,10 @@ mod symbols;
 
 pub use affected::{Changed, Dependent, Impact, TestFile, UnresolvedCall, affected, affected_by_diff};
 pub(crate) use card::card;
+pub use concern::{Concern, concern};
 pub use diff::Change;
+pub(crate) use drift::governed;
+pub use drift::{Drift, Governed};
 pub use history::{Commit, history};
 pub(crate) use mentions::code_words;
 pub use outline::{OutlineEntry, outline};

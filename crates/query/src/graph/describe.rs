@@ -26,6 +26,9 @@ pub struct Citation {
     /// `notes.md:12`, or `lease.pdf, page 3` for a file that has no lines to speak of.
     pub location: String,
     pub source: String,
+    /// For a decision record that does not hold: `superseded`, `deprecated` or `rejected`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outdated: Option<&'static str>,
 }
 
 pub(crate) fn within_source<S: serde::Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
@@ -77,6 +80,7 @@ impl Graph<'_> {
             Some(place) => format!("{}, {place}", item.path),
             None => format!("{}:{}", item.path, evidence.line),
         };
-        Ok(Citation { path: item.path.clone(), line: evidence.line, location, source: item.source.clone() })
+        let outdated = self.standing(item.id)?.and_then(|record| record.outdated());
+        Ok(Citation { path: item.path.clone(), line: evidence.line, location, source: item.source.clone(), outdated })
     }
 }

@@ -10,7 +10,7 @@ mod mentions;
 mod names;
 mod rows;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::code::Symbols;
+use crate::decisions::Standings;
 
 pub struct Graph<'a> {
     snapshot: &'a Snapshot,
@@ -31,6 +32,7 @@ pub struct Graph<'a> {
     nodes: Memo<NodeId, Rc<Node>>,
     names: names::Names,
     symbols: Symbols<'a>,
+    pub(crate) standings: OnceCell<Standings>,
     cited: RefCell<BTreeSet<ItemId>>,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Graph<'a> {
             nodes: Memo::default(),
             names: names::Names::default(),
             symbols: Symbols::new(snapshot),
+            standings: OnceCell::new(),
             cited: RefCell::default(),
         }
     }
@@ -130,7 +133,7 @@ impl<'a> Graph<'a> {
             edges.extend(self.mentions_in(passage)?);
             edges.extend(self.symbols.mentioned_in(passage)?);
         }
-        Ok(edges)
+        self.name_governance(edges)
     }
 
     /// The edges that reach a vertex or, if it is a whole document, any of its parts.
@@ -141,7 +144,7 @@ impl<'a> Graph<'a> {
             Some(symbol) => self.symbols.incoming(&symbol)?,
             None => self.mentions_of(vertex)?,
         });
-        Ok(edges)
+        self.name_governance(edges)
     }
 
     /// The edge to a node from the one that it is a part of.

@@ -5,6 +5,7 @@
 //! not its concern.
 
 mod approval;
+mod brainstorm;
 mod event;
 mod flow;
 mod reminder;
@@ -19,7 +20,7 @@ pub use event::{Action, Event};
 
 use crate::Agent;
 
-const HANDLERS: &[Handler] = &[approval::guard, flow::supervise, reminder::remind];
+const HANDLERS: &[Handler] = &[approval::guard, brainstorm::record, flow::supervise, reminder::remind];
 
 type Handler = fn(&Event, &Brain) -> Result<Option<Verdict>>;
 

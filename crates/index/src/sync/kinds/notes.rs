@@ -1,13 +1,14 @@
 //! Markdown, reStructuredText and plain text.
 
 use brain_base::LeftOut;
+use brain_decisions::Record;
 use brain_extract::Document;
 use brain_extract::secrets::Syntax;
 
 use super::plain_text;
-use crate::keys;
 use crate::sync::Content;
 use crate::sync::read::Reader;
+use crate::{Mark, keys};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -34,7 +35,22 @@ pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result
         Format::Rst => "rst",
         Format::Text => "text",
     };
-    Ok(Content::new(path, name, document(reader, format, bytes)?))
+    let mut content = Content::new(path, name, document(reader, format, bytes)?);
+    if let Some(record) = Record::read(path, &content.document.text) {
+        mark_as_decision(&mut content, record);
+    }
+    Ok(content)
+}
+
+fn mark_as_decision(content: &mut Content, record: Record) {
+    let whole = &mut content.document.parts[0];
+    whole.kind = brain_decisions::KIND;
+    whole.fields.insert("status".into(), record.status.as_str().into());
+    whole.fields.extend(record.date.map(|date| ("date".into(), date.into())));
+    let lists =
+        [("supersedes", record.supersedes), ("superseded by", record.superseded_by), ("declined", record.declined)];
+    whole.fields.extend(lists.into_iter().filter(|it| !it.1.is_empty()).map(|(name, list)| (name.into(), list.into())));
+    content.entries.iter_mut().for_each(|entry| entry.mark(Mark::Kind(brain_decisions::KIND)));
 }
 
 pub fn document(reader: &Reader, format: Format, bytes: &[u8]) -> Result<Document, LeftOut> {

@@ -112,9 +112,8 @@ impl Brain {
 
     /// The path to show for a file that the user named, and its text.
     fn named_file(&self, file: &std::path::Path) -> Result<(String, String)> {
-        let places = [&self.host().working_folder, self.root()].map(|folder| folder.join(file));
-        let place = places.iter().find(|place| place.exists()).unwrap_or(&places[0]);
-        let bytes = std::fs::read(place).context(|| format!("cannot read {}", file.display()))?;
+        let place = self.named_place(file);
+        let bytes = std::fs::read(&place).context(|| format!("cannot read {}", file.display()))?;
         let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         if text.contains('\0') {
             return Err(Error::failed(format!("{} is not text", file.display())).hint("save it as Markdown, in UTF-8"));

@@ -1,0 +1,15 @@
+//! Decision records, as MADR, adr-tools, log4brains and people write them.
+//!
+//! [`Record::read`] tells whether a file is one, and what it says of itself. A [`Style`] writes the next record like
+//! the last. Nothing here opens a file.
+
+mod name;
+mod record;
+mod style;
+
+pub use name::{may_be_record, names, slug};
+pub use record::{Record, Status};
+pub use style::{Draft, Style};
+
+/// The kind of a record's node in the graph.
+pub const KIND: &str = "decision";

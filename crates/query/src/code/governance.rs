@@ -1,0 +1,48 @@
+//! A decision record governs the code that it links to or names, with all that is within that code.
+
+use brain_base::Result;
+use rustc_hash::FxHashSet;
+
+use super::Symbol;
+use super::mentions::Mention;
+use crate::graph::MENTIONS;
+use crate::{Edge, Graph, Vertex};
+
+pub(crate) const GOVERNS: &str = "governs";
+
+impl Graph<'_> {
+    /// Gives the edges from records to code their own relation.
+    pub(crate) fn name_governance(&self, mut edges: Vec<Edge>) -> Result<Vec<Edge>> {
+        for edge in edges.iter_mut().filter(|edge| matches!(edge.relation, MENTIONS | "links_to")) {
+            let is_from_record = self.standing(edge.evidence.item)?.is_some();
+            if is_from_record && (matches!(edge.target, Vertex::Folder(_)) || self.symbol(&edge.target)?.is_some()) {
+                (edge.relation, edge.source) = (GOVERNS, Vertex::Node(edge.evidence.item.node()));
+            }
+        }
+        Ok(edges)
+    }
+
+    /// One edge from each record that governs any of these symbols or what holds them. Those that stand come first.
+    pub(super) fn governing(&self, symbols: &[Symbol]) -> Result<Vec<Edge>> {
+        if !self.has_decisions()? {
+            return Ok(Vec::new());
+        }
+        let (mut seen, mut edges) = (FxHashSet::default(), Vec::new());
+        let subjects = symbols.iter().cloned().chain(symbols.iter().flat_map(Symbol::around));
+        let subjects = Vec::from_iter(subjects.filter(|symbol| seen.insert(symbol.vertex())));
+        for file in subjects.iter().filter(|symbol| symbol.is_file()) {
+            edges.extend(self.links_to(&file.vertex())?);
+            for folder in file.path().match_indices('/').map(|(end, _)| Vertex::Folder(file.path()[..end].to_owned())) {
+                if seen.insert(folder.clone()) {
+                    edges.extend(self.links_to(&folder)?);
+                }
+            }
+        }
+        edges.extend(self.symbols().mentions_of(&subjects)?.iter().map(Mention::edge));
+        let mut edges = self.name_governance(edges)?;
+        edges.retain(|edge| edge.relation == GOVERNS && seen.contains(&edge.target));
+        let mut edges = self.first_of_each_source(edges)?;
+        edges.sort_by_cached_key(|edge| self.standing(edge.evidence.item).ok().flatten().and_then(|it| it.outdated()));
+        Ok(edges)
+    }
+}

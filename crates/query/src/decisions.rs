@@ -1,0 +1,139 @@
+//! Decision records: which there are, and which still hold.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use brain_base::Result;
+use brain_decisions::{KIND, Status, names};
+use brain_index::{ItemId, Mark, Node};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::code::{self, Governed};
+use crate::{Citation, Evidence, Graph};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Decision {
+    pub title: String,
+    #[serde(flatten)]
+    pub citation: Citation,
+    pub status: &'static str,
+    pub date: Option<String>,
+    /// Paths, or the words of the record if they lead to no other.
+    pub superseded_by: Vec<String>,
+    pub declined: Vec<String>,
+    pub governs: Vec<Governed>,
+}
+
+/// Where a record stands, by its own word and that of the others.
+pub(crate) struct Standing {
+    pub node: Rc<Node>,
+    pub path: String,
+    pub status: Status,
+    pub superseded_by: Vec<String>,
+}
+
+pub(crate) type Standings = BTreeMap<ItemId, Standing>;
+
+/// All records in order of path. Those that hold are compared with their code, in the repository around `root`.
+pub fn decisions(graph: &Graph, root: &Path) -> Result<Vec<Decision>> {
+    let mut decisions = Vec::new();
+    for (&item, standing) in graph.standings()? {
+        let governs = code::governed(graph, item, Some(root).filter(|_| standing.outdated().is_none()))?;
+        decisions.push(Decision { governs, ..graph.decision(standing)? });
+    }
+    decisions.sort_by(|a, b| a.citation.cmp(&b.citation));
+    Ok(decisions)
+}
+
+impl Standing {
+    pub fn outdated(&self) -> Option<&'static str> {
+        (!matches!(self.status, Status::Accepted | Status::Proposed)).then(|| self.status.as_str())
+    }
+}
+
+impl Graph<'_> {
+    /// One line for each cited record that no longer holds.
+    pub fn outdated_citations(&self) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for item in self.cited()? {
+            let Some(standing) = self.standing(item.id)? else { continue };
+            let by = if standing.superseded_by.is_empty() { "" } else { " by " };
+            lines.extend(
+                standing.outdated().map(|it| format!("{} is {it}{by}{}", item.path, standing.superseded_by.join(", "))),
+            );
+        }
+        lines.sort_unstable();
+        Ok(lines)
+    }
+
+    /// None if the item is no decision record.
+    pub(crate) fn standing(&self, item: ItemId) -> Result<Option<&Standing>> {
+        let file = self.item(item)?;
+        let may_be = file.status == brain_index::Status::Indexed && brain_decisions::may_be_record(&file.path);
+        Ok(if may_be && self.node(item.node())?.kind == KIND { self.standings()?.get(&item) } else { None })
+    }
+
+    pub(crate) fn has_decisions(&self) -> Result<bool> {
+        self.snapshot().text().has_mark(Mark::Kind(KIND))
+    }
+
+    /// Without its code.
+    pub(crate) fn decision(&self, standing: &Standing) -> Result<Decision> {
+        let node = &standing.node;
+        Ok(Decision {
+            title: node.title.clone(),
+            citation: self.cite(&Evidence { item: node.id.item(), line: node.line, place: None })?,
+            status: standing.status.as_str(),
+            date: texts(node, "date").pop(),
+            superseded_by: standing.superseded_by.clone(),
+            declined: texts(node, "declined"),
+            governs: Vec::new(),
+        })
+    }
+
+    fn standings(&self) -> Result<&Standings> {
+        if let Some(standings) = self.standings.get() {
+            return Ok(standings);
+        }
+        let (text, mut all) = (self.snapshot().text(), Standings::new());
+        for item in text.marked(Mark::Kind(KIND), usize::MAX)?.into_iter().map(|entry| text.passage(entry).item()) {
+            let (node, path) = (self.node(item.node())?, self.item(item)?.path.clone());
+            let status = Status::ALL.into_iter().find(|it| texts(&node, "status") == [it.as_str()]).unwrap_or_default();
+            all.extend(
+                (node.kind == KIND).then_some((item, Standing { node, path, status, superseded_by: Vec::new() })),
+            );
+        }
+        let named = |by: &Standing, name: &str| {
+            all.iter().find(|(_, it)| it.path != by.path && names(name, &by.path, &it.path))
+        };
+        let mut successions = Vec::new();
+        for (&item, record) in &all {
+            for name in texts(&record.node, "superseded by") {
+                successions.push((item, named(record, &name).map_or(name, |(_, new)| new.path.clone())));
+            }
+            // A proposal supersedes nothing yet.
+            if !matches!(record.status, Status::Proposed | Status::Rejected) {
+                let old = texts(&record.node, "supersedes").into_iter().filter_map(|name| named(record, &name));
+                successions.extend(old.map(|(&old, _)| (old, record.path.clone())));
+            }
+        }
+        successions.sort_unstable();
+        successions.dedup();
+        for (old, new) in successions {
+            all.entry(old)
+                .and_modify(|old| old.status = Status::Superseded)
+                .and_modify(|old| old.superseded_by.push(new));
+        }
+        Ok(self.standings.get_or_init(|| all))
+    }
+}
+
+fn texts(node: &Node, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map(str::to_owned).or_else(|| Some(value.as_u64()?.to_string()));
+    match node.fields.get(field) {
+        Some(Value::Array(values)) => values.iter().filter_map(text).collect(),
+        value => value.and_then(text).into_iter().collect(),
+    }
+}
