@@ -128,7 +128,7 @@ impl Brainstorm {
 
     /// The commitments that no later one reverses.
     pub fn standing(&self) -> impl Iterator<Item = &Entry> {
-        self.commitments.entries.iter().filter(|commitment| commitment.ids(Field::ReversedBy).next().is_none())
+        self.commitments.entries.iter().filter(|commitment| !commitment.is_reversed())
     }
 
     pub fn state_of(&self, fork: &Entry) -> ForkState {

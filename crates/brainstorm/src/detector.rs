@@ -4,7 +4,9 @@ use brain_base::{Finding, Result};
 
 use crate::schema::{Field, Holds, KINDS, MANIFEST, REVISIT, STATE, SURFACE, THESIS};
 use crate::sheet::{damage, is_blank};
-use crate::{Brainstorm, Brainstorms, Entry, ForkState, Gate, Id, Parking, Rule, Sheet, Stage, Value, thesis};
+use crate::{
+    Brainstorm, Brainstorms, Entry, ForkState, Gate, Id, Parking, Rule, Sheet, Stage, Value, markdown, thesis,
+};
 
 impl Brainstorms {
     /// What blocks this gate as errors, and what will block a later one as warnings. The project as a whole is looked
@@ -54,6 +56,13 @@ impl Brainstorm {
             missing.map(|name| Rule::FileMissing.at(&self.file(name), 1, "it does not exist")).collect();
         findings.extend(damage(&self.file(THESIS), &self.thesis.source));
         findings.extend(damage(&self.file(STATE), &self.state));
+        for section in markdown::sections(&self.state) {
+            if !["anchor", "aspects"].contains(&&*section.title.to_lowercase()) {
+                let finding =
+                    Rule::TextLoose.at(&self.file(STATE), section.line, "the harvest has no place for this section");
+                findings.push(finding.fix("move it into the thesis or a fragment"));
+            }
+        }
         if self.files_under("basis/").next().is_none() {
             findings.push(Rule::BasisMissing.at(&self.file("basis"), 1, "nothing says what this started from"));
         }

@@ -164,5 +164,12 @@ fn path_from(folder: &Path, file: &Path) -> String {
 
 /// What editors and systems leave behind.
 fn is_litter(path: &str) -> bool {
-    path.split('/').any(|step| step.starts_with('.') || step == "Thumbs.db") || path.ends_with('~')
+    let name = path.rsplit('/').next().unwrap_or(path);
+    // A fragment may be meant for a place such as `.github/`.
+    let is_hidden = !path.starts_with("fragments/") && path.split('/').any(|step| step.starts_with('.'));
+    is_hidden
+        || [".gitkeep", ".DS_Store", "Thumbs.db"].contains(&name)
+        || name.starts_with(".#")
+        || name.ends_with('~')
+        || name.ends_with(".swp")
 }

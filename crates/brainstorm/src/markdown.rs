@@ -62,6 +62,14 @@ pub fn moved(text: &str, from: &str, to: &str) -> String {
     spliced(text, addresses(text).into_iter().filter_map(edit).collect())
 }
 
+/// With each link's label in place of the link.
+pub fn unlinked(text: &str) -> String {
+    let links = Parser::new(text).into_offset_iter().filter(|it| matches!(it.0, Event::Start(Tag::Link { .. })));
+    let label =
+        |range: Range<usize>| Some((range.clone(), text[range].strip_prefix('[')?.rsplit_once("](")?.0.to_owned()));
+    spliced(text, links.filter_map(|it| label(it.1)).collect())
+}
+
 /// The address of a path of the project, for a file in the folder `from`.
 pub fn address(from: &str, path: &str) -> String {
     utf8_percent_encode(&relative(from, path), IN_LINK).to_string()

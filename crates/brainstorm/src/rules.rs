@@ -67,7 +67,7 @@ rules! {
     ApprovalMissing "approval-missing" Some(Move), "No person has approved this manifest", "`brain brainstorm stop` asks; a person runs `brain approve` in their own terminal; then stop again";
     ApprovalLapsed "approval-lapsed" Some(Move), "The manifest or a target changed after the approval", "a person has to run `brain approve` again";
     ManifestRejected "manifest-rejected" Some(Move), "A person rejected this manifest", "change what they asked for, then stop again";
-    HarvestIncomplete "harvest-incomplete" Some(Move), "Something that matters lives only in the folder", "copy it into one of the files that manifest.md lists";
+    HarvestIncomplete "harvest-incomplete" Some(Manifest), "Something that matters lives only in the folder", "put it into a fragment or, once the harvest is applied, into a file that manifest.md lists";
 }
 
 impl Rule {

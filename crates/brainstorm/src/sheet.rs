@@ -64,6 +64,10 @@ impl Entry {
         self.values(field).flat_map(|value| Id::all_in(&value.text))
     }
 
+    pub fn is_reversed(&self) -> bool {
+        self.ids(Field::ReversedBy).next().is_some()
+    }
+
     /// The parts of a field that is a list.
     pub fn items(&self, field: Field) -> impl Iterator<Item = &str> {
         let parts = self.values(field).flat_map(|value| value.text.split([',', '\n']));

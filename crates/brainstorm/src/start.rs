@@ -98,12 +98,12 @@ fn read(file: &Path, size: &mut u64) -> Result<Vec<u8>> {
     std::fs::read(file).context(attempt)
 }
 
-/// The first paragraph of prose.
+/// The first paragraph of prose. Its links would lead nowhere from here.
 fn opening(name: &str, bytes: &[u8]) -> Option<String> {
     let is_prose = (name.ends_with(".md") || name.ends_with(".txt")) && !name.contains("/ops/");
     let text = markdown::uncommented(&text::decode(Some(bytes).filter(|_| is_prose)?).replace("\r\n", "\n"));
     let paragraph = text.split("\n\n").find(|paragraph| paragraph.starts_with(char::is_alphanumeric))?;
-    Some(text::shorten(paragraph, LONGEST_ANCHOR))
+    Some(text::shorten(&markdown::unlinked(paragraph), LONGEST_ANCHOR))
 }
 
 fn state(topic: &str, today: &str, anchor: &str) -> String {

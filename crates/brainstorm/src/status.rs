@@ -87,7 +87,7 @@ impl Brainstorm {
         let _ = writeln!(text, "\n> The thesis is {}.", self.freshness());
         let (open, closed): (Vec<_>, Vec<_>) =
             self.forks.entries.iter().partition(|it| self.state_of(it) == ForkState::Open);
-        let reversed = self.commitments.entries.iter().filter(|it| it.has(Field::ReversedBy));
+        let reversed = self.commitments.entries.iter().filter(|it| it.is_reversed());
         let dropped = self.captures.entries.iter().filter(|it| it.has(Field::Dropped));
         for (title, entries) in [
             ("Open forks", open),

@@ -1,1 +1,7 @@
+//! Brainstorms in real folders.
 
+mod support;
+
+mod editing;
+mod harvest;
+mod rules;

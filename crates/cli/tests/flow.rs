@@ -25,7 +25,7 @@ os.dup2(hold, 0)
 sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[2:], read)))
 "#;
 
-fn at_terminal(brain: &Folder, typed: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Run {
+pub fn at_terminal(brain: &Folder, typed: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Run {
     let inner = brain.command(arguments);
     let mut typist = Command::new("python3");
     typist.args(["-c", TYPIST, typed]).arg(inner.get_program()).args(arguments).current_dir(&brain.root).env_clear();
@@ -42,7 +42,7 @@ fn waiting_for_approval() -> Folder {
     brain
 }
 
-fn hook(brain: &Folder, event: Value) -> String {
+pub fn hook(brain: &Folder, event: Value) -> String {
     let file = brain.home.join("payload");
     std::fs::write(&file, event.to_string()).expect("a payload");
     Run::of(brain.command(&["hook"]).stdin(File::open(file).expect("it"))).stdout

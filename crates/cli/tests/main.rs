@@ -5,6 +5,7 @@ mod support;
 
 mod affected;
 mod app;
+mod brainstorm;
 mod changes;
 mod code;
 mod connect;

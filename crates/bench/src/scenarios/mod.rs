@@ -2,6 +2,7 @@
 
 mod agents;
 mod brains;
+mod brainstorm;
 mod code;
 mod documents;
 mod flow;
@@ -36,5 +37,10 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "code", about: "1,000 Python files, or --corpus, beside codegraph", run: code::beside_codegraph },
     Scenario { name: "much-code", about: "10,000 Python files", run: code::at_scale },
     Scenario { name: "flow", about: "status and hooks with 100 and 1,000 sprints", run: flow::status_and_hooks },
+    Scenario {
+        name: "brainstorm",
+        about: "a capture and a check, among 1,000 and 10,000",
+        run: brainstorm::capture_and_check,
+    },
     Scenario { name: "script", about: "100,000 and 1,000,000 JSON lines from a script", run: brains::script },
 ];

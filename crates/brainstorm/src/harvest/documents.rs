@@ -22,6 +22,13 @@ pub fn plan(brainstorm: &Brainstorm, places: &Places) -> String {
     let here = folder(&places.plan);
     let mut text = moved(&brainstorm.thesis.text, &brainstorm.path, here) + "\n";
     let record = |id: &Id| places.records.get(id).map_or(id.to_string(), |path| link(&id.to_string(), here, path));
+    let noted = brainstorm.aspects.iter().filter(|aspect| !aspect.note.is_empty());
+    let notes: String = noted.map(|aspect| format!("- {}: {}\n", aspect.name, aspect.note)).collect();
+    for (title, body) in [("Starting point", &brainstorm.anchor), ("Aspects", &notes)] {
+        if !body.is_empty() {
+            let _ = writeln!(text, "\n## {title}\n\n{}", moved(body.trim_end(), &brainstorm.path, here));
+        }
+    }
     if !brainstorm.commitments.entries.is_empty() {
         text += "\n## Decisions\n\n";
     }

@@ -1,15 +1,14 @@
 //! The manifest: where each thing goes, and the exact change. Building it writes nothing.
 
-use std::collections::BTreeMap;
-
 use brain_base::{Finding, Result, text};
 use brain_decisions::{Record, names};
 use brain_journal::{Change, Part, Request, digest, within};
 use serde::Serialize;
 
+use super::SUBJECT;
 use super::documents::{self, Places};
 use super::fragments::{self, Mode};
-use super::{SUBJECT, uselessness};
+use super::uselessness::{self, Files};
 use crate::schema::{Field, MANIFEST, THESIS};
 use crate::{Brainstorm, Brainstorms, Entry, ForkState, HISTORY, OPEN, Rule, SUFFIX, markdown, with_endings_of};
 
@@ -54,7 +53,7 @@ struct Planner<'a> {
     routes: Vec<Route>,
     findings: Vec<Finding>,
     /// What each target will hold.
-    outputs: BTreeMap<String, Vec<u8>>,
+    outputs: Files,
 }
 
 /// What is routed, and the file and line to blame if it cannot be.
@@ -62,16 +61,14 @@ struct Origin<'a>(String, &'a str, usize);
 
 impl Brainstorms {
     pub(super) fn plan(&self, brainstorm: &Brainstorm) -> Result<Manifest> {
-        let mut planner = Planner {
-            brainstorms: self,
-            brainstorm,
-            routes: Vec::new(),
-            findings: Vec::new(),
-            outputs: BTreeMap::new(),
-        };
+        let mut planner =
+            Planner { brainstorms: self, brainstorm, routes: Vec::new(), findings: Vec::new(), outputs: Files::new() };
         planner.route_thinking()?;
         planner.route_fragments()?;
         let Planner { routes, mut findings, outputs, .. } = planner;
+        if findings.is_empty() {
+            findings = self.left_behind(brainstorm, &outputs)?;
+        }
         findings.extend(uselessness::links_back(self, brainstorm, &outputs)?);
 
         let (mut change, mut bound) = (Change::default(), String::new());

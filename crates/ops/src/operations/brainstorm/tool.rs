@@ -14,6 +14,7 @@ use crate::{Answer, Brain, Operation};
 pub struct BrainstormTool {
     /// By default status
     action: Action,
+    /// Its name
     topic: Option<String>,
     /// The dump, remark, question, answer, decision, option, thesis, twin's task or result
     text: Option<String>,

@@ -1,0 +1,41 @@
+//! What a capture and a check cost in a long brainstorm.
+
+use std::fs::File;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::bench::{Bench, append, row, write};
+use crate::cost::Cost;
+
+const REMARK: &str = "The accountant says that tax is rounded once for the whole invoice, but refunds must mirror the \
+    lines that they undo, or the ledger is out by a cent.";
+
+pub fn capture_and_check(bench: &Bench) -> Result<()> {
+    for captures in [1000, 10_000] {
+        let root = bench.folder(&captures.to_string())?;
+        let run = |arguments: &[&str]| Cost::of(&mut bench.brain(&root, &[&["brainstorm"], arguments].concat()));
+        run(&["start", "billing", "--dump", REMARK])?;
+        let folder = root.join("docs/research/billing-brainstorm");
+        let fork = |number| format!("\n## Q{number} — Where?\n\n- **Closes when:** {REMARK}\n");
+        append(&folder.join("forks.md"), &String::from_iter((1..=captures / 20).map(fork)))?;
+        let capture = |number: usize| {
+            let fork = number.div_ceil(20);
+            format!("\n## C{number} — user, 2027-01-02T10:00:00Z\n\n> {REMARK}\n\n- **Distilled:** Q{fork}\n")
+        };
+        append(&folder.join("ops/capture.md"), &String::from_iter((1..=captures).map(capture)))?;
+
+        row(&format!("{captures}: check"), Cost::median(51, |_| run(&["check", "billing"]))?);
+        row(&format!("{captures}: capture"), Cost::median(51, |_| run(&["capture", "billing", REMARK]))?);
+        let payload = bench.folder("payloads")?.join("event.json");
+        let overhear = |round| {
+            write(
+                &payload,
+                json!({"hook_event_name": "UserPromptSubmit", "prompt": format!("{round}: {REMARK}")}).to_string(),
+            )?;
+            Cost::of(bench.brain(&root, &["hook"]).stdin(File::open(&payload)?))
+        };
+        row(&format!("{captures}: capture by the hook"), Cost::median(51, overhear)?);
+    }
+    Ok(())
+}
