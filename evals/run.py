@@ -73,7 +73,8 @@ class Project:
                 self.brain("brainstorm", "capture", TOPIC, words, "--by", speaker)
 
     def read(self, path: str) -> str:
-        return (self.root / path).read_text()
+        file = self.root / path
+        return file.read_text() if file.exists() else ""
 
     def faults(self, case: Case) -> list[str]:
         findings = self.brain("brainstorm", "check", TOPIC, "--gate", "manifest", check=False)["findings"]
