@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use brain_ops::operations::brainstorm::BrainstormAction;
+use brain_ops::operations::canvas::CanvasAction;
 use brain_ops::operations::{
     Affected, Changes, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search, Split, Sql, Status,
 };
@@ -78,6 +79,9 @@ pub enum Command {
     Changes(Changes),
     /// Remove a person from the index and the history, and keep them out
     Erase(Erase),
+    /// Make, edit, check and draw Archon canvases
+    #[command(subcommand)]
+    Canvas(CanvasAction),
     /// Print the whole graph
     Export(Export),
     #[command(flatten)]

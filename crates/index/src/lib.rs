@@ -25,6 +25,7 @@ pub use store::{
     Status, Totals,
 };
 pub use sync::{
-    Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, serve_as_worker, sync, try_sync,
+    Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, is_on_canvas, serve_as_worker, sync,
+    try_sync,
 };
 pub use text::{Entry, Field, Mark, TextIndex};

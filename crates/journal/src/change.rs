@@ -13,6 +13,8 @@ use crate::{Writer, create_folder};
 
 const VERSION: u32 = 1;
 
+type WriteFile = fn(&Path, &[u8]) -> Result<()>;
+
 /// Each file's content before and after. Building one reads the files and writes nothing.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
@@ -138,8 +140,18 @@ impl Writer<'_> {
         self.apply_with(change, |_| {})
     }
 
+    /// Does not wait for the disk to take each new file, which costs milliseconds. For many files that can be made again:
+    /// the change is still whole if the process is killed, but a power cut soon after may lose some of them.
+    pub fn apply_unflushed(&self, change: &Change) -> Result<()> {
+        self.apply_by(change, create, |_| {})
+    }
+
     /// Calls `progress` before each file is touched.
     pub fn apply_with(&self, change: &Change, progress: impl FnMut(&str)) -> Result<()> {
+        self.apply_by(change, replace, progress)
+    }
+
+    fn apply_by(&self, change: &Change, write: WriteFile, progress: impl FnMut(&str)) -> Result<()> {
         let root = &self.journal.root;
         for (path, edit) in &change.edits {
             if on_disk(root, path)? != edit.before {
@@ -149,9 +161,9 @@ impl Writer<'_> {
         }
         let saved = serde_json::to_vec(change).map_err(|error| Error::failed(error.to_string()))?;
         files::write_atomically(&self.pending(), &saved)?;
-        let outcome = carry_out(root, change, progress);
+        let outcome = carry_out(root, change, write, progress);
         if outcome.is_err() {
-            carry_out(root, &change.reversed(), |_| {})?;
+            carry_out(root, &change.reversed(), replace, |_| {})?;
         }
         fs::remove_file(self.pending())?;
         outcome
@@ -174,7 +186,7 @@ impl Writer<'_> {
                     .hint("move that file aside and run the command again"));
             }
         }
-        carry_out(root, &change, |_| {})?;
+        carry_out(root, &change, replace, |_| {})?;
         Ok(fs::remove_file(pending)?)
     }
 
@@ -184,15 +196,15 @@ impl Writer<'_> {
 }
 
 /// Can be repeated. Files are written before any is removed, so that a move never leaves content nowhere.
-fn carry_out(root: &Path, change: &Change, mut progress: impl FnMut(&str)) -> Result<()> {
+fn carry_out(root: &Path, change: &Change, write: WriteFile, mut progress: impl FnMut(&str)) -> Result<()> {
     let (writes, removals): (Vec<_>, Vec<_>) = change.edits.iter().partition(|(_, edit)| edit.after.is_some());
     for (path, edit) in writes.into_iter().chain(removals) {
         progress(path);
         let file = within(root, path)?;
         match &edit.after {
             after if on_disk(root, path)? == *after => {}
-            Some(Content::Text(text)) => replace(&file, text.as_bytes())?,
-            Some(Content::Bytes(bytes)) => replace(&file, bytes)?,
+            Some(Content::Text(text)) => write(&file, text.as_bytes())?,
+            Some(Content::Bytes(bytes)) => write(&file, bytes)?,
             None => fs::remove_file(&file).context(|| format!("cannot remove {path}"))?,
         }
         if edit.after.is_none() {
@@ -208,6 +220,19 @@ fn replace(file: &Path, content: &[u8]) -> Result<()> {
     let before = fs::metadata(file);
     files::write_atomically(file, content)?;
     before.map_or(Ok(()), |before| Ok(fs::set_permissions(file, before.permissions())?))
+}
+
+/// A file that is already there is still replaced with care.
+fn create(file: &Path, content: &[u8]) -> Result<()> {
+    if file.exists() {
+        return replace(file, content);
+    }
+    file.parent().map_or(Ok(()), create_folder)?;
+    let draft = file.with_file_name(".brain-draft");
+    let _ = fs::remove_file(&draft);
+    fs::write(&draft, content)
+        .and_then(|()| fs::rename(&draft, file))
+        .context(|| format!("cannot write {}", file.display()))
 }
 
 fn on_disk(root: &Path, path: &str) -> Result<Option<Content>> {

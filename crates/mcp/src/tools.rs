@@ -1,6 +1,7 @@
 //! Which operations are tools. Agents pay for this list in every conversation, so it is kept under 16 kB.
 
 use brain_ops::operations::brainstorm::BrainstormTool;
+use brain_ops::operations::canvas::CanvasTool;
 use brain_ops::operations::flow::FlowTool;
 use brain_ops::operations::{Affected, Changes, Decisions, Explain, Path, Read, Schema, Search, Sql, Status};
 
@@ -53,5 +54,11 @@ pub const TOOLS: &[Tool] = &[
          names each block and its fix. Only the user can approve.",
     )
     .writing(),
+    Tool::of::<CanvasTool>(
+        "canvas",
+        "Archon canvases in Docs/Brain; never write those files yourself. Node types: heading-text, body-text, post-it, \
+         image, memo, data-sheet. Connections: arrow, normal. Layout is automatic. `render` writes an SVG file.",
+    )
+    .overwriting(),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

@@ -5,6 +5,7 @@
 
 pub const SKILLS: &[Skill] = &[
     Skill::new("brain", include_str!("../skills/brain.md")),
+    Skill::new("brain-canvas", include_str!("../skills/brain-canvas.md")),
     Skill::new("brain-flow", include_str!("../skills/brain-flow.md")),
     Skill::new("brain-setup", include_str!("../skills/brain-setup.md")),
     Skill::new("brainstorm", include_str!("../skills/brainstorm.md")).with(&[

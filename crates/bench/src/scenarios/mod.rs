@@ -3,6 +3,7 @@
 mod agents;
 mod brains;
 mod brainstorm;
+mod canvas;
 mod code;
 mod documents;
 mod flow;
@@ -27,6 +28,7 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },
     Scenario { name: "mcp", about: "a warm MCP search of the same files, beside qmd", run: agents::mcp_beside_qmd },
+    Scenario { name: "canvas", about: "canvases of 50, 1,000 and 10,000 nodes", run: canvas::run },
     Scenario { name: "hook", about: "the hook that runs before an agent acts", run: agents::hook },
     Scenario {
         name: "documents",

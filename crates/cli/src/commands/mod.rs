@@ -3,6 +3,7 @@
 pub mod app;
 pub mod approve;
 mod brainstorm;
+mod canvas;
 pub mod connect;
 pub mod flow;
 pub mod hook;
@@ -38,6 +39,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         }
         Command::Changes(changes) => terminal.run(&changes),
         Command::Erase(erase) => terminal.run(&erase),
+        Command::Canvas(action) => canvas::run(&action, terminal),
         Command::Export(export) => self::export(&export, terminal),
         Command::Brainstorm(action) => brainstorm::run(*action, terminal),
         Command::Decisions(decisions) => terminal.run(&decisions),

@@ -13,6 +13,7 @@ use std::sync::mpsc;
 use brain_base::files::Lock;
 use brain_base::{LeftOut, Result};
 pub(crate) use content::{Content, terms};
+pub use kinds::is_on_canvas;
 use rayon::prelude::*;
 pub(crate) use read::{Outcome, Version};
 pub(crate) use records::stream_has_changed;

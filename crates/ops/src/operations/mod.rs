@@ -2,6 +2,7 @@
 
 mod affected;
 pub mod brainstorm;
+pub mod canvas;
 mod changes;
 mod decisions;
 mod entity;

@@ -45,7 +45,7 @@ pub struct Rows {
 }
 
 const DEFAULT_LIMIT: usize = 100;
-const DEFAULT_SECONDS: u64 = 10;
+pub(super) const DEFAULT_SECONDS: u64 = 10;
 /// A longer cell is shown whole, but does not widen its column.
 const WIDEST_COLUMN: usize = 48;
 

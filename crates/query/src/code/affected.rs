@@ -43,6 +43,9 @@ pub struct Dependent {
     pub relation: &'static str,
     /// The title of what it refers to.
     pub target: String,
+    /// The id of the changed or dependent thing that it was reached from.
+    #[serde(skip)]
+    pub target_id: String,
     pub evidence: Citation,
 }
 
@@ -198,7 +201,7 @@ fn by_file(tests: Vec<(&Symbol, usize)>) -> Vec<TestFile> {
 impl Dependent {
     pub(super) fn new(graph: &Graph, edge: &Edge, depth: usize, target: String) -> Result<Self> {
         let (node, evidence) = (graph.summary(&edge.source)?, graph.cite(&edge.evidence)?);
-        Ok(Self { node, depth, relation: edge.relation, target, evidence })
+        Ok(Self { node, depth, relation: edge.relation, target, target_id: graph.id(&edge.target)?, evidence })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which reader a file goes to. Each kind of file has a variant here and a module beside this one.
 
 mod attachments;
+mod canvas;
 mod code;
 mod documents;
 mod notes;
@@ -8,6 +9,7 @@ mod tables;
 
 use brain_base::{LeftOut, text};
 use brain_extract::secrets::{self, Syntax};
+pub use canvas::is_on_canvas;
 
 use super::Outcome;
 use super::read::Reader;
@@ -15,6 +17,7 @@ use crate::keys;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
+    Canvas(canvas::File),
     Code,
     Note(notes::Format),
     Document(brain_convert::Format),
@@ -30,6 +33,9 @@ impl Kind {
         if let Some(left_out) = brain_convert::unreadable(path) {
             return Err(left_out);
         }
+        if canvas::is_styles(path) {
+            return Err(skipped("only the colours and formulas of a canvas's data sheet"));
+        }
         Self::named(path).ok_or_else(|| unsupported(path))?.within_limit(size)
     }
 
@@ -44,6 +50,9 @@ impl Kind {
 
     /// The first kind that claims the name.
     fn named(path: &str) -> Option<Self> {
+        if let Some(file) = canvas::File::of(path) {
+            return Some(Self::Canvas(file));
+        }
         if code::is_source(path) {
             return Some(Self::Code);
         }
@@ -57,12 +66,13 @@ impl Kind {
         match self {
             Self::Document(format) => documents::largest_mb(format),
             Self::Table => tables::LARGEST_MB,
-            Self::Code | Self::Note(_) => 32,
+            Self::Canvas(_) | Self::Code | Self::Note(_) => 32,
         }
     }
 
     pub fn read(self, reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
         match self {
+            Self::Canvas(file) => canvas::read(reader, file, path, bytes).map(Outcome::from),
             Self::Code => code::read(reader, path, bytes).map(Outcome::from),
             Self::Note(format) => notes::read(reader, format, path, bytes).map(Outcome::from),
             Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),

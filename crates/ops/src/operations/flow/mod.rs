@@ -111,7 +111,7 @@ impl Brain {
     }
 
     /// The path to show for a file that the user named, and its text.
-    fn named_file(&self, file: &std::path::Path) -> Result<(String, String)> {
+    pub(crate) fn named_file(&self, file: &std::path::Path) -> Result<(String, String)> {
         let place = self.named_place(file);
         let bytes = std::fs::read(&place).context(|| format!("cannot read {}", file.display()))?;
         let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");

@@ -1,0 +1,62 @@
+//! Every rule that `validate` checks. Their ids are stable.
+
+use brain_base::{Finding, Severity};
+use strum::{Display, VariantArray};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rule {
+    FileUnreadable,
+    FileQuoting,
+    FileName,
+    FolderName,
+    FieldMissing,
+    IdFormat,
+    IdDuplicate,
+    Timestamp,
+    TooManyNodes,
+    NodeMissing,
+    NodeUnlisted,
+    NodeFileName,
+    NodeType,
+    NodeHeight,
+    NodePoints,
+    Overlap,
+    OffGrid,
+    Spacing,
+    ConnectionMissing,
+    ConnectionUnlisted,
+    ConnectionFileName,
+    ConnectionMismatch,
+    ConnectionDangling,
+    ConnectionPoint,
+    LineType,
+    NodeConnections,
+    GroupMember,
+    GroupColor,
+    SheetPath,
+    SheetMissing,
+    SheetTypes,
+    SheetStyles,
+    SheetUnused,
+    PartMissing,
+}
+
+impl Rule {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::OffGrid | Self::Spacing | Self::GroupColor | Self::SheetUnused | Self::PartMissing => {
+                Severity::Warning
+            }
+            _ => Severity::Error,
+        }
+    }
+
+    pub(crate) fn at(self, path: &str, message: impl Into<String>) -> Finding {
+        Finding::new(&self.to_string(), self.severity(), path, message)
+    }
+
+    pub fn found(self, finding: &Finding) -> bool {
+        finding.rule == self.to_string()
+    }
+}

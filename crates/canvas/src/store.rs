@@ -1,0 +1,300 @@
+//! The canvases of a project. Each change is read, made and written under the journal's lock, whole or not at all.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use brain_base::{Error, ErrorKind, Finding, Result};
+use brain_journal::{Change, Journal, Writer};
+use serde::Serialize;
+
+use crate::document::{Document, Lenient};
+use crate::model::Placement;
+use crate::read::{self, Stored};
+use crate::{Canvas, Checklist, Description, Edit, Pictures, Rule, file_name, listed, names, svg, write};
+
+#[derive(Debug, Clone)]
+pub struct Canvases {
+    journal: Journal,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub path: String,
+    pub nodes: usize,
+    pub connections: usize,
+    pub updated_at: Option<String>,
+    /// The file name of its overview, if it is a part.
+    pub part_of: Option<String>,
+    /// Why its file cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+/// A canvas as its files are now.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Outcome {
+    /// The canvas files, the overview first.
+    pub paths: Vec<String>,
+    pub findings: Vec<Finding>,
+    pub checklists: Vec<Checklist>,
+    /// What a repair put right, or would.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mended: Vec<Finding>,
+    /// How many files were written or removed, or would be.
+    pub changed: usize,
+    /// What happened without being asked for.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+/// The errors that an edit can live with or put right.
+const EDITABLE: [Rule; 4] = [Rule::Overlap, Rule::FileName, Rule::TooManyNodes, Rule::SheetStyles];
+
+/// A canvas is named by its name, its file name, or its path from the project's root.
+impl Canvases {
+    pub fn new(journal: Journal) -> Self {
+        Self { journal }
+    }
+
+    /// Every canvas file, each overview before its parts.
+    pub fn list(&self) -> Result<Vec<Listed>> {
+        let (folder, mut all) = (self.folder(), Vec::new());
+        for entry in fs::read_dir(brain_journal::within(self.root(), &folder)?).into_iter().flatten() {
+            let path = names::join(&folder, &entry?.file_name().to_string_lossy());
+            let Some(stem) = path.strip_suffix(".md") else { continue };
+            let (fields, fault) = match read::document(self.root(), &path) {
+                Ok(Document { fields, .. }) if read::is_canvas(&fields) => (fields, None),
+                Err(error) if self.root().join(format!("{stem}{}", names::NODES)).is_dir() => {
+                    (Default::default(), Some(error.message))
+                }
+                _ => continue,
+            };
+            let name = fields.text("name").unwrap_or_else(|| names::split(&path).1.to_owned());
+            let [nodes, connections] = ["node_ids", "connections"].map(|key| fields.items(key).len());
+            let [updated_at, part_of] = ["updated_at", "part_of"].map(|key| fields.text(key));
+            all.push(Listed { name, path, nodes, connections, updated_at, part_of, fault });
+        }
+        let family = |it: &Listed| it.part_of.clone().unwrap_or_else(|| names::split(&it.path).1.to_owned());
+        all.sort_by_cached_key(|it| (family(it), it.path.len(), it.path.clone()));
+        Ok(all)
+    }
+
+    /// The whole canvas, also when one of its parts is named.
+    pub fn open(&self, name: &str) -> Result<Canvas> {
+        Ok(readable(self.read(name)?)?.canvas)
+    }
+
+    /// One canvas file as a self-contained SVG document: a canvas, an overview or a part.
+    pub fn render(&self, name: &str, pictures: Pictures) -> Result<String> {
+        let mut canvas = readable(read::read(self.root(), &self.find(name)?)?)?.canvas;
+        canvas.remove_cards(|card| card.part > 0);
+        if canvas.cards.len() <= crate::MOST_CARDS {
+            canvas.lay_out();
+        }
+        Ok(svg::render(&canvas, self.root(), pictures))
+    }
+
+    /// Makes a canvas, or updates the one of this name in place.
+    pub fn create(&self, description: &Description) -> Result<Outcome> {
+        let (name, writer) = (names::checked(&description.name)?, self.journal.lock()?);
+        let (folder, now) = (self.folder(), (self.journal.now)().timestamp().to_string());
+        let path = names::join(&folder, &format!("{}.md", file_name(&name)));
+        let own = |it: Document| it.fields.text("name").as_ref() == Some(&name) && !it.fields.contains_key("part_of");
+        let old = match read::document(self.root(), &path).is_ok_and(own) {
+            true => editable(read::read(self.root(), &path)?)?,
+            false => Stored { folder, ..Stored::default() },
+        };
+        let mut canvas = old.canvas.clone();
+        if old.pages.is_empty() {
+            (canvas.id, canvas.name) = (names::id(&[&path, &now]), name);
+        } else if !canvas.takes(description) {
+            return Err(self.collision(&canvas.name, &path, &old.folder));
+        }
+        let notes = canvas.describe(description)?;
+        let mut outcome = self.save(&writer, canvas, &old)?;
+        outcome.notes.splice(..0, notes);
+        Ok(outcome)
+    }
+
+    /// Makes all of the edits or, if one fails, none.
+    pub fn edit(&self, name: &str, edits: Vec<Edit>) -> Result<Outcome> {
+        let writer = self.journal.lock()?;
+        let old = editable(self.read(name)?)?;
+        let mut canvas = old.canvas.clone();
+        let mut id = canvas.id_of(&[&(self.journal.now)().timestamp().to_string()]);
+        for edit in edits {
+            id = names::id(&[&id]);
+            while old.documents.contains_key(&id) {
+                id = names::id(&[&id]);
+            }
+            canvas.edit(edit, id.clone())?;
+        }
+        self.save(&writer, canvas, &old)
+    }
+
+    /// Checks a canvas file and, if it is an overview, its parts.
+    pub fn validate(&self, name: &str) -> Result<Outcome> {
+        Ok(read::read(self.root(), &self.find(name)?)?.into())
+    }
+
+    /// Mends what can be mended. A card moves only if it overlaps another.
+    pub fn repair(&self, name: &str, is_dry_run: bool) -> Result<Outcome> {
+        let writer = self.journal.lock()?;
+        let old = self.read(name)?;
+        if old.findings.iter().any(|finding| Rule::FileUnreadable.found(finding)) {
+            let notes =
+                vec!["nothing was changed: first mend each unreadable file by hand, or move it away".to_owned()];
+            return Ok(Outcome { notes, ..old.into() });
+        }
+        let mut canvas = old.canvas.clone();
+        let overlapping = Vec::from_iter(old.findings.iter().filter(|it| Rule::Overlap.found(it)).map(|it| &it.path));
+        for card in canvas.cards.iter_mut().filter(|card| overlapping.contains(&&old.documents[&card.id].path)) {
+            card.placement = Placement::Near;
+        }
+        let is_mendable = |it: &&Finding| it.is_error() && !Rule::SheetStyles.found(it) || Rule::PartMissing.found(it);
+        let mended = Vec::from_iter(old.findings.iter().filter(is_mendable).cloned());
+        if is_dry_run {
+            let changed = self.change(&mut canvas, &old)?.paths().count();
+            return Ok(Outcome { mended, changed, ..old.into() });
+        }
+        Ok(Outcome { mended, ..self.save(&writer, canvas, &old)? })
+    }
+
+    fn save(&self, writer: &Writer, mut canvas: Canvas, old: &Stored) -> Result<Outcome> {
+        let change = self.change(&mut canvas, old)?;
+        if old.pages.is_empty() {
+            writer.apply_unflushed(&change)?;
+        } else if !change.is_empty() {
+            writer.apply(&change)?;
+        }
+        let path = format!("{}.md", write::stem(&canvas, &old.folder, 0));
+        let mut outcome = Outcome { changed: change.paths().count(), ..read::read(self.root(), &path)?.into() };
+        let leaving: usize = canvas.pages().values().map(|page| page.leaving.len()).sum();
+        if outcome.paths.len() > 1 {
+            outcome.notes.push(format!(
+                "a canvas holds {} nodes, so this one is an overview of {} parts; connections between parts ({leaving}) \
+                 cannot be drawn, and each part lists its own in a sheet",
+                crate::MOST_CARDS,
+                outcome.paths.len() - 1
+            ));
+        }
+        Ok(outcome)
+    }
+
+    fn change(&self, canvas: &mut Canvas, old: &Stored) -> Result<Change> {
+        let root = self.root();
+        names::checked(&canvas.name)?;
+        let peopled =
+            |canvas: &Canvas| HashSet::<String>::from_iter(canvas.cards.iter().filter_map(|card| card.group.clone()));
+        let (before, after) = (peopled(&old.canvas), peopled(canvas));
+        canvas.groups.retain(|group| after.contains(&group.id) || !before.contains(&group.id));
+        canvas.split(&old.folder)?;
+        canvas.lay_out();
+
+        let files = write::files(canvas, old, (self.journal.now)().timestamp());
+        let owned: HashSet<_> = old.owned.iter().chain(old.strays.iter().map(|stray| &stray.path)).collect();
+        let (mut change, pages) = (Change::default(), canvas.pages());
+        let is_foreign = |path: &&String| !owned.contains(path) && root.join(path).exists();
+        let canvas_files =
+            Vec::from_iter(pages.keys().map(|part| format!("{}.md", write::stem(canvas, &old.folder, *part))));
+        if let Some(path) = canvas_files.iter().chain(files.keys()).find(is_foreign) {
+            return Err(self.collision(&canvas.name, path, &old.folder));
+        }
+        for stray in &old.strays {
+            let part = if pages.contains_key(&stray.part) { stray.part } else { 0 };
+            let path = write::stem(canvas, &old.folder, part) + &stray.ending;
+            if path != stray.path {
+                change.rename(root, &stray.path, &path)?;
+            }
+        }
+        old.owned.iter().filter(|path| !files.contains_key(*path)).try_for_each(|path| change.remove(root, path))?;
+        files.into_iter().try_for_each(|(path, bytes)| change.write(root, &path, bytes))?;
+        Ok(change)
+    }
+
+    fn collision(&self, name: &str, path: &str, folder: &str) -> Error {
+        let other = read::document(self.root(), path).ok().and_then(|document| document.fields.text("name"));
+        let holder = other.map_or_else(|| "already exists".to_owned(), |other| format!("holds the canvas \"{other}\""));
+        let spelt = name.replace('+', " plus").replace('#', " sharp").replace('&', "and");
+        let is_free = |name: &String| !self.root().join(folder).join(format!("{}.md", file_name(name))).exists();
+        let others =
+            Some(spelt).filter(|spelt| spelt != name).into_iter().chain((2..).map(|number| format!("{name} {number}")));
+        let suggestion = others.into_iter().find(is_free).unwrap_or_default();
+        Error::failed(format!("\"{name}\" would be written to {path}, which {holder}"))
+            .hint(format!("choose another name, such as \"{suggestion}\""))
+    }
+
+    /// Reads from the overview, if the file is one of its parts.
+    fn read(&self, name: &str) -> Result<Stored> {
+        let path = self.find(name)?;
+        let (folder, stem) = names::split(&path);
+        let fields = |path: &str| read::document(self.root(), path).ok().map(|document| document.fields);
+        let overview = fields(&path).and_then(|own| Some(names::join(folder, &format!("{}.md", own.text("part_of")?))));
+        let lists_it =
+            |overview: &String| fields(overview).is_some_and(|it| it.texts("parts").iter().any(|part| part == stem));
+        read::read(self.root(), overview.filter(lists_it).as_ref().unwrap_or(&path))
+    }
+
+    /// The path of its file.
+    pub fn find(&self, name: &str) -> Result<String> {
+        let folder = self.folder();
+        let guesses = [name.to_owned(), format!("{name}.md"), format!("{}.md", file_name(name))];
+        let path = Some(name.to_owned()).filter(|name| name.ends_with(".md"));
+        let mut paths = path.into_iter().chain(guesses.iter().map(|guess| names::join(&folder, guess)));
+        if let Some(path) = paths.find(|path| self.root().join(path).is_file()) {
+            return brain_journal::within(self.root(), &path).map(|_| path);
+        }
+        let all = self.list()?;
+        all.iter().find(|it| it.name == name).map(|it| it.path.clone()).ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, format!("there is no canvas \"{name}\"")).hint(match all.is_empty() {
+                true => "make one with `brain canvas create`".to_owned(),
+                false => format!("there are {}", listed(all.iter().map(|it| it.name.as_str()))),
+            })
+        })
+    }
+
+    /// `Docs/Brain`, spelt as the project already spells it: a second spelling would be the same folder on macOS.
+    fn folder(&self) -> String {
+        let spellings = |parent: &str, wanted: &str| {
+            let entries = fs::read_dir(self.root().join(parent)).into_iter().flatten().flatten();
+            let found = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            let mut found = Vec::from_iter(
+                found.filter(|name| name.eq_ignore_ascii_case(wanted)).map(|name| names::join(parent, &name)),
+            );
+            found.sort_unstable();
+            found
+        };
+        let docs = spellings("", "Docs");
+        let existing = docs.iter().flat_map(|docs| spellings(docs, "Brain")).next();
+        existing.unwrap_or_else(|| format!("{}/Brain", docs.first().map_or("Docs", String::as_str)))
+    }
+
+    fn root(&self) -> &Path {
+        &self.journal.root
+    }
+}
+
+impl From<Stored> for Outcome {
+    fn from(Stored { findings, checklists, .. }: Stored) -> Self {
+        let paths = checklists.iter().map(|checklist| checklist.path.clone()).collect();
+        Self { paths, findings, checklists, ..Self::default() }
+    }
+}
+
+fn readable(stored: Stored) -> Result<Stored> {
+    refuse(stored, |finding| Rule::FileUnreadable.found(finding))
+}
+
+fn editable(stored: Stored) -> Result<Stored> {
+    refuse(stored, |finding| finding.is_error() && !EDITABLE.iter().any(|rule| rule.found(finding)))
+}
+
+fn refuse(stored: Stored, is_fatal: impl Fn(&Finding) -> bool) -> Result<Stored> {
+    let Some(finding) = stored.findings.iter().find(|finding| is_fatal(finding)) else { return Ok(stored) };
+    Err(Error::failed(format!("{}: {}", finding.path, finding.message)).hint(match stored.pages.get(&0) {
+        Some(page) if !Rule::FileUnreadable.found(finding) => format!("run `brain canvas repair {}` first", page.path),
+        _ => "mend that file by hand, or restore it".to_owned(),
+    }))
+}

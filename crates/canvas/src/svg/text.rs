@@ -1,0 +1,109 @@
+//! SVG does not wrap text, so lines are broken here, by an estimate of Helvetica's widths.
+
+use std::fmt::Write;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub size: f64,
+    pub is_bold: bool,
+    pub color: &'static str,
+}
+
+impl Font {
+    pub fn line_height(self) -> f64 {
+        (self.size * 1.35).round()
+    }
+
+    pub fn width(self, text: &str) -> f64 {
+        let ems = |grapheme: &str| match grapheme.chars().next() {
+            _ if grapheme.width() > 1 => 1.1,
+            Some('i' | 'j' | 'l' | 'I' | 't' | 'f' | ' ' | '.' | ',' | ':' | ';' | '\'' | '/' | '|' | '!') => 0.3,
+            Some('r' | '(' | ')' | '-' | '"' | '[' | ']') => 0.36,
+            Some('m' | 'w' | 'M' | 'W' | '@' | '%' | '…' | '—' | '→' | '←') => 0.92,
+            Some(c) if c.is_uppercase() || !c.is_ascii() => 0.72,
+            _ => 0.57,
+        };
+        text.graphemes(true).map(ems).sum::<f64>() * self.size * if self.is_bold { 1.08 } else { 1.0 }
+    }
+
+    /// At most `most` lines. The last ends in an ellipsis if there is more.
+    pub fn wrap(self, text: &str, width: f64, most: usize) -> Vec<String> {
+        let mut lines = Vec::<String>::new();
+        for paragraph in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+            let mut line = String::new();
+            for word in paragraph.split_inclusive([' ', '\t', '/', '-']) {
+                let is_too_long = self.width(word) > width;
+                let pieces = if is_too_long { word.graphemes(true).collect() } else { vec![word] };
+                for piece in pieces {
+                    if !line.is_empty() && self.width(&line) + self.width(piece.trim_end()) > width {
+                        lines.push(std::mem::take(&mut line).trim_end().to_owned());
+                    }
+                    if lines.len() >= most {
+                        lines.last_mut().into_iter().for_each(|last| *last = self.fit(&format!("{last}…"), width));
+                        return lines;
+                    }
+                    line.push_str(piece);
+                }
+            }
+            lines.push(line);
+        }
+        lines
+    }
+
+    /// On one line, cut short if need be.
+    pub fn fit(self, text: &str, width: f64) -> String {
+        let text = Vec::from_iter(text.split_whitespace()).join(" ");
+        if self.width(&text) <= width {
+            return text;
+        }
+        let mut room = width - self.width("…");
+        let fits = |grapheme: &&str| {
+            room -= self.width(grapheme);
+            room >= 0.0
+        };
+        text.graphemes(true).take_while(fits).chain(["…"]).collect()
+    }
+
+    /// `y` is the baseline.
+    pub fn draw(self, text: &str, x: f64, y: f64, out: &mut String) {
+        self.draw_anchored(text, x, y, "start", out);
+    }
+
+    pub fn draw_anchored(self, text: &str, x: f64, y: f64, anchor: &str, out: &mut String) {
+        let Self { size, is_bold, color } = self;
+        let _ = write!(out, "<text x=\"{x:.0}\" y=\"{y:.0}\" font-size=\"{size}\" fill=\"{color}\"");
+        out.push_str(if is_bold { " font-weight=\"bold\"" } else { "" });
+        out.extend((anchor != "start").then(|| format!(" text-anchor=\"{anchor}\"")));
+        let _ = writeln!(out, ">{}</text>", escaped(text));
+    }
+}
+
+/// Without the commonest marks of Markdown.
+pub fn plain(markdown: &str) -> String {
+    let line = |line: &str| {
+        let line = line.trim();
+        let unmarked = line.trim_start_matches(['#', '>']).strip_prefix(' ').unwrap_or(line);
+        let item = unmarked.strip_prefix("- ").or_else(|| unmarked.strip_prefix("* "));
+        let mut line = item.map_or_else(|| unmarked.to_owned(), |item| format!("• {item}"));
+        while let Some((label, address, end)) = link(&line) {
+            line = [&line[..label], &line[label + 1..address], &line[end + 1..]].concat();
+        }
+        line.replace("**", "").replace('`', "") + "\n"
+    };
+    markdown[..markdown.floor_char_boundary(4000)].lines().filter(|line| !line.starts_with("```")).map(line).collect()
+}
+
+/// Where the `[`, `]` and `)` of the first link are.
+fn link(line: &str) -> Option<(usize, usize, usize)> {
+    let middle = line.find("](")?;
+    Some((line[..middle].rfind('[')?, middle, middle + line[middle..].find(')')?))
+}
+
+/// As text or an attribute's value, without the characters that XML forbids.
+pub fn escaped(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

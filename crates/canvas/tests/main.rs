@@ -1,0 +1,6 @@
+mod create;
+mod edit;
+mod exchange;
+mod layout;
+mod repair;
+mod support;

@@ -1,0 +1,119 @@
+use std::fs::File;
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Folder, Run, column};
+
+const PLAN: &str = "name: Shop\nnodes:\n  - {key: a, title: Counter, content: Oiled walnut, group: Furniture}\n  \
+    - {key: b, title: Costs, rows: [[item, eur], [skylight, 900]]}\nconnections: [{from: a, to: b}]\n";
+
+fn business() -> Folder {
+    Folder::synced(&[
+        ("plan.yaml", PLAN),
+        ("lease.md", "# Lease\n\nThe notice period is three months, as agreed with Ada Quill.\n"),
+        ("contacts.csv", "name,email,city\nAda Quill,ada@quill.example,Leeds\nBo Reed,bo@reed.example,York\n"),
+        ("app/price.py", "def net(x):\n    return x\n\ndef gross(x):\n    return net(x) * 1.2\n"),
+        ("app/till.py", "from app.price import gross\n\ndef ring(x):\n    return gross(x)\n"),
+    ])
+}
+
+/// Makes a canvas from the graph, and gives its description.
+fn drawn(brain: &Folder, arguments: &[&str]) -> Value {
+    let made = brain.json(&[&["canvas", "from"], arguments].concat());
+    assert_eq!(made["findings"], json!([]));
+    brain.json(&["canvas", "show", made["paths"][0].as_str().expect("a path"), "--description"])
+}
+
+fn arrows(description: &Value) -> Vec<String> {
+    let [from, to] = ["from", "to"].map(|end| column(&description["connections"], end));
+    from.iter().zip(to).map(|(from, to)| format!("{from} > {to}")).collect()
+}
+
+#[test]
+fn a_canvas_is_made_from_stdin_edited_and_checked() {
+    let brain = business();
+    let run =
+        Run::of(brain.command(&["canvas", "create", "-"]).stdin(File::open(brain.root.join("plan.yaml")).unwrap()));
+    assert!(run.stdout.starts_with("✓ VALIDATION CHECKLIST") && run.stdout.contains("shop_Nodes/ (contains 2 files)"));
+    brain.text(&["canvas", "add", "Shop", "Lamp", "--type", "post-it", "--content", "- brass"]);
+    brain.text(&["canvas", "move", "Shop", "lamp", "-1", "2"]);
+    brain.text(&["canvas", "connect", "Shop", "Lamp", "a", "--normal"]);
+    brain.text(&["canvas", "rename", "Docs/Brain/shop.md", "New shop"]);
+    let shown = brain.text(&["canvas", "show", "new-shop"]);
+    assert!(shown.contains("post-it at -1,2") && shown.contains("Lamp — Counter"), "{shown}");
+    assert_eq!(brain.run(&["canvas", "show", "Shop"]).status, 4);
+
+    std::fs::remove_dir_all(brain.root.join("Docs/Brain/new-shop_Connections")).unwrap();
+    let run = brain.run(&["canvas", "validate"]);
+    assert!(run.status == 1 && run.stdout.contains("[connection-missing]"), "{}", run.stdout);
+    brain.text(&["canvas", "repair", "New shop"]);
+    assert_eq!(brain.json(&["canvas", "list"])["canvases"][0]["connections"], 2);
+}
+
+#[test]
+fn what_is_on_a_canvas_is_in_the_graph() {
+    let brain = business();
+    brain.text(&["canvas", "create", "plan.yaml"]);
+    brain.sync();
+    for (word, kind) in [("walnut", "card"), ("furniture", "group"), ("skylight", "sheet")] {
+        let hit = &brain.json(&["search", word, "--path", "Docs"])["hits"][0];
+        assert_eq!(hit["kind"], kind, "{hit}");
+        assert!(!hit["text"].as_str().unwrap().contains("_id"), "{hit}");
+    }
+    let edges = brain.edges();
+    for (from, to) in [("shop.md#furniture", "Node_Body"), ("Node_Body", "Node_Data"), ("Node_Data", "Datasheet_")] {
+        let joins =
+            |edge: &String| edge.split_once(" links_to ").is_some_and(|(a, b)| a.contains(from) && b.contains(to));
+        assert!(edges.iter().any(joins), "{from}: {edges:#?}");
+    }
+    assert_eq!(column(&brain.json(&["schema"])["tables"], "name"), ["contacts"]);
+}
+
+#[test]
+fn canvases_of_the_graph_cite_their_sources_and_not_each_other() {
+    let brain = business();
+    let first = drawn(&brain, &["search", "notice period"]);
+    assert_eq!(first["nodes"][1]["source"].as_str().unwrap().split(':').next(), Some("lease.md"));
+    let customer = drawn(&brain, &["customer", "Ada Quill"]);
+    let sources = column(&customer["nodes"], "source").join(" ");
+    assert!(sources.contains("contacts.csv") && sources.contains("lease.md"), "{sources}");
+    brain.sync();
+    assert_eq!(drawn(&brain, &["search", "notice period"]), first);
+    assert_eq!(drawn(&brain, &["customer", "Ada Quill"]), customer);
+
+    assert_eq!(arrows(&drawn(&brain, &["module", "app/price.py"])), ["app/price.py#gross > app/price.py#net"]);
+    assert_eq!(arrows(&drawn(&brain, &["module", "app"])), ["app/till.py > app/price.py"]);
+    let affected = arrows(&drawn(&brain, &["affected", "net"]));
+    assert!(affected.contains(&"app/price.py#gross > app/till.py#ring".to_owned()), "{affected:?}");
+    let result = &drawn(&brain, &["sql", "SELECT city, count(*) AS n FROM contacts GROUP BY 1"])["nodes"][1];
+    assert_eq!(
+        (&result["rows"], &result["source"]),
+        (&json!([["city", "n"], ["Leeds", 1], ["York", 1]]), &json!("contacts.csv"))
+    );
+}
+
+#[test]
+fn a_sprint_runs_from_requirements_to_items() {
+    let brain = Folder::synced(&[("wanted.md", include_str!("../../flow/tests/fixtures/requirements.md"))]);
+    brain.text(&["flow", "start", "wanted.md"]);
+    let plan = brain.json(&["flow", "template", "plan"]);
+    brain.write(plan["path"].as_str().unwrap(), include_str!("../../flow/tests/fixtures/plan.md"));
+    let arrows = arrows(&drawn(&brain, &["sprint"]));
+    assert!(arrows.iter().any(|arrow| arrow.starts_with("requirement:") && arrow.contains("> item:")), "{arrows:?}");
+}
+
+#[test]
+fn an_agent_makes_edits_and_renders_a_canvas() {
+    let brain = business();
+    let mut client = Client::of(&brain);
+    let mut call = |arguments| client.call("canvas", arguments);
+    assert!(call(json!({"action": "create", "text": PLAN})).unwrap().contains("No overlaps"));
+    call(json!({"action": "edit", "name": "Shop", "text": [{"add": {"title": "Lamp"}}, {"remove": ["b"]}]})).unwrap();
+    let shown = call(json!({"action": "show", "name": "Shop"})).unwrap();
+    assert!(shown.contains("Lamp") && !shown.contains("Costs"), "{shown}");
+    assert_eq!(call(json!({"action": "render", "name": "Shop"})).unwrap(), "Wrote Docs/Brain/shop.svg\n");
+    assert!(call(json!({"action": "from", "text": "search notice period"})).unwrap().contains("search-notice-period"));
+    assert!(
+        call(json!({"action": "import", "text": "../outside.canvas"})).unwrap_err().contains("outside the project")
+    );
+}

@@ -1,0 +1,165 @@
+//! The files of Archon canvases. They are mostly ids and positions, so those lines are blanked. Each id becomes a label,
+//! and each reference to one a link.
+
+use brain_base::LeftOut;
+use brain_extract::secrets::Syntax;
+use brain_extract::{Document, Link, Part, Target};
+use serde_json::{Map, Value};
+
+use super::plain_text;
+use crate::keys;
+use crate::sync::Content;
+use crate::sync::read::Reader;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum File {
+    /// A Markdown file among canvases, which may be none.
+    Canvas,
+    Card,
+    Connection,
+    /// It is no table: its second row holds types, and its rows are often copies of a real table's.
+    Sheet,
+}
+
+type Fields = Map<String, Value>;
+
+/// Whether a path is that of a canvas, or of one of its cards, connections or sheets.
+pub fn is_on_canvas(path: &str) -> bool {
+    File::of(path).is_some()
+}
+
+impl File {
+    pub fn of(path: &str) -> Option<Self> {
+        let (folder, name) = (keys::folder(path), keys::file_name(path));
+        match (keys::file_name(folder), name.ends_with(".md")) {
+            (last, true) if last.ends_with("_Nodes") && name.starts_with("Node_") => Some(Self::Card),
+            (last, true) if last.ends_with("_Connections") && name.starts_with("Connection_") => Some(Self::Connection),
+            (last, false) if last.ends_with("_Datasheet") && name.ends_with(".csv") => Some(Self::Sheet),
+            (_, true) if keys::split_source(folder).1.eq_ignore_ascii_case("docs/brain") => Some(Self::Canvas),
+            _ => None,
+        }
+    }
+}
+
+pub fn is_styles(path: &str) -> bool {
+    path.ends_with(".styles.json") && keys::folder(path).ends_with("_Datasheet")
+}
+
+pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    let text = plain_text(reader, bytes, Syntax::Prose)?;
+    if file == File::Sheet {
+        let is_types = |line: &str| line.trim().split(',').all(|kind| matches!(kind, "Int" | "Double" | "String"));
+        let mut document = Document::plain(blanked(&text, |number, line| number != 1 || !is_types(line)));
+        (document.parts[0].kind, document.parts[0].title) =
+            ("sheet", format!("Sheet: {}", text.lines().next().unwrap_or_default()));
+        return Ok(Content::new(path, "canvas", document));
+    }
+    let whole = brain_extract::markdown(text);
+    let fields = &whole.parts[0].fields;
+    let Some(id) = text_of(fields, "id").filter(|_| file != File::Canvas || fields.contains_key("viewport_offset"))
+    else {
+        return Ok(Content::new(path, "markdown", whole));
+    };
+    let mut document = without_bookkeeping(&whole, fields);
+    document.labels.push((0, id.to_owned()));
+    let shown = ["type", "source", "image_url", "line_type"]
+        .iter()
+        .filter_map(|key| Some(((*key).to_owned(), fields.get(*key)?.clone())));
+    document.parts[0].fields = shown.collect();
+    if let Some(title) = text_of(fields, "title").or_else(|| text_of(fields, "name")) {
+        document.parts[0].title = brain_base::text::shorten(title, 200);
+    }
+    let offset = document.text.len() - document.text.trim_start().len();
+    let (kind, targets) = match file {
+        File::Canvas => ("canvas", add_groups(&mut document, fields)),
+        File::Card => ("card", card_targets(path, fields)),
+        _ => (
+            "connection",
+            ["start_node_id", "destination_node_id"].iter().filter_map(|end| label(fields.get(*end)?)).collect(),
+        ),
+    };
+    document.parts[0].kind = kind;
+    document.links.extend(targets.into_iter().map(|target| Link { offset, target }));
+    Ok(Content::new(path, "canvas", document))
+}
+
+/// Of the front matter only the names of groups stay, and a text that the body does not repeat. Lines keep their numbers.
+fn without_bookkeeping(whole: &Document, fields: &Fields) -> Document {
+    let closing = whole
+        .text
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| line.trim_end() == "---")
+        .nth(1)
+        .map_or(0, |(number, _)| number);
+    let body = blanked(&whole.text, |number, _| number > closing);
+    let is_unsaid =
+        |key: &&str| text_of(fields, key).is_some_and(|text| !text.split_whitespace().all(|word| body.contains(word)));
+    let unsaid =
+        Vec::from_iter(["title", "content", "label"].into_iter().filter(is_unsaid).map(|key| format!("{key}:")));
+    let is_kept = |line: &str| is_group_name(line) || unsaid.iter().any(|key| line.starts_with(key));
+    let text = blanked(&whole.text, |number, line| number > closing || is_kept(line));
+    // Blanking moved the body, but not its distance from the end.
+    let moved = |link: &Link| {
+        Some(Link { offset: (link.offset + text.len()).checked_sub(whole.text.len())?, target: link.target.clone() })
+    };
+    let links = whole.links.iter().filter_map(moved).collect();
+    Document { links, ..Document::plain(text) }
+}
+
+/// Makes each group a part that links to its cards. Returns the cards of no group.
+fn add_groups(document: &mut Document, fields: &Fields) -> Vec<Target> {
+    let lines =
+        document.text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+    let names = lines.filter(|(_, line)| is_group_name(line)).map(|(start, line)| start..start + line.len());
+    let mut loose = Vec::from_iter(items(fields, "node_ids").iter().filter_map(label));
+    for (group, range) in items(fields, "groups").iter().filter_map(Value::as_object).zip(names) {
+        let (title, head) = (text_of(group, "name").unwrap_or_default().to_owned(), range.start);
+        let mut anchor = brain_extract::slug(&title);
+        if anchor.is_empty() || document.parts.iter().any(|part| part.anchor == anchor) {
+            anchor = format!("{anchor}-{}", document.parts.len());
+        }
+        document.parts.push(Part { kind: "group", title, anchor, parent: Some(0), range, head, ..Part::default() });
+        for target in items(group, "node_ids").iter().filter_map(label) {
+            loose.retain(|other| *other != target);
+            document.links.push(Link { offset: head, target });
+        }
+    }
+    loose
+}
+
+/// The cards that it leads to, its sheet, and its source if that is a file.
+fn card_targets(path: &str, fields: &Fields) -> Vec<Target> {
+    let leads = |end: &&Value| end["role"] == "start" || end["line_type"] == "normal";
+    let cards = items(fields, "connections").iter().filter(leads).filter_map(|end| label(&end["connected_node_id"]));
+    let canvas = keys::file_name(keys::folder(path)).trim_end_matches("_Nodes");
+    let sheet = text_of(fields, "datasheet_file").map(|file| format!("../{canvas}_Datasheet/{file}"));
+    let source = text_of(fields, "source")
+        .filter(|source| !source.contains("://"))
+        .and_then(|source| source.split([':', ',']).next());
+    let source = source.filter(|file| keys::file_name(file).contains('.')).map(|file| format!("../../../{file}"));
+    cards.chain([sheet, source].into_iter().flatten().map(Target::Address)).collect()
+}
+
+fn blanked(text: &str, is_kept: impl Fn(usize, &str) -> bool) -> String {
+    text.split_inclusive('\n')
+        .enumerate()
+        .map(|(number, line)| if is_kept(number, line) { line } else { "\n" })
+        .collect()
+}
+
+fn is_group_name(line: &str) -> bool {
+    line.starts_with([' ', '-']) && line.trim_start_matches([' ', '-']).starts_with("name:")
+}
+
+fn text_of<'a>(fields: &'a Fields, key: &str) -> Option<&'a str> {
+    fields.get(key)?.as_str()
+}
+
+fn items<'a>(fields: &'a Fields, key: &str) -> &'a [Value] {
+    fields.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+fn label(id: &Value) -> Option<Target> {
+    Some(Target::Label(id.as_str()?.to_owned()))
+}
