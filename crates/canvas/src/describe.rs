@@ -41,14 +41,14 @@ impl Canvas {
         Ok(notes)
     }
 
-    /// Whether it is empty, or was made from a description, or has a card that this one names.
-    pub(crate) fn takes(&self, description: &Description) -> bool {
+    /// Whether it is empty, or has a card that the description names.
+    pub(crate) fn meets(&self, description: &Description) -> bool {
         let keys = description.nodes.iter().filter_map(|node| node.key.as_ref().or(node.title.as_ref()));
         let names: HashSet<_> = keys.flat_map(|key| [key.clone(), self.id_of(&["card", key])]).collect();
-        self.cards.is_empty() || self.cards.iter().any(|card| self.is_described(card) || names.contains(card.name()))
+        self.cards.is_empty() || self.cards.iter().any(|card| names.contains(card.name()))
     }
 
-    fn is_described(&self, card: &Card) -> bool {
+    pub(crate) fn is_described(&self, card: &Card) -> bool {
         card.id == self.id_of(&["card", card.name()])
     }
 

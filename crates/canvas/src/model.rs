@@ -140,7 +140,7 @@ pub struct Page<'a> {
 
 impl Canvas {
     /// Without the cards that only link its parts.
-    pub fn own_cards(&self) -> impl Iterator<Item = &Card> {
+    pub fn own_cards(&self) -> impl Iterator<Item = &Card> + Clone {
         self.cards.iter().filter(|card| !card.is_signpost())
     }
 

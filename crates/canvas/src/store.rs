@@ -98,6 +98,16 @@ impl Canvases {
 
     /// Makes a canvas, or updates the one of this name in place.
     pub fn create(&self, description: &Description) -> Result<Outcome> {
+        self.make(description, |old| old.meets(description) || old.cards.iter().any(|card| old.is_described(card)))
+    }
+
+    /// The same for a description that was derived from something else. It replaces no canvas that it has no card in
+    /// common with.
+    pub fn derive(&self, description: &Description) -> Result<Outcome> {
+        self.make(description, |old| old.meets(description))
+    }
+
+    fn make(&self, description: &Description, may_update: impl Fn(&Canvas) -> bool) -> Result<Outcome> {
         let (name, writer) = (names::checked(&description.name)?, self.journal.lock()?);
         let (folder, now) = (self.folder(), (self.journal.now)().timestamp().to_string());
         let path = names::join(&folder, &format!("{}.md", file_name(&name)));
@@ -109,7 +119,7 @@ impl Canvases {
         let mut canvas = old.canvas.clone();
         if old.pages.is_empty() {
             (canvas.id, canvas.name) = (names::id(&[&path, &now]), name);
-        } else if !canvas.takes(description) {
+        } else if !may_update(&canvas) {
             return Err(self.collision(&canvas.name, &path, &old.folder));
         }
         let notes = canvas.describe(description)?;

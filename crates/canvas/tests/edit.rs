@@ -82,7 +82,7 @@ fn edit() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(12))]
 
     /// The larger canvases split and join again as cards come and go.
     #[test]

@@ -43,7 +43,8 @@ fn an_export_comes_back_with_its_cards_groups_and_connections() {
     let (text, losses) = export(&before);
     assert!(losses.iter().any(|loss| loss.contains("Markdown table")) && text.contains("| rent | 900 |"));
     assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["edges"][1]["toEnd"], "none");
-    project.canvases.create(&import("Back", &text).unwrap().0).unwrap();
+    assert!(project.canvases.derive(&import(NAME, "{}").unwrap().0).is_err());
+    project.canvases.derive(&import("Back", &text).unwrap().0).unwrap();
     let after = project.open("Back");
     for old in before.cards.iter().filter(|card| card.sheet.is_none()) {
         let new = card(&after, &old.title);

@@ -5,19 +5,41 @@ use super::Cluster;
 /// In rows. A column that would be taller goes on in the next.
 const TALLEST: i32 = 12;
 
-pub fn assign(cluster: &Cluster) -> Vec<i32> {
-    let count = cluster.heights.len();
+/// The narrowest choice and, if it differs, one in which groups follow each other.
+pub fn choices(cluster: &Cluster) -> Vec<Vec<i32>> {
     // Bit `b` of `reach[a]` says that `b` must be to the right of `a`.
-    let mut reach = vec![0_u64; count];
+    let mut reach = vec![0; cluster.heights.len()];
     for &[from, to] in &cluster.edges {
-        let [from, to] = if reach[to] >> from & 1 == 1 { [to, from] } else { [from, to] };
-        let beyond = reach[to] | 1 << to;
-        for card in cluster.cards() {
-            if card == from || reach[card] >> from & 1 == 1 {
-                reach[card] |= beyond;
-            }
+        _ = put_before(&mut reach, 1 << from, 1 << to) || put_before(&mut reach, 1 << to, 1 << from);
+    }
+    let mut choices = vec![assign(cluster, &reach)];
+    let with_mates = |card: usize| {
+        let is_mate = |other: &usize| cluster.groups[card].is_some() && cluster.groups[*other] == cluster.groups[card];
+        let connected = cluster.cards().filter(is_mate).filter(|&mate| cluster.neighbours(mate).next().is_some());
+        connected.fold(1 << card, |set, mate| set | 1 << mate)
+    };
+    for &[from, to] in cluster.edges.iter().filter(|[from, to]| cluster.groups[*from] != cluster.groups[*to]) {
+        put_before(&mut reach, with_mates(from), with_mates(to));
+    }
+    choices.push(assign(cluster, &reach));
+    choices.dedup();
+    choices
+}
+
+/// Puts one set of cards to the left of another, unless that contradicts what is settled.
+fn put_before(reach: &mut [u64], left: u64, right: u64) -> bool {
+    let beyond = (0..reach.len()).filter(|card| right >> card & 1 == 1).fold(right, |set, card| set | reach[card]);
+    let is_possible = beyond & left == 0;
+    for (card, reached) in reach.iter_mut().enumerate() {
+        if is_possible && (1 << card | *reached) & left != 0 {
+            *reached |= beyond;
         }
     }
+    is_possible
+}
+
+fn assign(cluster: &Cluster, reach: &[u64]) -> Vec<i32> {
+    let count = cluster.heights.len();
     let before = |card: usize| Vec::from_iter(cluster.cards().filter(|&other| reach[other] >> card & 1 == 1));
     let (mut connected, loose): (Vec<_>, Vec<_>) =
         cluster.cards().partition(|&card| cluster.neighbours(card).next().is_some());
@@ -34,7 +56,9 @@ pub fn assign(cluster: &Cluster) -> Vec<i32> {
     for &card in connected.iter().rev() {
         let (ahead, behind): (Vec<_>, Vec<_>) =
             cluster.neighbours(card).partition(|other| reach[card] >> other & 1 == 1);
-        let limit = ahead.iter().map(|&other| columns[other]).min().filter(|_| ahead.len() > behind.len());
+        let first_ahead =
+            cluster.cards().filter(|other| reach[card] >> other & 1 == 1).map(|other| columns[other]).min();
+        let limit = first_ahead.filter(|_| ahead.len() > behind.len());
         if let Some(column) = (columns[card] + 1..limit.unwrap_or(0)).rfind(|&column| has_room(loads[column], card)) {
             loads[columns[card]] -= cluster.heights[card];
             loads[column] += cluster.heights[card];
@@ -49,7 +73,9 @@ pub fn assign(cluster: &Cluster) -> Vec<i32> {
         let area: i32 = cluster.cards().filter(is_mate).map(|mate| cluster.heights[mate]).sum();
         let used = || mates.iter().map(|&mate| columns[mate]);
         let left = used().min().unwrap_or(0);
-        let right = used().max().unwrap_or(0).max(left + f64::from(area).sqrt().ceil() as usize - 1);
+        let size = cluster.cards().filter(is_mate).count();
+        let width = if cluster.edges.is_empty() && size <= 4 { size } else { f64::from(area).sqrt().round() as usize };
+        let right = used().max().unwrap_or(0).max(left + width - 1);
         let load = |column: &usize| -> i32 {
             mates.iter().filter(|&&mate| columns[mate] == *column).map(|&mate| cluster.heights[mate]).sum()
         };

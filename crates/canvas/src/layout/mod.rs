@@ -90,8 +90,8 @@ fn arrange(cards: &[&Card], edges: &[[usize; 2]]) -> Vec<Cell> {
             groups: members.iter().map(|&card| groups[card]).collect(),
             edges: edges.iter().filter_map(within).collect(),
         };
-        let columns = columns::assign(&cluster);
-        let rows = rows::assign(&cluster, &columns);
+        let choices = columns::choices(&cluster);
+        let (columns, rows) = rows::assign(&cluster, &choices);
         // A card that people have widened needs wider columns.
         let pitch = members.iter().map(|&card| (cards[card].rect.width / crate::geometry::COLUMN).ceil() as i32).max();
         let (pitch, mut size) = (pitch.unwrap_or(1).clamp(1, 100), [0, 0]);

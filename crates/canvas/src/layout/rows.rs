@@ -7,39 +7,47 @@ use std::ops::Range;
 
 use super::Cluster;
 
-const SWEEPS: usize = 8;
+const SWEEPS: usize = 9;
 const POLISHES: usize = 4;
 /// Polishing takes time with the square of the connections, and past this many it cannot untangle them.
 const MOST_POLISHED_EDGES: usize = 150;
-/// What a crossing costs, in rows of length.
-const CROSSING: i32 = 8;
+/// What it costs that a connection passes a row or column. Its square is added, which centres a card on its partners.
+const LENGTH: i32 = 8;
+const CROSSING: i32 = 80;
 /// What it costs that a card is in a connection's way.
-const DETOUR: i32 = 3;
+const DETOUR: i32 = 30;
 
-struct Rows<'a> {
+#[derive(Clone, Copy)]
+struct Rows<'a, 'b> {
     cluster: &'a Cluster,
     columns: &'a [i32],
-    neighbours: Vec<Vec<usize>>,
+    neighbours: &'b [Vec<usize>],
 }
 
-pub fn assign(cluster: &Cluster, columns: &[i32]) -> Vec<i32> {
-    let neighbours = cluster.cards().map(|card| cluster.neighbours(card).collect()).collect();
-    let layout = Rows { cluster, columns, neighbours };
-    let mut stackings = vec![layout.stack(&layout.as_tree())];
-    for sweep in 0..SWEEPS {
-        stackings.push(layout.stack(&layout.sweep(&stackings[sweep], sweep % 2 == 0)));
+/// The choice of columns that does best, and its rows.
+pub fn assign<'a>(cluster: &'a Cluster, choices: &'a [Vec<i32>]) -> (&'a [i32], Vec<i32>) {
+    let neighbours = Vec::from_iter(cluster.cards().map(|card| cluster.neighbours(card).collect()));
+    let mut stackings = Vec::new();
+    for columns in choices {
+        let layout = Rows { cluster, columns, neighbours: &neighbours };
+        let mut rows = layout.stack(&layout.as_tree());
+        for sweep in 0..SWEEPS {
+            let next = layout.stack(&layout.sweep(&rows, sweep % 2 == 0));
+            stackings.push((layout, std::mem::replace(&mut rows, next)));
+        }
     }
-    let mut rows = stackings.into_iter().min_by_key(|rows| layout.cost(rows, |_| true)).unwrap_or_default();
+    let best = stackings.into_iter().min_by_key(|(layout, rows)| layout.cost(rows, |_| true));
+    let Some((layout, mut rows)) = best else { return Default::default() };
     if cluster.edges.len() <= MOST_POLISHED_EDGES {
         (0..POLISHES).take_while(|_| layout.polish(&mut rows)).count();
     }
     // Rows that nothing covers are closed up.
     let is_used = |row: &i32| cluster.cards().any(|card| layout.span(&rows, card).contains(row));
     let first = rows.iter().copied().min().unwrap_or(0);
-    rows.iter().map(|&row| (first..row).filter(is_used).count() as i32).collect()
+    (layout.columns, rows.iter().map(|&row| (first..row).filter(is_used).count() as i32).collect())
 }
 
-impl Rows<'_> {
+impl Rows<'_, '_> {
     fn span(&self, rows: &[i32], card: usize) -> Range<i32> {
         rows[card]..rows[card] + self.cluster.heights[card]
     }
@@ -208,10 +216,10 @@ impl Rows<'_> {
         for (at, ends) in edges.iter().enumerate().filter(|(_, ends)| is_counted(ends)) {
             let line @ [a, b] = ends.map(point);
             let between = a[0].min(b[0]) + 1..a[0].max(b[0]);
-            cost += (a[1] - b[1]).abs();
+            let [across, down] = [0, 1].map(|axis| (a[axis] - b[axis]).abs());
+            cost += LENGTH * (across + down) + down * down;
             if !between.is_empty() {
-                let is_in_way =
-                    |c: &[i32; 2]| between.contains(&c[0]) && 2 * turn(line, *c).abs() < (b[0] - a[0]).abs();
+                let is_in_way = |c: &[i32; 2]| between.contains(&c[0]) && 2 * turn(line, *c).abs() < across;
                 cost += DETOUR * self.cluster.cards().map(point).filter(is_in_way).count() as i32;
             }
             let others = edges.iter().enumerate().filter(|(other, ends)| *other < at || !is_counted(ends));

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::text::{Font, escaped, plain};
-use super::{INK, Pictures, STRETCH, color, rectangle};
+use super::{INK, Pictures, color, rectangle};
 use crate::{Canvas, Card, Kind, Rect, Rows, Sheet};
 
 /// A card with its text broken into lines.
@@ -31,10 +31,13 @@ const ROW_HEIGHT: f64 = 19.0;
 /// The most that a card grows to, unless it is a sheet with nothing below it.
 const TALLEST: f64 = 190.0;
 const TALLEST_SHEET: f64 = 440.0;
+const WIDEST_GAP: f64 = 80.0;
 const LARGEST_IMAGE_BYTES: u64 = 8 << 20;
 
 pub fn measure(canvas: &Canvas) -> Vec<Drawn<'_>> {
-    let stretched = |card: &Card| Rect { x: card.rect.x * STRETCH, ..card.rect };
+    let density = canvas.connections.len() as f64 / canvas.cards.len().max(1) as f64;
+    let stretch = (0.7 + 0.4 * density).clamp(1.12, 1.5);
+    let stretched = |card: &Card| Rect { x: card.rect.x * stretch, ..card.rect };
     let mut rects = Vec::from_iter(canvas.cards.iter().map(stretched));
     let mut drawn = Vec::new();
     for (at, card) in canvas.cards.iter().enumerate() {
@@ -51,7 +54,20 @@ pub fn measure(canvas: &Canvas) -> Vec<Drawn<'_>> {
         drawn.push(Drawn::new(card, own, rooms.find(is_free).unwrap_or(own)));
         rects[at] = drawn[at].rect;
     }
+    close_up(&mut drawn);
     drawn
+}
+
+/// Narrows each band that no card reaches into.
+fn close_up(cards: &mut [Drawn]) {
+    let mut rects = Vec::from_iter(cards.iter_mut().map(|card| &mut card.rect));
+    rects.sort_by(|a, b| a.y.total_cmp(&b.y));
+    let (mut shift, mut bottom) = (0.0, rects.first().map_or(0.0, |first| first.y));
+    for rect in rects {
+        shift += (rect.y - bottom - WIDEST_GAP).max(0.0);
+        bottom = bottom.max(rect.bottom());
+        rect.y -= shift;
+    }
 }
 
 impl<'a> Drawn<'a> {
@@ -135,7 +151,10 @@ impl<'a> Drawn<'a> {
             }
             for (column, (cell, &width)) in cells.iter().zip(&widths).enumerate() {
                 place.width = width;
+                let mut font = font(row);
                 if let Some(color) = cell["background"].as_str().and_then(color) {
+                    // The first digit of green says most about how bright it is.
+                    font.color = if color.as_bytes()[color.len() / 3 + 1] < b'8' { "#FFFFFF" } else { INK };
                     rectangle(place, 2.0, &format!("fill=\"{color}\""), out);
                 }
                 let is_numeric = self.rows.get(row.max(1)).and_then(|cells| cells.get(column)).is_some_and(is_number);
@@ -144,13 +163,7 @@ impl<'a> Drawn<'a> {
                     "center" => (place.x + width / 2.0, "middle"),
                     _ => (place.x + 4.0, "start"),
                 };
-                font(row).draw_anchored(
-                    &font(row).fit(&Sheet::shown(cell), width - 8.0),
-                    x,
-                    place.y + 14.0,
-                    anchor,
-                    out,
-                );
+                font.draw_anchored(&font.fit(&Sheet::shown(cell), width - 8.0), x, place.y + 14.0, anchor, out);
                 place.x += width;
             }
         }

@@ -52,7 +52,7 @@ pub fn draw(connections: &[Connection], cards: &[Drawn], areas: &mut Vec<Rect>) 
 
 /// Level lines meet a card at the height of its title, so that those along a row are straight.
 fn anchor(rect: Rect, side: Side) -> Point {
-    let (x, y) = (rect.x + (rect.width / 2.0).min(130.0), rect.y + (rect.height / 2.0).min(22.0));
+    let (x, y) = (rect.x + (rect.width / 2.0).min(95.0), rect.y + (rect.height / 2.0).min(22.0));
     match side {
         Side::Top => [x, rect.y],
         Side::Right => [rect.right(), y],

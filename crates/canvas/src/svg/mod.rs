@@ -1,7 +1,7 @@
 //! A canvas as a picture. It has no script or style sheet, so it can be put into any page.
 //!
-//! Cards keep their arrangement, with columns a little farther apart for the labels of connections. Memos and sheets
-//! are drawn open where there is room.
+//! Cards keep their arrangement, with columns farther apart for the connections and empty bands between rows closed up.
+//! Memos and sheets are drawn open where there is room.
 
 mod cards;
 mod lines;
@@ -25,7 +25,6 @@ pub enum Pictures {
     Remote,
 }
 
-const STRETCH: f64 = 1.12;
 const MARGIN: f64 = 48.0;
 const TITLE: Font = Font { size: 30.0, is_bold: true, color: INK };
 const GROUP_NAME: Font = Font { size: 15.0, is_bold: true, color: INK };

@@ -45,7 +45,7 @@ fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, Left
         return Err(skipped(NAMED_FOR));
     }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
-        Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),
+        Kind::Canvas(_) | Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),
         Kind::Note(format) => notes::document(reader, format, &file.bytes),
         Kind::Document(format) => documents::document(reader, format, &file.bytes, depth),
         Kind::Table => tables::document(reader, &file.name, &file.bytes, depth),

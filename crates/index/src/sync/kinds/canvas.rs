@@ -66,19 +66,21 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
         .iter()
         .filter_map(|key| Some(((*key).to_owned(), fields.get(*key)?.clone())));
     document.parts[0].fields = shown.collect();
-    if let Some(title) = text_of(fields, "title").or_else(|| text_of(fields, "name")) {
+    if let Some(title) = ["title", "name", "label"].iter().find_map(|key| text_of(fields, key)) {
         document.parts[0].title = brain_base::text::shorten(title, 200);
     }
     let offset = document.text.len() - document.text.trim_start().len();
     let (kind, targets) = match file {
         File::Canvas => ("canvas", add_groups(&mut document, fields)),
+        // Its cards link to each other, so it matters only for its label.
+        File::Connection if !fields.contains_key("label") => ("connection", Vec::new()),
         File::Card => ("card", card_targets(path, fields)),
         _ => (
             "connection",
             ["start_node_id", "destination_node_id"].iter().filter_map(|end| label(fields.get(*end)?)).collect(),
         ),
     };
-    document.parts[0].kind = kind;
+    (document.parts[0].kind, document.parts[0].head) = (kind, offset);
     document.links.extend(targets.into_iter().map(|target| Link { offset, target }));
     Ok(Content::new(path, "canvas", document))
 }

@@ -120,7 +120,7 @@ impl Operation for CanvasAction {
             Self::Create { spec } => return brain.create_canvas(&brain.named_file(spec)?.1),
             Self::From(drawing) => {
                 let Answer { reply: description, warnings } = drawing.describe(brain)?;
-                let mut answer = CanvasReply::of(brain.writable_canvases()?.create(&description)?, None);
+                let mut answer = CanvasReply::of(brain.writable_canvases()?.derive(&description)?, None);
                 answer.warnings.splice(..0, warnings);
                 return Ok(answer);
             }
@@ -150,7 +150,7 @@ impl Operation for CanvasAction {
                     name.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
                 let (description, losses) =
                     json_canvas::import(&name, &text).context(|| format!("cannot import {path}"))?;
-                return Ok(CanvasReply::of(brain.writable_canvases()?.create(&description)?, Some(losses)));
+                return Ok(CanvasReply::of(brain.writable_canvases()?.derive(&description)?, Some(losses)));
             }
             Self::Export { canvas, output } => {
                 let (text, losses) = json_canvas::export(&canvases.open(&named(canvas))?);
