@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::Rule;
 
 pub(crate) const FORMAT: u32 = 1;
-pub(crate) const THESIS: &str = "thesis.md";
-pub(crate) const STATE: &str = "state.md";
+pub const THESIS: &str = "thesis.md";
+pub const STATE: &str = "state.md";
 pub(crate) const MANIFEST: &str = "manifest.md";
 pub(crate) const SURFACE: [&str; 4] = [THESIS, FORK.file, COMMITMENT.file, STATE];
 /// Between a declined option and its condition.

@@ -64,6 +64,19 @@ fn a_canvas_as_the_app_saves_it_can_be_edited() {
     assert!(project.try_create("name: New\nnodes: [{title: Unrelated}]").is_err());
 }
 
+#[test]
+fn the_fifty_first_card_splits_a_canvas_and_its_removal_joins_it() {
+    let project = Project::new();
+    project.create(graph(50, &[(0, 49)], |n| Some(n / 25)));
+    let before = project.open("Map");
+    assert_eq!(project.edit("Map", "[{add: {title: More}}]").unwrap().paths.len(), 3);
+    assert!(
+        project.open("Map").own_cards().zip(&before.cards).all(|(new, old)| (&new.id, new.rect) == (&old.id, old.rect))
+    );
+    let joined = project.edit("Map part 2", "[{remove: [More]}]").unwrap();
+    assert_eq!((joined.paths.len(), joined.findings, joined.checklists[0].connections), (1, vec![], 1));
+}
+
 fn edit() -> impl Strategy<Value = String> {
     (0..12, 0..9, 0..9, -2..6, -2..6).prop_map(|(kind, a, b, column, row)| match kind {
         0 => format!("{{add: {{content: x, title: New, group: Group {a}}}}}"),
@@ -87,7 +100,7 @@ proptest! {
     /// The larger canvases split and join again as cards come and go.
     #[test]
     fn any_sequence_of_edits_leaves_a_valid_canvas(
-        count in prop::sample::select(vec![6, 9, 9, 50, 51]),
+        count in prop::sample::select(vec![4, 6, 9, 9, 9, 12, 51]),
         edits in prop::collection::vec(edit(), 1..10),
     ) {
         let project = Project::new();

@@ -22,6 +22,13 @@ fn a_tree_and_a_shuffled_ladder_have_no_crossings() {
 }
 
 #[test]
+fn tiers_stand_side_by_side() {
+    let project = Project::new();
+    project.create(graph(6, &[(0, 2), (1, 2), (2, 4), (3, 4), (3, 5), (0, 5)], |n| Some(n / 2)));
+    assert_eq!(Vec::from_iter(project.open("Map").cards.iter().map(|card| card.rect.cell()[0])), [0, 0, 1, 1, 2, 2]);
+}
+
+#[test]
 fn a_cycle_has_one_arrow_that_runs_back() {
     let project = Project::new();
     project.create(graph(4, &[(0, 1), (1, 2), (2, 3), (3, 0)], |_| None));

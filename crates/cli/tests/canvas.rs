@@ -117,3 +117,28 @@ fn an_agent_makes_edits_and_renders_a_canvas() {
         call(json!({"action": "import", "text": "../outside.canvas"})).unwrap_err().contains("outside the project")
     );
 }
+
+#[test]
+fn a_brainstorm_runs_from_its_thesis_through_forks_to_commitments() {
+    let brain = business();
+    brain.text(&["brainstorm", "start", "moving", "--basis", "lease.md"]);
+    for question in ["When do we give notice?", "Where to?"] {
+        brain.text(&["brainstorm", "fork", "moving", question, "--closes-when", "We have seen the mill"]);
+    }
+    brain.text(&[
+        "brainstorm",
+        "decide",
+        "moving",
+        "Leave in May",
+        "--why",
+        "It is quiet",
+        "--how",
+        "Write",
+        "--resolves",
+        "Q1",
+    ]);
+    let canvas = drawn(&brain, &["brainstorm", "moving"]);
+    assert_eq!(arrows(&canvas), ["thesis > Q1", "thesis > Q2", "Q1 > D1"]);
+    assert_eq!(column(&canvas["groups"], "name"), ["Settled", "Open", "Commitments"]);
+    assert!(column(&canvas["nodes"], "source")[3].contains("moving-brainstorm/ledger.md:"));
+}

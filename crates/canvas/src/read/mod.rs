@@ -105,10 +105,13 @@ impl Reader<'_> {
         let path = self.path.clone();
         let mut page = match document(self.root, &path) {
             Ok(page) if is_canvas(&page.fields) => page,
-            Ok(_) => {
-                return Ok(self.note(Rule::FileUnreadable, &path, "it is no canvas: it has no viewport and no nodes"));
+            other => {
+                let message = other
+                    .err()
+                    .map_or_else(|| "it is no canvas: it has no viewport and no nodes".into(), |error| error.message);
+                self.note(Rule::FileUnreadable, &path, message);
+                return Ok(());
             }
-            Err(error) => return Ok(self.note(Rule::FileUnreadable, &path, error.message)),
         };
         let stem = names::split(&path).1;
         let name = page.fields.text("name").unwrap_or_else(|| stem.to_owned());

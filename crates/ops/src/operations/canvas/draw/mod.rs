@@ -46,6 +46,8 @@ enum What {
     Sql,
     /// Requirements, items, and the work that delivers them
     Sprint,
+    /// The thesis, forks and commitments of a topic
+    Brainstorm,
 }
 
 /// A description under way.
@@ -88,6 +90,7 @@ impl Drawing {
             What::Sql => knowledge::sql(brain, subject()?, limit(200)),
             What::Module => code::module(brain, subject()?, limit(40)),
             What::Affected => code::affected(brain, self.subject.as_deref(), limit(15)),
+            What::Brainstorm => work::brainstorm(brain, subject()?),
             What::Sprint => work::sprint(brain, self.subject.as_deref()),
         }?;
         description.name = self.name.clone().unwrap_or(description.name);

@@ -1,6 +1,8 @@
 //! A sprint, and a brainstorm.
 
 use brain_base::Result;
+use brain_brainstorm::schema::{Field, STATE, THESIS};
+use brain_brainstorm::{Entry, ForkState, Sheet};
 use brain_canvas::{Kind, Line};
 use brain_flow::Artifact;
 
@@ -53,6 +55,48 @@ pub fn sprint(brain: &Brain, name: Option<&str>) -> Result<Answer<Sketch>> {
             .card("gaps", Kind::PostIt, "Gaps")
             .with(|card| card.content = Some(gaps))
             .source(&format!("brain flow trace {}", track.id));
+    }
+    Ok(sketch.into())
+}
+
+/// The thesis leads to each fork, and a fork to the commitments that close it.
+pub fn brainstorm(brain: &Brain, topic: &str) -> Result<Answer<Sketch>> {
+    let brainstorm = brain.brainstorms()?.read(topic)?;
+    let mut sketch = Sketch::new("Brainstorm", &brainstorm.topic);
+    let (claim, file) = if brainstorm.thesis.claim.is_empty() {
+        (&brainstorm.anchor, STATE)
+    } else {
+        (&brainstorm.thesis.claim, THESIS)
+    };
+    sketch.card("thesis", Kind::HeadingText, &brainstorm.topic).text(claim).source(&brainstorm.file(file));
+    let mut add = |sheet: &Sheet, entry: &Entry, kind, text: String, group| {
+        let (title, source) = (format!("{} {}", entry.id, entry.title), format!("{}:{}", sheet.path, entry.line));
+        sketch.card(&entry.id.to_string(), kind, &title).text(&text).source(&source).group(group);
+    };
+    for fork in &brainstorm.forks.entries {
+        let (kind, field, group) = match brainstorm.state_of(fork) {
+            ForkState::Open => (Kind::PostIt, Field::ClosesWhen, "Open"),
+            ForkState::Decided(_) => (Kind::Memo, Field::ClosesWhen, "Settled"),
+            ForkState::Answered => (Kind::Memo, Field::Answer, "Settled"),
+            ForkState::Parked(parking) => (Kind::Memo, parking.field(), "Parked"),
+        };
+        add(&brainstorm.forks, fork, kind, format!("{}: {}", field.label(), fork.get(field)), group);
+    }
+    for commitment in &brainstorm.commitments.entries {
+        let (kind, group) =
+            if commitment.is_reversed() { (Kind::Memo, "Reversed") } else { (Kind::BodyText, "Commitments") };
+        add(&brainstorm.commitments, commitment, kind, commitment.get(Field::Why), group);
+    }
+    brainstorm.forks.entries.iter().for_each(|fork| sketch.arrow("thesis", &fork.id.to_string()));
+    for commitment in &brainstorm.commitments.entries {
+        let key = commitment.id.to_string();
+        commitment.ids(Field::Resolves).for_each(|fork| sketch.arrow(&fork.to_string(), &key));
+        commitment
+            .ids(Field::Reverses)
+            .for_each(|old| sketch.connect(&old.to_string(), &key, Line::Arrow, Some("reversed by")));
+        if commitment.ids(Field::Resolves).chain(commitment.ids(Field::Reverses)).next().is_none() {
+            sketch.arrow("thesis", &key);
+        }
     }
     Ok(sketch.into())
 }
