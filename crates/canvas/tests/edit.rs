@@ -70,9 +70,8 @@ fn the_fifty_first_card_splits_a_canvas_and_its_removal_joins_it() {
     project.create(graph(50, &[(0, 49)], |n| Some(n / 25)));
     let before = project.open("Map");
     assert_eq!(project.edit("Map", "[{add: {title: More}}]").unwrap().paths.len(), 3);
-    assert!(
-        project.open("Map").own_cards().zip(&before.cards).all(|(new, old)| (&new.id, new.rect) == (&old.id, old.rect))
-    );
+    let split = project.open("Map");
+    assert!(before.cards.iter().all(|old| card(&split, old.name()).rect == old.rect));
     let joined = project.edit("Map part 2", "[{remove: [More]}]").unwrap();
     assert_eq!((joined.paths.len(), joined.findings, joined.checklists[0].connections), (1, vec![], 1));
 }

@@ -16,19 +16,20 @@ const LABEL: Font = Font { size: 11.0, is_bold: false, color: "#3E4C59" };
 const HEAD: f64 = 10.0;
 /// How far a detour gets from its card before it runs straight.
 const TURN: f64 = 84.0;
-const CLEARANCE: f64 = 26.0;
+const CLEARANCE: f64 = 16.0;
 
 /// The lines, and the labels that go on top of everything. `areas` grows by what they cover.
 pub fn draw(connections: &[Connection], cards: &[Drawn], areas: &mut Vec<Rect>) -> (String, String) {
     let (mut lines, mut labels) = (String::new(), String::new());
-    let obstacles = Vec::from_iter(cards.iter().map(|card| card.rect));
-    let (mut taken, mut detours) = (obstacles.clone(), 0);
+    let (mut taken, mut detours) = (Vec::from_iter(cards.iter().map(|card| card.rect)), 0);
     for connection in connections {
         let ends = connection.ends().map(|end| cards.iter().find(|it| it.card.id == end.target).map(|it| it.rect));
         let [Some(from), Some(to)] = ends else { continue };
         let (sides, is_arrow) = (from.facing(to), connection.line == Line::Arrow);
         let (start, tip) = (anchor(from, sides[0]), anchor(to, sides[1]));
         let end = step(tip, sides[1], if is_arrow { HEAD } else { 0.0 });
+        let berth = |rect: &Rect| rect.grown(if [from, to].contains(rect) { -1.0 } else { 10.0 });
+        let obstacles = Vec::from_iter(cards.iter().map(|card| berth(&card.rect)));
         let route = route([start, end], sides, &obstacles, f64::from(detours % 3) * 6.0);
         detours += i32::from(route.len() > 1);
         areas.extend(Rect::around(points(&route).map(dot)));
@@ -67,9 +68,7 @@ fn route([start, end]: [Point; 2], sides: [Side; 2], obstacles: &[Rect], lane: f
     let is_loop = is_level(sides[0]) != is_level(sides[1]);
     let reach = if is_loop { 80.0 } else { (end[along] - start[along]).abs() / 2.0 };
     let direct = vec![[start, step(start, sides[0], reach), step(end, sides[1], reach), end]];
-    let hits = |route: &[Curve]| {
-        points(route).filter(|point| obstacles.iter().any(|it| it.grown(-1.0).holds(dot(*point)))).count()
-    };
+    let hits = |route: &[Curve]| points(route).filter(|point| obstacles.iter().any(|it| it.holds(dot(*point)))).count();
     if is_loop || hits(&direct) == 0 {
         return direct;
     }

@@ -77,7 +77,7 @@ fn customer(card: &Card, party: &PartyCard, limit: usize) -> Sketch {
     for table in &party.tables {
         sketch.omitted += table.count.saturating_sub(limit);
         for row in table.rows.iter().take(limit) {
-            sketch.node(&row.summary, Kind::BodyText).text(&row.text).group(&table.table);
+            sketch.node(&row.summary, Kind::BodyText).text(&row.text.replace(" | ", "\n")).group(&table.table);
             sketch.arrow(CENTRE, &row.summary.id);
         }
     }
