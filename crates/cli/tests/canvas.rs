@@ -60,6 +60,7 @@ fn what_is_on_a_canvas_is_in_the_graph() {
         assert_eq!(hit["kind"], kind, "{hit}");
         assert!(!hit["text"].as_str().unwrap().contains("_id"), "{hit}");
     }
+    assert_eq!(brain.json(&["explain", "Counter"])["kind"], "card");
     let edges = brain.edges();
     for (from, to) in [("shop.md#furniture", "Node_Body"), ("Node_Body", "Node_Data"), ("Node_Data", "Datasheet_")] {
         let joins =

@@ -219,7 +219,7 @@ impl Writer {
         let mut all = vec![(keys::file(path.trim_end_matches('/')), 0)];
         if let Some(document) = content.map(|content| &content.document) {
             let titles = std::iter::once(&document.parts[0].title).chain(&document.aliases);
-            all.extend(titles.map(|title| (keys::title(title), 0)));
+            all.extend(titles.filter(|_| content.is_some_and(Content::is_named)).map(|title| (keys::title(title), 0)));
             all.extend(document.labels.iter().map(|(at, label)| (keys::label(label), document.part_at(*at))));
         }
         for (position, (key, part)) in all.into_iter().enumerate() {

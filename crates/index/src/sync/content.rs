@@ -25,7 +25,7 @@ pub(crate) struct Content {
 
 impl Content {
     pub fn new(path: &str, format: &'static str, mut document: Document) -> Self {
-        let names = document_names(path, &document);
+        let names = if is_named(format, &document) { document_names(path, &document) } else { Vec::new() };
         let context = terms([keys::without_extension(path), &document.parts[0].title, &document.aliases.join(" ")]);
         if document.parts[0].title.is_empty() {
             document.parts[0].title = keys::file_name(path).to_owned();
@@ -46,7 +46,9 @@ impl Content {
             if position == 0 {
                 names.iter().for_each(|key| entry.mark_name(Mark::Name(key), key));
             }
-            if part.parent.is_some() && passage.range.contains(&part.head) {
+            // A card that copies nothing is known by its title, as a section is.
+            let is_heading = part.parent.is_some() || part.kind == "card" && !part.fields.contains_key("source");
+            if is_heading && passage.range.contains(&part.head) {
                 title_names(&part.title).iter().for_each(|key| entry.mark_name(Mark::Heading(key), key));
             }
             entries.push(entry);
@@ -62,6 +64,10 @@ impl Content {
             tables: Vec::new(),
             facts: None,
         }
+    }
+
+    pub fn is_named(&self) -> bool {
+        is_named(self.format, &self.document)
     }
 
     pub fn length(&self) -> u32 {
@@ -114,6 +120,11 @@ impl NewEntry {
         self.mark(Mark::Uses(key));
         name_prefixes(key).for_each(|prefix| self.mark(Mark::NameStart(prefix)));
     }
+}
+
+/// What lies on a canvas is often titled after what it shows, and must not compete with that for the name.
+fn is_named(format: &str, document: &Document) -> bool {
+    format != "canvas" || document.parts[0].kind == "canvas"
 }
 
 /// Its title or else its opening subject, its aliases, and its file's name.
