@@ -123,4 +123,8 @@ fn decisions_are_flagged_when_their_own_code_changes_or_goes() {
     brain.write("src/tax.py", "def tax_rate():\n    return 20\n");
     brain.remove("src/refund.py");
     assert_eq!(flags(&brain), ["gone src/tax.py#round_tax", "gone src/refund.py"]);
+    assert_eq!(
+        column(&run(&brain, "affected --diff")["decisions"], "target"),
+        ["src/tax.py#round_tax, which is gone", "src/refund.py, which is gone"]
+    );
 }

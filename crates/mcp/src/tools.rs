@@ -44,8 +44,8 @@ pub const TOOLS: &[Tool] = &[
         "One read-only SQLite query over those tables. Use it for any total, count or complete list: search only \
          quotes a few rows. Rows about one person or company share their `_entity`, in any table.",
     ),
-    Tool::of::<Decisions>("decisions", "The decision records, their status, and their code that has changed or gone."),
-    Tool::of::<BrainstormTool>("brainstorm", "A design discussion's record, up to its harvest. See the brainstorm skill.")
+    Tool::of::<Decisions>("decisions", "Decision records, and their code that has changed or gone."),
+    Tool::of::<BrainstormTool>("brainstorm", "A design discussion's record. See its skill.")
         .overwriting()
         .with_budget(8000),
     Tool::of::<FlowTool>(

@@ -12,7 +12,7 @@ use crate::{Answer, Brain, Operation, Page, Reply};
 pub struct Decisions {
     /// Only those whose code has changed or gone
     #[arg(long)]
-    #[serde(default)]
+    #[serde(skip)]
     pub flagged: bool,
 }
 

@@ -163,7 +163,14 @@ fn add_leftovers(graph: &Graph, gone: &[&Difference], impact: &mut Impact) -> Re
 
     let document =
         |edge: &Edge| Dependent::new(graph, edge, 1, format!("{}, which is gone", graph.summary(&edge.target)?.title));
-    impact.documents.splice(..0, leftovers.in_documents.iter().map(document).collect::<Result<Vec<_>>>()?);
+    let decisions = graph.governing_gone(gone)?;
+    let is_other = |edge: &&Edge| decisions.iter().all(|decision| decision.evidence.item != edge.evidence.item);
+    impact
+        .documents
+        .splice(..0, leftovers.in_documents.iter().filter(is_other).map(document).collect::<Result<Vec<_>>>()?);
+    let decisions = decisions.iter().map(document).collect::<Result<Vec<_>>>()?;
+    impact.decisions.retain(|listed| decisions.iter().all(|it| it.node.id != listed.node.id));
+    impact.decisions.splice(..0, decisions);
     Ok(())
 }
 

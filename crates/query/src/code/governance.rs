@@ -1,14 +1,16 @@
 //! A decision record governs the code that it links to or names, with all that is within that code.
 
 use brain_base::Result;
+use brain_index::keys;
 use rustc_hash::FxHashSet;
 
 use super::Symbol;
-use super::mentions::Mention;
+use super::diff::Difference;
+use super::mentions::{CodeWord, Mention, code_words};
 use crate::graph::MENTIONS;
-use crate::{Edge, Graph, Vertex};
+use crate::{Edge, Evidence, Graph, Vertex};
 
-pub(crate) const GOVERNS: &str = "governs";
+pub(super) const GOVERNS: &str = "governs";
 
 impl Graph<'_> {
     /// Gives the edges from records to code their own relation.
@@ -44,5 +46,31 @@ impl Graph<'_> {
         let mut edges = self.first_of_each_source(edges)?;
         edges.sort_by_cached_key(|edge| self.standing(edge.evidence.item).ok().flatten().and_then(|it| it.outdated()));
         Ok(edges)
+    }
+
+    /// One edge from each record that names any of this code, which is gone, so that no stored edge leads to it.
+    pub(super) fn governing_gone(&self, gone: &[&Difference]) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for difference in if self.has_decisions()? { gone } else { &[] } {
+            let (id, anchor) = (difference.id(), &difference.anchor);
+            let is_unique = !anchor.is_empty() && self.symbols().named(anchor)?.is_empty();
+            let is_it = |word: &CodeWord| {
+                word.text.trim_start_matches(['.', '/']) == id
+                    || is_unique && !word.is_plain && word.text.replace("::", ".") == *anchor
+            };
+            let name = if anchor.is_empty() { keys::stem(&difference.path) } else { &difference.name };
+            for entry in self.symbols().entries_holding(name)? {
+                let item = self.snapshot().text().passage(entry).item();
+                if self.standing(item)?.is_none() {
+                    continue;
+                }
+                let passage = self.passage(entry)?;
+                edges.extend(code_words(&passage.text).find(is_it).map(|word| {
+                    let evidence = Evidence { item, line: passage.line_at(word.offset), place: None };
+                    Edge { relation: GOVERNS, ..Mention::edge_to(item.node(), Vertex::Missing(id.clone()), evidence) }
+                }));
+            }
+        }
+        self.first_of_each_source(edges)
     }
 }

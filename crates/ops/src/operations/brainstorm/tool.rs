@@ -12,23 +12,23 @@ use crate::{Answer, Brain, Operation};
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrainstormTool {
-    /// By default status
+    /// What to do
     action: Action,
     /// Its name
     topic: Option<String>,
-    /// The dump, remark, question, answer, decision, option, thesis, twin's task or result
+    /// The dump, remark, question, answer, decision, option, thesis, task or result
     text: Option<String>,
-    /// What it acts on: a fork, commitment or dispatch. decide: the forks it resolves. distil: where to. start: a basis file
+    /// Q1, D1 or S1. decide: forks it resolves. distil: where to. start: a basis file
     id: Option<String>,
-    /// The reason. park: starts with backlog:, non-goal: or left-open:
+    /// park: starts backlog:, non-goal: or left-open:
     why: Option<String>,
     /// How to apply a decision
     how: Option<String>,
-    /// When a fork closes, or a declined option is re-evaluated
+    /// When to close or re-evaluate
     when: Option<String>,
-    /// Captures that it distils or drops: C1,C4-C9
+    /// Captures: C1,C4-C9
     from: Option<String>,
-    /// Code that a decision governs
+    /// A decision's code
     governs: Vec<String>,
 }
 
