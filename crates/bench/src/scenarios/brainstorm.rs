@@ -14,6 +14,7 @@ const REMARK: &str = "The accountant says that tax is rounded once for the whole
 pub fn capture_and_check(bench: &Bench) -> Result<()> {
     for captures in [1000, 10_000] {
         let root = bench.folder(&captures.to_string())?;
+        write(&root.join("brain.toml"), "")?;
         let run = |arguments: &[&str]| Cost::of(&mut bench.brain(&root, &[&["brainstorm"], arguments].concat()));
         run(&["start", "billing", "--dump", REMARK])?;
         let folder = root.join("docs/research/billing-brainstorm");
