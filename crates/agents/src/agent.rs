@@ -39,6 +39,11 @@ impl Agent {
         self.metered(&Task::new("embed", ""), |usage| self.embeddings(texts, usage)).map(|(vectors, _)| vectors)
     }
 
+    /// Gives each call one try of at most half a minute, for a caller that can do without it.
+    pub fn hurry(&mut self) {
+        (self.settings.retries, self.settings.minutes) = (0, self.settings.minutes.min(0.5));
+    }
+
     /// `NAME` or `NAME:MODEL`, by which it can be chosen again.
     pub fn name(&self) -> String {
         self.settings.model.as_ref().map_or_else(|| self.name.clone(), |model| format!("{}:{model}", self.name))

@@ -17,6 +17,7 @@ pub struct Bench {
     pub brain: PathBuf,
     pub peers: Option<Peers>,
     pub corpus: Option<PathBuf>,
+    pub embeddings: Option<String>,
     scratch: TempDir,
 }
 
@@ -25,7 +26,13 @@ impl Bench {
         let brain = std::env::current_exe()?.with_file_name(format!("brain{}", std::env::consts::EXE_SUFFIX));
         ensure!(brain.exists(), "{} is missing; run `cargo build --release`", brain.display());
         let peers = arguments.peers.as_deref().map(Peers::new).transpose()?;
-        Ok(Self { brain, peers, corpus: arguments.corpus.clone(), scratch: TempDir::new()? })
+        Ok(Self {
+            brain,
+            peers,
+            corpus: arguments.corpus.clone(),
+            embeddings: arguments.embeddings.clone(),
+            scratch: TempDir::new()?,
+        })
     }
 
     /// A scratch folder, which goes when the scenario ends.
@@ -51,6 +58,14 @@ impl Bench {
 
     pub fn brain(&self, folder: &Path, arguments: &[&str]) -> Command {
         self.command(&self.brain, folder, arguments)
+    }
+
+    /// With the embedding model, if one was named, and what a download needs of the environment.
+    pub fn first_sync(&self, folder: &Path) -> Command {
+        let mut sync = self.brain(folder, &["sync", "."]);
+        sync.args(self.embeddings.iter().flat_map(|model| ["--embeddings", model]));
+        sync.envs(std::env::vars().filter(|(name, _)| name.starts_with("HF_") || name == "SSL_CERT_FILE"));
+        sync
     }
 
     /// A program in a folder, with a scratch home.

@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Use a copy of this folder instead of generated files, where a scenario can
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
+    /// The embedding model, by its name or the full path of its folder
+    #[arg(long, value_name = "MODEL")]
+    embeddings: Option<String>,
     #[arg(long, hide = true)]
     pull: Option<PathBuf>,
 }

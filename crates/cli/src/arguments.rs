@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use brain_ops::operations::brainstorm::BrainstormAction;
 use brain_ops::operations::canvas::CanvasAction;
 use brain_ops::operations::{
-    Affected, Changes, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search, Split, Sql, Status,
+    Affected, Ask, Changes, Converter, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search,
+    Split, Sql, Status,
 };
 use clap::{Args, Parser, Subcommand};
 
@@ -57,6 +58,8 @@ pub enum Command {
     /// Find the passages that answer a question
     #[command(visible_alias = "query")]
     Search(Search),
+    /// Have a model answer in words, with citations that are checked
+    Ask(Ask),
     /// Print the text of a file or of one part of it
     Read(Read),
     /// Show what something is, and what leads to and from it
@@ -82,6 +85,8 @@ pub enum Command {
     /// Make, edit, check and draw Archon canvases
     #[command(subcommand)]
     Canvas(CanvasAction),
+    /// Set up OCR for scans or images
+    Converter(Converter),
     /// Print the whole graph
     Export(Export),
     #[command(flatten)]

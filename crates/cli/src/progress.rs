@@ -39,6 +39,7 @@ impl Observer for Progress {
             Event::Waiting => remark("Another sync is running; waiting for it to finish."),
             Event::Rebuilding(damage) => remark(&format!("Rebuilding: {damage}.")),
             Event::FirstIndex => remark("This brain has no index yet; building one from its files."),
+            Event::Starting(work) => remark(work),
             Event::Polling(name) => self.polling(|names| names.push(name.to_owned())),
             Event::Polled(name) => self.polling(|names| names.retain(|other| other != name)),
             Event::Reading(total) if std::io::stderr().is_terminal() => {

@@ -20,6 +20,7 @@ mod help;
 mod hook;
 mod http;
 mod incremental;
+mod models;
 mod pictures;
 mod search;
 mod serve;

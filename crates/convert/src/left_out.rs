@@ -37,9 +37,9 @@ pub fn unreadable(path: &str) -> Option<LeftOut> {
         "pst" | "ost" | "olm" => export("an Outlook mail store", ".mbox, .eml or .msg"),
         "vsd" | "vsdx" | "odg" | "xps" | "oxps" | "wpd" | "indd" => export("a drawing or page layout", ".pdf"),
         "png" | "jpg" | "jpeg" | "gif" | "bmp" | "tif" | "tiff" | "webp" | "heic" | "heif" | "avif" | "ico" | "psd"
-        | "emf" | "wmf" => "an image, with no text to read; if it is a scan, save it as a PDF with OCR".into(),
+        | "emf" | "wmf" => "an image, with no text to read; `brain converter images` reads it with OCR".into(),
         "mp3" | "wav" | "m4a" | "aac" | "flac" | "ogg" | "opus" | "wma" | "aif" | "aiff" => {
-            "audio, which is not supported; save a transcript beside it".into()
+            "audio, which is not supported; save a transcript beside it, or set up a converter".into()
         }
         "mp4" | "mov" | "m4v" | "avi" | "mkv" | "webm" | "wmv" | "mpg" | "mpeg" => {
             "video, which is not supported; save a transcript beside it".into()
@@ -51,6 +51,9 @@ pub fn unreadable(path: &str) -> Option<LeftOut> {
     };
     Some(LeftOut::Skipped(reason))
 }
+
+/// Ends each reason and warning about pages that only OCR can read.
+pub const SCAN_FIX: &str = "`brain converter scans` reads it with OCR";
 
 pub const CUT_SHORT: &str = "it is cut short, so its end may be missing; fetch another copy";
 
@@ -67,7 +70,7 @@ pub fn encrypted() -> LeftOut {
 }
 
 pub fn scanned() -> LeftOut {
-    LeftOut::Skipped("a scan with no text; run it through OCR, for example with ocrmypdf".into())
+    LeftOut::Skipped(format!("a scan with no text; {SCAN_FIX}"))
 }
 
 pub fn damaged(cause: impl Display) -> LeftOut {

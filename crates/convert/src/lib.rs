@@ -27,7 +27,7 @@ use brain_base::LeftOut;
 
 pub use conversion::{Conversion, Piece};
 pub use format::Format;
-pub use left_out::unreadable;
+pub use left_out::{SCAN_FIX, unreadable};
 pub use verbatim::{Key, Verbatim, verbatim, without_escapes};
 
 type Result<T> = std::result::Result<T, LeftOut>;

@@ -135,7 +135,10 @@ fn scans_are_named() {
     let stamped = format!("{SCAN}{}", at(72.0, 20.0, "Received"));
     let mixed = read("a.pdf", pdf(&[at(72.0, 700.0, "Cover"), SCAN.into(), SCAN.into(), String::new(), stamped]));
     assert_eq!(placed(&mixed), [("page 1", "Cover"), ("page 5", "Received")]);
-    assert_eq!(mixed.warnings, ["pages 2-3, 5: a scan or picture with no text; run OCR"]);
+    assert_eq!(
+        mixed.warnings,
+        ["pages 2-3, 5: a scan or picture with no text; `brain converter scans` reads it with OCR"]
+    );
 }
 
 #[test]

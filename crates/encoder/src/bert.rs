@@ -44,7 +44,8 @@ impl Bert {
             Ok(Affine { weight, bias: weights.tensor(&format!("{name}.bias"), 1, outputs)? })
         };
         let layer = |number: usize| {
-            let linear = |name: &str, rows, columns| affine(&format!("encoder.layer.{number}.{name}"), rows, columns, rows);
+            let linear =
+                |name: &str, rows, columns| affine(&format!("encoder.layer.{number}.{name}"), rows, columns, rows);
             let norm = |name: &str| affine(&format!("encoder.layer.{number}.{name}.LayerNorm"), 1, width, width);
             Ok(Layer {
                 query: linear("attention.self.query", width, width)?,
@@ -124,7 +125,8 @@ impl Bert {
     }
 
     fn normalise(&self, norm: &Affine, states: &mut [Lanes]) {
-        let (level, scales, bias) = (Level::new(), self.weights.numbers(&norm.weight), self.weights.numbers(&norm.bias));
+        let (level, scales, bias) =
+            (Level::new(), self.weights.numbers(&norm.weight), self.weights.numbers(&norm.bias));
         for block in states.chunks_mut(self.network.hidden_size) {
             dispatch!(level, simd => steps::normalise(simd, block, scales, bias, self.network.layer_norm_eps));
         }

@@ -58,7 +58,8 @@ impl Config {
     pub fn read(folder: &Path, identity: &mut Xxh3) -> Result<Self> {
         check_architecture(folder)?;
         let network: Network = parse(folder, NETWORK, identity)?;
-        let mut optional = |file| if folder.join(file).exists() { parse(folder, file, identity) } else { Ok(Value::Null) };
+        let mut optional =
+            |file| if folder.join(file).exists() { parse(folder, file, identity) } else { Ok(Value::Null) };
         for module in optional(MODULES)?.as_array().into_iter().flatten() {
             let kind = module["type"].as_str().and_then(|kind| kind.rsplit('.').next()).unwrap_or_default();
             if !["Transformer", "Pooling", "Normalize"].contains(&kind) {

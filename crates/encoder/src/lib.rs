@@ -77,7 +77,8 @@ impl Encoder {
 }
 
 fn unfit(reason: impl Into<String>) -> Error {
-    Error::failed(reason).hint("choose a BERT or XLM-RoBERTa sentence model, or serve this one and add --embeddings-url")
+    Error::failed(reason)
+        .hint("choose a BERT or XLM-RoBERTa sentence model, or serve this one and add --embeddings-url")
 }
 
 fn damaged(file: &str, cause: impl std::fmt::Display) -> Error {

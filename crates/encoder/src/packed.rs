@@ -13,7 +13,8 @@ pub fn pack(vector: &[f32]) -> Vec<u8> {
 
 /// Of two packed vectors of one size.
 pub fn cosine(a: &[u8], b: &[u8]) -> f32 {
-    let (Some((a_scale, a)), Some((b_scale, b))) = (a.split_first_chunk::<SCALE>(), b.split_first_chunk::<SCALE>()) else {
+    let (Some((a_scale, a)), Some((b_scale, b))) = (a.split_first_chunk::<SCALE>(), b.split_first_chunk::<SCALE>())
+    else {
         return 0.0;
     };
     let level = Level::new();

@@ -40,9 +40,8 @@ fn multiply_with<S: Simd>(simd: S, matrix: &[Number], mut input: &[&[Lanes]], mu
     }
 }
 
-/// Does the first `BLOCKS` blocks, and gives that number.
+/// Does the first `BLOCKS` blocks, and gives that number. The short loops unroll, so the sums stay in registers.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "these loops must unroll, so that the sums stay in registers")]
 fn panel<S: Simd, const BLOCKS: usize>(
     simd: S,
     matrix: &[Number],

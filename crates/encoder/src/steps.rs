@@ -46,7 +46,8 @@ pub(crate) fn gelu<S: Simd>(simd: S, features: &mut [Lanes]) {
     for feature in features {
         let value = feature.load(simd);
         let size = value.abs();
-        let mut power = polynomial(simd, (size * std::f32::consts::FRAC_1_SQRT_2).min(f32x16::splat(simd, 6.0)), &TERMS);
+        let mut power =
+            polynomial(simd, (size * std::f32::consts::FRAC_1_SQRT_2).min(f32x16::splat(simd, 6.0)), &TERMS);
         for _ in 0..4 {
             power *= power;
         }

@@ -44,7 +44,8 @@ impl Weights {
             return Err(unfit(format!("it has no {WEIGHTS}")));
         }
         #[expect(unsafe_code, reason = "a model's file is replaced as a whole, never changed in place")]
-        let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) }).map_err(|error| damaged(WEIGHTS, error))?;
+        let map =
+            File::open(path).and_then(|file| unsafe { Mmap::map(&file) }).map_err(|error| damaged(WEIGHTS, error))?;
         let cut_short = || damaged(WEIGHTS, "it is cut short, or is a Git LFS pointer");
         let (length, rest) = map.split_first_chunk().ok_or_else(cut_short)?;
         let (header, data) = rest.split_at_checked(u64::from_le_bytes(*length) as usize).ok_or_else(cut_short)?;
@@ -64,7 +65,9 @@ impl Weights {
         let entry = entry.ok_or_else(|| unfit(format!("its weights have no {name}")))?;
         let range = entry.data_offsets[0]..entry.data_offsets[1];
         let widened = |widen: fn([u8; 2]) -> f32| {
-            Tensor::Widened(self.map[range.clone()].as_chunks().0.iter().map(|half| widen(*half).to_le_bytes()).collect())
+            Tensor::Widened(
+                self.map[range.clone()].as_chunks().0.iter().map(|half| widen(*half).to_le_bytes()).collect(),
+            )
         };
         let tensor = match entry.dtype.as_str() {
             "F32" => Tensor::Mapped(range.clone()),

@@ -3,7 +3,10 @@
 //! [`sync()`] is the only writer. Everything else reads through a [`Snapshot`].
 
 pub mod code;
+mod converters;
 pub mod erase;
+mod excerpt;
+pub mod facts;
 mod folder;
 pub mod history;
 pub mod keys;
@@ -16,6 +19,8 @@ pub mod tables;
 mod text;
 
 pub use brain_extract::slug;
+pub use converters::{ConverterSettings, Runnable};
+pub use excerpt::{Digest, Excerpt, is_prose};
 pub use folder::{Watcher, has_changed};
 pub use location::{Location, REGISTRY_FILE};
 pub use settings::Settings;

@@ -67,6 +67,12 @@ impl Location {
         Self { sources: Arc::new(sources), ..self.clone() }
     }
 
+    /// The same brain, for a sync that may run these converters.
+    #[must_use]
+    pub fn with_converters(&self, converters: crate::Runnable) -> Self {
+        self.with_sources(Sources { converters, ..self.sources().clone() })
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.sources
     }

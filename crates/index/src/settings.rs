@@ -14,6 +14,7 @@ const VERSION: u32 = 1;
 pub struct Settings {
     version: u32,
     pub tables: brain_tables::Settings,
+    pub converters: std::collections::BTreeMap<String, crate::ConverterSettings>,
 }
 
 impl Settings {

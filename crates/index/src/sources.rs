@@ -14,6 +14,7 @@ pub struct Sources {
     pub own_rules: Vec<String>,
     /// Folders that hold this user's secrets, which no listing enters.
     pub private: Vec<PathBuf>,
+    pub converters: crate::Runnable,
 }
 
 /// Its items have the paths `name://...`.

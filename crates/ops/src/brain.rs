@@ -3,6 +3,8 @@ use std::sync::Arc;
 
 use brain_base::{Error, ErrorKind, Result};
 use brain_index::{Location, Observer, Snapshot, SourceState, SyncOptions, WorkerCommand};
+use brain_meaning::Choices;
+use brain_meaning::embeddings::Loaded;
 use brain_query::{Graph, Vertex};
 use brain_sources::{Connectors, Machine, brains};
 use jiff::ZonedDateTime;
@@ -34,18 +36,24 @@ pub struct Brain {
     location: Location,
     host: Host,
     pub(crate) watch: Option<Arc<Watch>>,
+    pub(crate) loaded: Loaded,
 }
 
 impl Brain {
     /// The brain in exactly this folder, which the first sync makes one.
     pub fn at(folder: &Path, host: Host) -> Result<Self> {
-        Ok(Self { location: Location::at(&host.working_folder.join(folder), &host.home)?, host, watch: None })
+        Ok(Self {
+            location: Location::at(&host.working_folder.join(folder), &host.home)?,
+            host,
+            watch: None,
+            loaded: Loaded::default(),
+        })
     }
 
     /// The nearest brain at or above a folder.
     pub fn find(folder: &Path, host: Host) -> Result<Option<Self>> {
         let location = Location::find(&host.working_folder.join(folder), &host.home)?;
-        Ok(location.map(|location| Self { location, host, watch: None }))
+        Ok(location.map(|location| Self { location, host, watch: None, loaded: Loaded::default() }))
     }
 
     /// The brain that a command means. A folder that the user names may become one; the working folder must be in one,
@@ -85,6 +93,10 @@ impl Brain {
     /// As the registry has them now.
     pub fn connectors(&self) -> Connectors<'_> {
         Connectors::of(&self.location, &self.host.machine)
+    }
+
+    pub(crate) fn choices(&self) -> Result<Choices> {
+        Choices::of(&self.host.machine, &self.location)
     }
 
     /// Makes the folder a brain if it is not one, and puts it on the user's list.

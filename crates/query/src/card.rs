@@ -78,10 +78,18 @@ pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
         Vertex::Unread(item) => {
             card.fields.insert("not indexed".into(), graph.item(*item)?.note.clone().into());
         }
+        Vertex::Name(key) => {
+            card.fields.extend(graph.extracted_entity(key)?.map(|it| ("inferred type".into(), it.kind.into())))
+        }
         _ => {}
     }
     outgoing.extend(graph.outgoing(vertex)?);
-    let incoming = if card.entity.is_some() { graph.links_to(vertex)? } else { graph.incoming(vertex)? };
+    outgoing.extend(graph.facts_from(vertex)?);
+    let incoming = if card.entity.is_some() {
+        [graph.links_to(vertex)?, graph.facts_to(vertex)?].concat()
+    } else {
+        graph.incoming(vertex)?
+    };
     for (mut edges, incoming) in [(outgoing, false), (incoming, true)] {
         // Its entity's card has said these better.
         edges.retain(|edge| card.entity.is_none() || !matches!(edge.relation, SAME_AS | MENTIONS));

@@ -45,6 +45,11 @@ struct ExportedEdge {
 pub fn export(graph: &Graph) -> Result<Export> {
     let mut vertices = FxHashSet::default();
     let mut links = BTreeMap::new();
+    for edge in graph.all_facts()? {
+        let link = exported_edge(graph, &edge)?;
+        links.entry((link.source.clone(), link.target.clone(), link.relation)).or_insert(link);
+        vertices.extend([edge.source, edge.target]);
+    }
     for item in graph.snapshot().items()?.iter().filter(|item| item.status == Status::Indexed) {
         let nodes = graph.snapshot().nodes_of(item.id)?;
         vertices.extend(nodes.iter().map(|node| Vertex::Node(node.id)));

@@ -17,4 +17,4 @@ pub use decisions::{Decision, decisions};
 pub use export::{Export, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};
-pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search};
+pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search, search_by_meaning};

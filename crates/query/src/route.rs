@@ -88,6 +88,7 @@ impl Side {
 /// Stated edges first, so that of two equally short ways the surer is taken.
 fn neighbours(graph: &Graph, vertex: &Vertex) -> Result<Vec<(Vertex, Edge)>> {
     let (mut outgoing, mut incoming) = (graph.outgoing(vertex)?, graph.incoming(vertex)?);
+    outgoing.extend(graph.facts_from(vertex)?);
     if let Vertex::Node(id) = vertex {
         incoming.extend(graph.containment(&*graph.node(*id)?));
         outgoing.extend(graph.snapshot().children(*id)?.iter().filter_map(|child| graph.containment(child)));

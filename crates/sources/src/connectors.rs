@@ -120,6 +120,7 @@ impl<'a> Connectors<'a> {
             is_partial: !self.faults.is_empty(),
             own_rules: self.own_rules(),
             private,
+            ..Sources::default()
         })
     }
 

@@ -17,7 +17,7 @@ pub mod schedule;
 mod secrets;
 mod setup;
 mod state;
-mod stored;
+pub mod stored;
 mod trust;
 
 pub use connector::Connector;

@@ -14,6 +14,9 @@ pub(crate) const PLACES: [&str; 7] = [
     "BRAINIPHY_SECRETS_DIR",
 ];
 const SESSION: [&str; 6] = ["HOME", "USERPROFILE", "USER", "LOGNAME", "USERNAME", "DBUS_SESSION_BUS_ADDRESS"];
+/// Where models are fetched from and kept, as Hugging Face's own tools read it.
+const HUB: [&str; 7] =
+    ["HF_HOME", "HF_HUB_CACHE", "HF_ENDPOINT", "HF_TOKEN", "HF_HUB_OFFLINE", "XDG_CACHE_HOME", "SSL_CERT_FILE"];
 
 /// This user on this machine, as the program's environment describes them.
 #[derive(Debug, Clone)]
@@ -30,15 +33,15 @@ pub struct Machine {
 impl Machine {
     pub fn new(home: PathBuf, program: PathBuf, variable: impl Fn(&str) -> Option<OsString>) -> Self {
         let set = |name| Some((name, variable(name).filter(|value| !value.is_empty())?));
-        let variables = PLACES.into_iter().chain(SESSION).filter_map(set).collect();
+        let variables = PLACES.into_iter().chain(SESSION).chain(HUB).filter_map(set).collect();
         Self { home, program, system_units: "/etc/systemd/system".into(), variables }
     }
 
-    pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
+    pub fn variable(&self, name: &str) -> Option<&OsString> {
         self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
-    pub(crate) fn place(&self, name: &str) -> Option<PathBuf> {
+    pub fn place(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(PathBuf::from)
     }
 
@@ -47,7 +50,7 @@ impl Machine {
         name.map(|name| name.to_string_lossy().into_owned()).unwrap_or_default()
     }
 
-    pub(crate) fn user_home(&self) -> PathBuf {
+    pub fn user_home(&self) -> PathBuf {
         self.place("HOME").or_else(|| self.place("USERPROFILE")).unwrap_or_else(|| self.home.clone())
     }
 

@@ -154,6 +154,7 @@ impl Observer for Progress {
             Event::Waiting => seen.remark = Some("Waiting for another sync to finish".to_owned()),
             Event::Rebuilding(damage) => seen.remark = Some(format!("Rebuilding: {damage}")),
             Event::FirstIndex => seen.remark = Some("Building the first index".to_owned()),
+            Event::Starting(work) => seen.remark = Some(work.to_owned()),
             Event::Polling(name) => seen.polls.push((name.to_owned(), false)),
             Event::Polled(name) => seen.polls.iter_mut().for_each(|(polled, has_ended)| *has_ended |= polled == name),
             Event::Reading(total) => (seen.read, seen.total) = (0, total),

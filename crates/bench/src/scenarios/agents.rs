@@ -85,21 +85,21 @@ fn queries(folder: &Path) -> Result<Vec<String>> {
     Ok(queries)
 }
 
-struct Session {
+pub(super) struct Session {
     server: Child,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
     sent: usize,
 }
 
-struct Times {
+pub(super) struct Times {
     /// In ascending order.
     milliseconds: Vec<f64>,
     hits: usize,
 }
 
 impl Session {
-    fn start(mut command: Command) -> Result<Self> {
+    pub fn start(mut command: Command) -> Result<Self> {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (requests, replies) = server.stdin.take().zip(server.stdout.take()).context("no pipes")?;
         let mut session = Self { server, requests, replies: BufReader::new(replies), sent: 0 };
@@ -111,7 +111,13 @@ impl Session {
     }
 
     /// The first half of the queries warms the server up, and the second half is timed.
-    fn time(&mut self, tool: &str, list: &str, queries: &[String], arguments: impl Fn(&str) -> Value) -> Result<Times> {
+    pub fn time(
+        &mut self,
+        tool: &str,
+        list: &str,
+        queries: &[String],
+        arguments: impl Fn(&str) -> Value,
+    ) -> Result<Times> {
         let mut times = Times { milliseconds: Vec::new(), hits: 0 };
         for (position, query) in queries.iter().enumerate() {
             let (result, time) = self.ask("tools/call", json!({"name": tool, "arguments": arguments(query)}))?;

@@ -7,6 +7,7 @@ mod canvas;
 mod code;
 mod documents;
 mod flow;
+mod meaning;
 mod notes;
 pub mod rest;
 mod retrieval;
@@ -24,6 +25,8 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "notes", about: "650 long Markdown files, or --corpus, beside qmd", run: notes::beside_qmd },
     Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
     Scenario { name: "retrieval", about: "how well search ranks the labelled set in --corpus", run: retrieval::run },
+    Scenario { name: "embedding", about: "1,000 passages, beside sentence-transformers", run: meaning::embedding },
+    Scenario { name: "meaning", about: "a warm search by meaning in 100,000 passages", run: meaning::at_scale },
     Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },

@@ -22,7 +22,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             heading.unwrap_or_default() + text(&passage["text"]),
         )?;
     }
-    Cost::of(&mut bench.brain(&folder, &["sync", "."]))?;
+    Cost::of(&mut bench.first_sync(&folder))?;
 
     let queries = lines(&set.join("queries.jsonl"))?;
     let (mut recall, mut ndcg) = (0.0, 0.0);

@@ -26,6 +26,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Guide(InFolder { folder, operation }) => app::guide(folder.as_deref(), &operation, terminal),
         Command::Sync(sync) => sync.run(terminal),
         Command::Search(search) => terminal.run(&search),
+        Command::Ask(ask) => terminal.run(&ask),
+        Command::Converter(converter) => terminal.run(&converter),
         Command::Read(read) => terminal.run(&read),
         Command::Explain(explain) => terminal.run(&explain),
         Command::Affected(affected) => terminal.run(&affected),

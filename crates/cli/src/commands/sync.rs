@@ -59,6 +59,10 @@ fn watch(brain: Brain, terminal: &Terminal) -> Result<ExitCode> {
                 }
                 known = Some(left_out);
                 print(&page.finish())?;
+                match brain.follow_with_models() {
+                    Ok(warnings) => warnings.iter().for_each(|warning| remark(&format!("note: {warning}"))),
+                    Err(error) => _ = terminal.report(&error),
+                }
             }
             Ok(None) => {}
             Err(error) => {

@@ -2,8 +2,8 @@
 
 pub const GROUPS: &[(&str, &[&str])] = &[
     ("Start", &["new", "init", "guide", "sync", "status"]),
-    ("Ask", &["search", "read", "explain", "path", "affected", "schema", "sql", "changes", "report"]),
-    ("Bring in sources", &["presets", "new-connector", "secret", "probe", "schedule", "remove-connector"]),
+    ("Ask", &["search", "ask", "read", "explain", "path", "affected", "schema", "sql", "changes", "report"]),
+    ("Bring in sources", &["presets", "new-connector", "secret", "probe", "schedule", "converter", "remove-connector"]),
     ("Correct", &["merge", "split", "erase"]),
     ("Decide and ship", &["brainstorm", "decisions", "flow", "approve", "reject"]),
     ("See", &["view", "canvas", "export"]),
@@ -22,6 +22,10 @@ pub const EXAMPLES: &[&str] = &[
     "brain sync ~/clients/acme",
     "brain sync --dry-run",
     "brain sync --watch",
+    "brain sync --embeddings sentence-transformers/all-MiniLM-L6-v2",
+    "brain sync --backend claude-cli --dry-run",
+    "brain ask \"what is the open pipeline worth?\" --backend claude",
+    "brain converter scans",
     "brain init clients/acme",
     "brain new-connector . docs --mirror ~/Dropbox/Acme",
     "brain new-connector . crm --preset gohighlevel --var LOCATION_ID=abc123",

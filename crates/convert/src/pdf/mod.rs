@@ -12,6 +12,7 @@ mod margins;
 
 use brain_base::LeftOut;
 
+use crate::SCAN_FIX;
 use crate::markdown::Markdown;
 use crate::{Conversion, Result, left_out};
 use extract::{Pdf, Unread};
@@ -46,16 +47,19 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
         } else if !damaged.is_empty() || !is_whole {
             return Err(left_out::damaged("its pages cannot be decoded"));
         } else if !garbled.is_empty() {
-            return Err(LeftOut::Skipped(format!("it has {GARBLED}")));
+            return Err(LeftOut::Skipped(format!("it has {GARBLED}; {SCAN_FIX}")));
         }
     }
     if !is_whole {
         conversion.warnings.push(left_out::CUT_SHORT.into());
     }
-    let damage = "damaged content that cannot be decoded; fetch another copy";
-    for (pages, what) in [(scans, "a scan or picture with no text; run OCR"), (damaged, damage), (garbled, GARBLED)] {
+    for (pages, what, fix) in [
+        (scans, "a scan or picture with no text", SCAN_FIX),
+        (damaged, "damaged content that cannot be decoded", "fetch another copy"),
+        (garbled, GARBLED, SCAN_FIX),
+    ] {
         if !pages.is_empty() {
-            conversion.warnings.push(format!("{}: {what}", ranges(&pages)));
+            conversion.warnings.push(format!("{}: {what}; {fix}", ranges(&pages)));
         }
     }
     Ok(conversion)
@@ -63,7 +67,7 @@ pub fn read(bytes: &[u8]) -> Result<Conversion> {
 
 /// How far from its end a whole file has its closing mark.
 const END_BYTES: usize = 8192;
-const GARBLED: &str = "fonts that do not say which letters they draw, so no text can be read; run OCR as for a scan";
+const GARBLED: &str = "fonts that do not say which letters they draw, so no text can be read";
 
 /// "page 3" or "pages 1-4, 7".
 fn ranges(pages: &[usize]) -> String {

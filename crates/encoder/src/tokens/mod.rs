@@ -41,8 +41,12 @@ enum Vocabulary {
 impl Tokenizer {
     pub fn new(Definition { normalizer, model }: Definition) -> Result<Self> {
         let known = match (model.kind.as_deref(), model.vocab) {
-            (None | Some("WordPiece"), Vocabulary::Numbered(ids)) => WordPiece::new(ids, &normalizer).map(Self::WordPiece),
-            (None | Some("Unigram"), Vocabulary::Scored(pieces)) => Unigram::new(pieces, &normalizer).map(Self::Unigram),
+            (None | Some("WordPiece"), Vocabulary::Numbered(ids)) => {
+                WordPiece::new(ids, &normalizer).map(Self::WordPiece)
+            }
+            (None | Some("Unigram"), Vocabulary::Scored(pieces)) => {
+                Unigram::new(pieces, &normalizer).map(Self::Unigram)
+            }
             _ => None,
         };
         known.ok_or_else(|| unfit("its tokenizer is neither BERT's nor XLM-RoBERTa's"))

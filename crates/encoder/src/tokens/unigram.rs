@@ -24,7 +24,8 @@ impl Unigram {
         let normalizer = serde_json::from_str(&steps.find(|step| step["type"] == "Precompiled")?.to_string()).ok()?;
         let rarest = scored.iter().map(|(_, score)| *score).fold(0.0, f32::min);
         let longest = scored.iter().map(|(piece, _)| piece.len()).max()?;
-        let mut pieces: FxHashMap<_, _> = scored.into_iter().zip(0..).map(|((piece, score), id)| (piece, (id, score))).collect();
+        let mut pieces: FxHashMap<_, _> =
+            scored.into_iter().zip(0..).map(|((piece, score), id)| (piece, (id, score))).collect();
         let [opening, closing, unknown, ..] =
             ["<s>", "</s>", "<unk>", "<pad>", "<mask>"].map(|special| pieces.remove(special).map(|(id, _)| id));
         let unknown = (unknown?, rarest - UNKNOWN_PENALTY);

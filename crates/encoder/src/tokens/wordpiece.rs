@@ -51,7 +51,8 @@ impl WordPiece {
         while start < word.len() {
             let mark = if start == 0 { "" } else { "##" };
             let rest = [mark, &word[start..]].concat();
-            let (end, id) = (mark.len() + 1..=rest.len()).rev().find_map(|end| Some((end, self.ids.get(rest.get(..end)?)?)))?;
+            let (end, id) =
+                (mark.len() + 1..=rest.len()).rev().find_map(|end| Some((end, self.ids.get(rest.get(..end)?)?)))?;
             tokens.push(*id);
             start += end - mark.len();
         }

@@ -15,6 +15,7 @@ use std::path::Path;
 
 use brain_base::files::{self, Lock};
 use brain_base::{Context, Error, LeftOut, Result, text};
+use brain_extract::secrets;
 use brain_identity::marks_typed;
 use brain_pulled::Store;
 pub(crate) use list::{ERASED, Erased};
@@ -22,7 +23,7 @@ pub use person::Person;
 
 use crate::folder::{Found, Listed};
 use crate::sync::{self, Outcome};
-use crate::{Location, Observer, Problem, Settings, SyncOptions, keys};
+use crate::{Location, Observer, Problem, Settings, SyncOptions, converters, keys};
 
 pub(crate) const NAMED_FOR: &str = "its name is that of an erased person";
 const ABOUT: &str = "it is about an erased person";
@@ -76,13 +77,22 @@ pub fn allow_again(location: &Location, who: &[String]) -> Result<()> {
     for source in Store::sources(location.state())? {
         Store::open(location.state(), &source)?.allow_erased()?;
     }
+    converters::forget(location.state(), |_, text| text.contains(ERASED))?;
     rest.save(location.state())
 }
 
+/// Text that is not from the index, without its secrets and without the people who are erased.
+pub fn blank(location: &Location, text: &str) -> Result<String> {
+    Ok(Erased::load(location.state())?.redact(&secrets::blank(text, secrets::Syntax::Prose)).into_owned())
+}
+
 impl Erased {
-    /// Blanks them in the logs, and in all that connectors keep besides records: error messages and fetched pages.
+    /// Blanks them in the logs, in what converters printed, and in all that connectors keep besides records.
     fn censor_logs(&self, state: &Path) -> Result<()> {
-        let is_text = |path: &Path| path.starts_with(state.join("sources")) || path.extension() == Some("log".as_ref());
+        let folders = ["sources", converters::CACHE].map(|folder| state.join(folder));
+        let is_text = |path: &Path| {
+            folders.iter().any(|folder| path.starts_with(folder)) || path.extension() == Some("log".as_ref())
+        };
         for entry in ignore::WalkBuilder::new(state).standard_filters(false).build().flatten() {
             if entry.path().is_file() && is_text(entry.path()) {
                 let bytes =

@@ -80,6 +80,20 @@ impl Snapshot {
         &self.text
     }
 
+    /// The folder that holds it.
+    pub fn state(&self) -> &std::path::Path {
+        &self.state
+    }
+
+    /// The fingerprint of the list of erased people. An error if this index is older than that list.
+    pub fn erasures(&self) -> Result<u64> {
+        let built = self.db.meta("erasures")?;
+        let is_current = crate::erase::Erased::load(&self.state)?.fingerprint() == built;
+        is_current
+            .then_some(built)
+            .ok_or_else(|| Error::failed("someone was erased meanwhile").hint("run `brain sync`"))
+    }
+
     pub fn tables(&self) -> Tables<'_> {
         Tables { db: &self.db, catalog: &self.catalog }
     }

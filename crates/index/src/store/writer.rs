@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::db::Db;
 use super::{Build, CHECKED_FILE};
 use crate::code::Linker;
+use crate::converters::{Converter, ConverterStamp, WAITS};
 use crate::folder::Stamp;
 use crate::sync::{Content, Outcome, Version};
 use crate::tables::{self, Draft, Rulings, TableWriter};
@@ -125,6 +126,24 @@ impl Writer {
         Ok(known)
     }
 
+    /// Records the converters, and has the files read again that they may now read otherwise.
+    pub fn follow_converters(&self, converters: &[Converter], known: &mut FxHashMap<String, Known>) -> Result<()> {
+        let now: Vec<_> = converters.iter().map(|converter| converter.stamp.clone()).collect();
+        let before: Vec<ConverterStamp> = self.db.meta_or_default("converters")?;
+        if now == before && !converters.iter().any(Converter::may_run) {
+            return Ok(());
+        }
+        let changed = if now == before { Vec::new() } else { [&before[..], &now].concat() };
+        let is_changed = ConverterStamp::cover(&changed)?;
+        for (path, known) in known {
+            let waits = known.note.as_ref().is_some_and(|note| note.contains(WAITS));
+            if is_changed(path) || (waits && converters.iter().any(|it| it.may_run() && it.takes(path))) {
+                (known.stamp, known.hash) = (Stamp::NONE, 0);
+            }
+        }
+        if now == before { Ok(()) } else { self.db.set_meta("converters", &now) }
+    }
+
     /// As the last sync left them.
     pub fn source_states(&self) -> Result<Vec<SourceState>> {
         self.db.meta("sources")
@@ -206,7 +225,9 @@ impl Writer {
         self.totals.length += u64::from(length);
         self.totals.units += u64::from(units);
         self.put_keys(id, path, content.as_ref())?;
-        let Some(content) = content else { return Ok(()) };
+        let Some(mut content) = content else { return Ok(()) };
+        let digests: Vec<_> = content.excerpts(path).map(|(digest, _)| digest).collect();
+        content.entries.iter_mut().zip(digests).for_each(|(entry, digest)| entry.digest = digest);
         self.put_nodes(id, &content)?;
         self.put_links(id, path, &content)?;
         if let Some(facts) = &content.facts {

@@ -22,6 +22,7 @@ use rustc_hash::FxHashMap;
 use survey::{Survey, Verdict};
 pub use workers::{WorkerCommand, serve_as_worker};
 
+use crate::converters::{self, Converter};
 use crate::erase::Erased;
 use crate::folder::{Found, Listed, Listing, Stamp};
 use crate::history::Recorder;
@@ -72,7 +73,8 @@ pub(crate) fn run_without(
 ) -> Result<SyncReport> {
     let settings = &Settings::load(location.root())?;
     erased.is_trial = options.dry_run;
-    let pass = Pass { location, settings, erased: &erased, options, observer };
+    let converters = &Converter::all(&settings.converters, location)?;
+    let pass = Pass { location, settings, converters, erased: &erased, options, observer };
     match pass.run() {
         Err(damage) if damage.is_damage() && !options.rebuild => {
             observer.notice(Event::Rebuilding(&damage));
@@ -85,6 +87,7 @@ pub(crate) fn run_without(
 struct Pass<'a> {
     location: &'a Location,
     settings: &'a Settings,
+    converters: &'a [Converter<'a>],
     erased: &'a Erased,
     options: SyncOptions,
     observer: &'a dyn Observer,
@@ -140,6 +143,9 @@ impl Pass<'_> {
             writer.match_history(history.commit()?)?;
             writer.commit(&report.sources, self.settings)?;
         }
+        if self.options.full && !self.options.dry_run {
+            converters::sweep(self.location)?;
+        }
         Ok(report.sorted())
     }
 
@@ -152,13 +158,20 @@ impl Pass<'_> {
         if let Some(writer) = current.as_ref().filter(|_| self.options.full) {
             writer.verify()?;
         }
-        let held = match &mut current {
+        let mut held = match &mut current {
             Some(writer) => Held { known: writer.known(self.settings)?, states: writer.source_states()? },
             None => Held::default(),
         };
+        if let Some(writer) = &current {
+            writer.follow_converters(self.converters, &mut held.known)?;
+        }
         let writer = match current {
             _ if self.options.dry_run => None,
-            None => Some(Writer::create(self.location.state(), self.erased.fingerprint())?),
+            None => {
+                let writer = Writer::create(self.location.state(), self.erased.fingerprint())?;
+                writer.follow_converters(self.converters, &mut held.known)?;
+                Some(writer)
+            }
             current => current,
         };
         Ok((writer, held))
@@ -215,6 +228,7 @@ impl Pass<'_> {
         let reader = &read::Reader {
             location: self.location,
             settings: self.settings,
+            converters: self.converters,
             erased: self.erased,
             workers: workers::Workers::new(self.options.worker),
         };
@@ -231,6 +245,12 @@ impl Pass<'_> {
                 match (outcome, known) {
                     (Some(outcome), known) => {
                         let status = outcome.status();
+                        if let (true, Outcome::Indexed(content)) = (self.options.dry_run, &outcome) {
+                            let is_prose = crate::is_prose(content.format);
+                            report
+                                .excerpts
+                                .extend(content.excerpts(&path).map(|(digest, size)| (digest, size, is_prose)));
+                        }
                         if let Some((writer, history)) = writer.as_mut().zip(history.as_mut()) {
                             history.saw(&path, version, &outcome)?;
                             writer.put(

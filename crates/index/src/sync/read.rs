@@ -6,9 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use brain_base::LeftOut;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::kinds::Kind;
+use super::kinds::{Kind, converted};
 use super::workers::Workers;
 use super::{Content, records};
+use crate::converters::Converter;
 use crate::erase::Erased;
 use crate::folder::{Found, Listed, Stamp};
 use crate::{Location, Settings, Status};
@@ -17,6 +18,7 @@ use crate::{Location, Settings, Status};
 pub(super) struct Reader<'a> {
     pub location: &'a Location,
     pub settings: &'a Settings,
+    pub converters: &'a [Converter<'a>],
     pub erased: &'a Erased,
     pub workers: Workers,
 }
@@ -74,10 +76,11 @@ impl Reader<'_> {
                 outcome => (version, outcome),
             };
         }
-        let kind = match Kind::of(&listed.path, size) {
-            Ok(kind) => kind,
-            Err(left_out) => return (version, Some(Outcome::LeftOut(left_out))),
-        };
+        let kind = Kind::of(&listed.path, size);
+        let converter = self.converters.iter().find(|converter| converter.takes(&listed.path));
+        if let Err(left_out) = if converter.is_some() { Converter::check_size(size) } else { kind.clone().map(drop) } {
+            return (version, Some(Outcome::LeftOut(left_out)));
+        }
         let bytes = match self.location.file(&listed.path).ok_or(ErrorKind::NotFound.into()).and_then(std::fs::read) {
             Ok(bytes) => bytes,
             Err(error) => return (unread, Some(Outcome::LeftOut(unreadable(&error)))),
@@ -86,7 +89,12 @@ impl Reader<'_> {
         if known_hash == Some(version.hash) {
             return (version, None);
         }
-        let outcome = guarded(|| kind.read(self, &listed.path, &bytes).map(|outcome| self.erased.judge(outcome)));
+        let own = || kind?.read(self, &listed.path, &bytes);
+        let read = || match converter {
+            Some(converter) => converted::read(self, converter, &listed.path, &bytes, own),
+            None => own(),
+        };
+        let outcome = guarded(|| read().map(|outcome| self.erased.judge(outcome)));
         if self.workers.were_unavailable() {
             // That was no fault of the file, so the next sync reads it again.
             version = Version { modified: version.modified, ..unread };

@@ -27,6 +27,9 @@ pub struct SyncReport {
     /// The real paths of the files that are left out because those name an erased person.
     #[serde(skip)]
     pub(crate) named_for_erased: Vec<String>,
+    /// In a dry run: the digest and size of each passage that was read, and whether it is prose.
+    #[serde(skip)]
+    pub excerpts: Vec<(crate::Digest, usize, bool)>,
     /// The folders that were listed.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
@@ -63,6 +66,8 @@ pub enum Event<'a> {
     /// This many files are about to be read.
     Reading(usize),
     Read(&'a str),
+    /// Something slow starts, such as a download.
+    Starting(&'a str),
 }
 
 /// Hears nothing.

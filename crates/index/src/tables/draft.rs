@@ -9,6 +9,7 @@ use brain_words::{Phrase, title_names};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::records::{Column, Origin, Party, ROW, Table};
+use crate::excerpt::SENTENCE;
 use crate::sync::terms;
 use crate::text::NewEntry;
 use crate::{ItemId, Mark, keys};
@@ -137,7 +138,11 @@ impl<'a> Entries<'a> {
             if cell.is_empty() {
                 continue;
             }
+            let before = entry.length;
             entry.add_terms(cell);
+            if entry.digest == 0 && entry.length - before >= SENTENCE && cell.split(' ').count() >= SENTENCE as usize {
+                entry.digest = hash(&(row.digest(), &self.headers));
+            }
             entry.context.push_str(&self.headers[index]);
             if holds_names(column) && cell.contains(char::is_uppercase) {
                 Phrase::new(cell).proper_names().iter().for_each(|name| entry.mark(Mark::Uses(&name.key)));

@@ -64,7 +64,7 @@ impl fmt::Display for Mark<'_> {
 }
 
 /// The numbers that each entry carries, in the order of their fields.
-const COLUMNS: [&str; 4] = ["passage", "length", "unit_length", "tiebreak"];
+const COLUMNS: [&str; 5] = ["passage", "length", "unit_length", "tiebreak", "digest"];
 
 impl Field {
     fn id(self) -> tantivy::schema::Field {

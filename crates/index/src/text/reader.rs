@@ -8,7 +8,7 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{InvertedIndexReader, SegmentReader};
 
 use super::{COLUMNS, Field, Mark, Segments};
-use crate::PassageId;
+use crate::{Digest, PassageId};
 
 /// A passage's number in one [`TextIndex`]. The passages of a document have consecutive numbers.
 pub type Entry = u32;
@@ -118,6 +118,23 @@ impl TextIndex {
     /// Orders entries that rank equally, the same way in every build.
     pub fn tiebreak(&self, entry: Entry) -> u64 {
         self.number(3, entry) << 32 | u64::from(self.passage(entry).position())
+    }
+
+    pub fn digest(&self, entry: Entry) -> Digest {
+        self.number(4, entry)
+    }
+
+    /// By entry. That of a removed entry is zero.
+    pub fn digests(&self) -> Vec<Digest> {
+        let mut digests = vec![0; self.end() as usize];
+        for segment in &self.segments {
+            let own = &mut digests[segment.first as usize..][..segment.reader.max_doc() as usize];
+            segment.columns[4].get_range(0, own);
+            if segment.reader.has_deletes() {
+                own.iter_mut().zip(0..).filter(|(_, doc)| segment.reader.is_deleted(*doc)).for_each(|(it, _)| *it = 0);
+            }
+        }
+        digests
     }
 
     fn number(&self, column: usize, entry: Entry) -> u64 {

@@ -16,6 +16,7 @@ pub(crate) struct NewEntry {
     pub context: String,
     pub marks: String,
     pub length: u32,
+    pub digest: crate::Digest,
 }
 
 impl NewEntry {
@@ -77,14 +78,17 @@ impl TextWriter {
         let unit_length: u64 = entries.iter().map(|entry| u64::from(entry.length)).sum();
         let (item_mark, tiebreak) = (Mark::Item(item).to_string(), xxh3_64(path.as_bytes()) >> 32);
         let operations = entries.into_iter().enumerate().map(|(position, entry)| {
-            entry.added(&item_mark, [item.key(position) as u64, entry.length.into(), unit_length, tiebreak])
+            entry.added(
+                &item_mark,
+                [item.key(position) as u64, entry.length.into(), unit_length, tiebreak, entry.digest],
+            )
         });
         let added = self.writer()?.run(operations);
         added.map(drop).map_err(|error| self.failure(error))
     }
 
     pub fn add_row(&mut self, row: NodeId, tiebreak: u32, entry: &NewEntry) -> Result<()> {
-        let numbers = [row.0 as u64, entry.length.into(), entry.length.into(), tiebreak.into()];
+        let numbers = [row.0 as u64, entry.length.into(), entry.length.into(), tiebreak.into(), entry.digest];
         self.queue(entry.added(&Mark::Row(row).to_string(), numbers))
     }
 

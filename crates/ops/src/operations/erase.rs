@@ -47,6 +47,7 @@ impl Operation for Erase {
         let files = person.traces(&location, options, observer)?;
         if !self.dry_run {
             person.erase(&location, options, observer)?;
+            super::models::tidy(brain, &brain.connectors(), false)?;
         }
         let reply = Erasure {
             outcome: if self.dry_run { "dry-run" } else { "erased" },

@@ -1,9 +1,11 @@
 //! One module for each operation. The doc comment of an argument is its help text and its MCP description.
 
 mod affected;
+mod ask;
 pub mod brainstorm;
 pub mod canvas;
 mod changes;
+mod converter;
 mod decisions;
 mod entity;
 mod erase;
@@ -12,6 +14,7 @@ mod export;
 pub mod flow;
 pub mod guide;
 mod left_out;
+mod models;
 mod path;
 mod read;
 mod rulings;
@@ -23,7 +26,9 @@ mod status;
 mod sync;
 
 pub use affected::Affected;
+pub use ask::Ask;
 pub use changes::Changes;
+pub use converter::Converter;
 pub use decisions::Decisions;
 pub use erase::Erase;
 pub use explain::Explain;
@@ -63,6 +68,19 @@ fn relation_words(relation: &str, from_target: bool) -> String {
         "refers_to" => "referred to by",
         "same_as" => "same as",
         "governs" => "governed by",
+        "works_for" => "employs",
+        "leads" => "led by",
+        "member_of" => "has as members",
+        "belongs_to" => "has as parts",
+        "owns" => "owned by",
+        "located_in" => "place of",
+        "supplies" => "supplied by",
+        "party_to" => "its parties",
+        "responsible_for" => "in the care of",
+        "created" => "created by",
+        "depends_on" => "needed by",
+        "replaces" => "replaced by",
+        "causes" => "caused by",
         "tagged" => "tag of",
         _ => "",
     };

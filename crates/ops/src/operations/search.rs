@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::models::Meaning;
 use crate::page::count;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
@@ -62,10 +63,13 @@ impl Operation for Search {
     fn run(&self, brain: &Brain) -> Result<Answer<Hits>> {
         let filter = self.filter(brain)?;
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
-        let Answer { reply: (tables, found), mut warnings } = brain.ask(|graph| {
-            let found = brain_query::search(graph, &self.query, &filter, limit)?;
-            Ok((tables_for(graph, &self.query, &found.hits)?, found))
+        let meaning = Meaning::of(&self.query, brain);
+        let Answer { reply: (tables, found, remark), mut warnings } = brain.ask(|graph| {
+            let (closeness, remark) = meaning.closeness(graph.snapshot());
+            let found = brain_query::search_by_meaning(graph, &self.query, &filter, limit, &closeness)?;
+            Ok((tables_for(graph, &self.query, &found.hits)?, found, remark))
         })?;
+        warnings.extend(remark);
         warnings.extend(doubts(&found));
         let omitted = found.matches.saturating_sub(found.hits.len());
         let did_you_mean = found.spelling.map(|spelling| spelling.question);

@@ -53,6 +53,12 @@ fn default_seconds() -> u64 {
     DEFAULT_SECONDS
 }
 
+impl Sql {
+    pub(super) fn of(query: &str) -> Self {
+        Self { query: query.to_owned(), timeout: DEFAULT_SECONDS, ..Self::default() }
+    }
+}
+
 impl Operation for Sql {
     type Reply = Rows;
 

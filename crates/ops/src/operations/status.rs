@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::guide::{Checklist, Step};
 use super::left_out;
+use super::models::ModelUse;
 use super::sources::{self, SourceHealth};
 use crate::page::{ago, count};
 use crate::{Answer, Brain, Operation, Page, Reply};
@@ -35,6 +36,8 @@ pub struct Health {
     pub broken_links: Vec<BrokenLink>,
     /// Its connectors.
     pub sources: Vec<SourceHealth>,
+    /// The models that are switched on, and where each sends text.
+    pub models: Vec<ModelUse>,
     /// What a sync would find now.
     #[serde(flatten)]
     pub report: SyncReport,
@@ -73,6 +76,7 @@ impl Operation for Status {
             nodes: serde_json::Map::new(),
             broken_links: Vec::new(),
             sources: Vec::new(),
+            models: ModelUse::all(brain)?,
             report: SyncReport::default(),
             omitted: 0,
             next_step: Checklist::of(brain).next_step().cloned(),
@@ -140,6 +144,7 @@ impl Reply for Health {
         page.text(format_args!("{}: {}", count(self.files, "file"), counts.collect::<Vec<_>>().join(", "))).end();
         let megabytes = self.index_bytes as f64 / 1e6;
         page.faint(format_args!("Index: {megabytes:.1} MB in {}", self.index.display())).end();
+        ModelUse::write(&self.models, page);
         match self.report.indexed + self.report.removed {
             0 => page.good("Up to date"),
             behind => page.alert(format_args!("{} changed; run `brain sync`", count(behind, "file"))),

@@ -1,11 +1,12 @@
 use std::time::Instant;
 
 use brain_base::Result;
-use brain_index::{SyncOptions, SyncReport};
+use brain_index::{Runnable, SyncOptions, SyncReport};
 use brain_sources::{PollOptions, Polled};
 use serde::Serialize;
 
-use super::{left_out, sources};
+use super::models::Modelled;
+use super::{converter, left_out, sources};
 use crate::page::count;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
@@ -29,6 +30,12 @@ pub struct Sync {
     /// Remove what suddenly went from this connector and was held; repeatable
     #[arg(long, value_name = "NAME")]
     pub confirm_drop: Vec<String>,
+    /// Search by meaning too, with this Hugging Face model, folder or SERVER:MODEL; remembered until `none`
+    #[arg(long, value_name = "MODEL")]
+    pub embeddings: Option<String>,
+    /// Extract facts from prose with this agent, such as claude-cli or ollama:MODEL; remembered until `none`
+    #[arg(long, value_name = "NAME")]
+    pub backend: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -37,6 +44,8 @@ pub struct Synced {
     pub sources: Vec<Polled>,
     #[serde(flatten)]
     pub report: SyncReport,
+    #[serde(flatten)]
+    pub models: Modelled,
     pub seconds: f64,
     /// How many paths a budget cut from the lists.
     pub omitted: usize,
@@ -50,17 +59,38 @@ impl Operation for Sync {
 
     fn run(&self, brain: &Brain) -> Result<Answer<Synced>> {
         let start = Instant::now();
-        let Self { dry_run, force, full, rebuild, only, confirm_drop } = self.clone();
+        let Self { dry_run, force, full, rebuild, only, confirm_drop, .. } = self.clone();
         let (host, connectors) = (brain.host(), brain.connectors());
         let is_first = !dry_run && !connectors.location().is_prepared();
         let poll = PollOptions { dry_run, force, full, only, confirm_drop };
         let polled = connectors.poll(&poll, (host.now)().timestamp(), &*host.observer)?;
         let options = SyncOptions { dry_run, full, rebuild, ..brain.sync_options() };
-        let report = brain_index::sync(&connectors.with_sources(&poll.confirm_drop), options, &*host.observer)?;
+        let (location, mut warnings) = (connectors.with_sources(&poll.confirm_drop), Vec::new());
+        let converters = if dry_run { Runnable::new() } else { converter::runnable(&connectors, &mut warnings)? };
+        let location = location.with_converters(converters);
+        let report = brain_index::sync(&location, options, &*host.observer)?;
         let unlisted = is_first.then(|| brain.enlist().err()).flatten();
-        let warnings = Vec::from_iter(unlisted.map(|error| format!("it is not on your list of brains: {error}")));
+        warnings.extend(unlisted.map(|error| format!("it is not on your list of brains: {error}")));
+        let models = Modelled::after(self, &report, brain, &connectors, &mut warnings);
         let sources = Polled::with_listings(polled, &report.sources);
-        Ok(Answer { reply: Synced { sources, report, seconds: start.elapsed().as_secs_f64(), omitted: 0 }, warnings })
+        Ok(Answer {
+            reply: Synced { sources, report, models, seconds: start.elapsed().as_secs_f64(), omitted: 0 },
+            warnings,
+        })
+    }
+}
+
+impl Brain {
+    /// Runs the converters and models on what a watcher has brought in, and gives what went wrong.
+    pub fn follow_with_models(&self) -> Result<Vec<String>> {
+        let (connectors, mut warnings) = (self.connectors(), Vec::new());
+        let (location, converters) = (self.location()?, converter::runnable(&connectors, &mut warnings)?);
+        if !converters.is_empty() {
+            let location = location.with_converters(converters);
+            brain_index::sync(&location, self.sync_options(), &*self.host().observer)?;
+        }
+        Modelled::after(&Sync::default(), &SyncReport::default(), self, &connectors, &mut warnings);
+        Ok(warnings)
     }
 }
 
@@ -94,6 +124,7 @@ impl Reply for Synced {
             page.text(format_args!(", {unchanged} unchanged"));
         }
         page.faint(format_args!(" ({:.2} s)", self.seconds)).end();
+        self.models.write(report.dry_run, page);
         left_out::write(report, false, page);
         left_out::write_omitted(self.omitted, page);
     }
@@ -104,7 +135,7 @@ impl Reply for Synced {
 
     fn cut(&self, size: usize) -> Self {
         let (report, omitted) = left_out::cut(&self.report, size);
-        Self { sources: self.sources.clone(), report, omitted, seconds: self.seconds }
+        Self { sources: self.sources.clone(), models: self.models.clone(), report, omitted, seconds: self.seconds }
     }
 
     fn is_failure(&self) -> bool {

@@ -70,6 +70,7 @@ impl Graph<'_> {
         let first = text.marked(Mark::Uses(key), usize::MAX)?.into_iter().min_by_key(|entry| text.tiebreak(*entry));
         let passage = first.map(|entry| self.passage(entry)).transpose()?;
         let written = passage.and_then(|passage| Some(use_of(&passage, key)?.written(&passage.text)));
+        let written = if written.is_some() { written } else { self.extracted_entity(key)?.map(|entity| entity.name) };
         Ok(written.unwrap_or_else(|| brain_words::name_words(key).collect::<Vec<_>>().join(" ")))
     }
 
@@ -78,7 +79,7 @@ impl Graph<'_> {
     }
 
     /// A document comes before rows, and the rows of one person or company count as one.
-    fn sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
+    pub(super) fn sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
         let text = self.snapshot.text();
         let entries = if self.snapshot.totals().rows == 0 {
             text.marked(Mark::Name(key), 2)?
@@ -109,7 +110,7 @@ impl Graph<'_> {
     }
 
     /// The keys of the names that this node alone bears.
-    fn names_of(&self, id: NodeId) -> Result<Vec<String>> {
+    pub(super) fn names_of(&self, id: NodeId) -> Result<Vec<String>> {
         let (item, node) = (self.item(id.item())?, self.node(id)?);
         let mut candidates = title_names(&node.title);
         if id.is_row() {

@@ -4,6 +4,7 @@
 //! therefore changes the edges of others without a sync having to visit them.
 
 mod describe;
+mod facts;
 mod find;
 mod links;
 mod mentions;
@@ -31,6 +32,7 @@ pub struct Graph<'a> {
     items: Memo<ItemId, Rc<Item>>,
     nodes: Memo<NodeId, Rc<Node>>,
     names: names::Names,
+    extracted: facts::Extracted,
     symbols: Symbols<'a>,
     pub(crate) standings: OnceCell<Standings>,
     cited: RefCell<BTreeSet<ItemId>>,
@@ -88,6 +90,7 @@ impl<'a> Graph<'a> {
             items: Memo::default(),
             nodes: Memo::default(),
             names: names::Names::default(),
+            extracted: facts::Extracted::default(),
             symbols: Symbols::new(snapshot),
             standings: OnceCell::new(),
             cited: RefCell::default(),
@@ -131,6 +134,7 @@ impl<'a> Graph<'a> {
         edges.extend(self.links_from(&node, &passages)?);
         for passage in &passages {
             edges.extend(self.mentions_in(passage)?);
+            edges.extend(self.named_in_facts(passage)?);
             edges.extend(self.symbols.mentioned_in(passage)?);
         }
         self.name_governance(edges)
@@ -142,7 +146,7 @@ impl<'a> Graph<'a> {
         edges.extend(self.links_to(vertex)?);
         edges.extend(match self.symbol(vertex)? {
             Some(symbol) => self.symbols.incoming(&symbol)?,
-            None => self.mentions_of(vertex)?,
+            None => [self.mentions_of(vertex)?, self.facts_to(vertex)?].concat(),
         });
         self.name_governance(edges)
     }

@@ -14,6 +14,7 @@ use crate::{Graph, Vertex};
 pub(super) struct Ranked {
     pub entry: Entry,
     pub is_named: bool,
+    pub is_near: bool,
     /// The passage that led to it, if that counted for more than its own words.
     pub reached: Option<(Entry, Tie)>,
     score: f64,
@@ -43,16 +44,16 @@ const FEW_LINKS: f32 = 4.0;
 
 // The logarithms of the weights of a passage alone, of the first of a chain, and of each step along it.
 fn alone(candidate: &Candidate) -> f32 {
-    8.0 * candidate.fit + 3.0 * candidate.named + 6.0
+    8.0 * candidate.fit + 3.0 * candidate.named + 12.0 * candidate.lag + 6.0
 }
 
 fn first(candidate: &Candidate) -> f32 {
-    6.0 * candidate.fit + 5.0 * candidate.named - 1.0
+    6.0 * candidate.fit + 5.0 * candidate.named + 7.5 * candidate.lag - 1.0
 }
 
 fn step(next: &Follower, gain: f32, is_third: bool) -> f32 {
     let (gain_weight, cost) = if is_third { (9.0, 8.0) } else { (7.5, 0.0) };
-    3.0 * next.named + gain_weight * gain + 4.0 * next.link.0 + 4.0 * next.shared.0 - cost
+    3.0 * next.named + 6.0 * next.lag + gain_weight * gain + 4.0 * next.link.0 + 4.0 * next.shared.0 - cost
 }
 
 /// Best first.
@@ -84,7 +85,7 @@ struct Walk<'a> {
     graph: &'a Graph<'a>,
     index: &'a TextIndex,
     scores: &'a WordScores<'a>,
-    pool: &'a Pool,
+    pool: &'a Pool<'a>,
     /// What each term adds to an entry's score.
     shares: FxHashMap<Entry, Vec<f32>>,
     ranked: FxHashMap<Entry, Ranked>,
@@ -94,6 +95,7 @@ struct Walk<'a> {
 #[derive(Default)]
 struct Follower {
     named: f32,
+    lag: f32,
     link: (f32, Option<Tie>),
     shared: (f32, Option<Tie>),
 }
@@ -186,6 +188,7 @@ impl Walk<'_> {
         }
         for (entry, follower) in &mut followers {
             follower.named = self.pool.naming.get(self.index, *entry);
+            follower.lag = self.pool.nearness.lag(self.scores, *entry);
         }
         Ok(followers)
     }
@@ -219,7 +222,14 @@ impl Walk<'_> {
     fn credit(&mut self, entry: Entry, weight: f32, reached: Option<(Entry, Tie)>) {
         let ranked = self.ranked.entry(entry).or_insert_with(|| {
             let is_named = self.pool.naming.get(self.index, entry) > 0.0;
-            Ranked { entry, is_named, reached: None, score: 0.0, strongest: 0.0 }
+            Ranked {
+                entry,
+                is_named,
+                is_near: self.pool.nearness.is_near(entry),
+                reached: None,
+                score: 0.0,
+                strongest: 0.0,
+            }
         });
         let weight = f64::from(weight).exp();
         if weight > ranked.strongest && (reached.is_some() || ranked.score == 0.0) {

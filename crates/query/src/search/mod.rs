@@ -7,6 +7,7 @@ mod code;
 mod copies;
 mod filter;
 mod hops;
+mod meaning;
 mod pool;
 mod question;
 mod quote;
@@ -17,6 +18,7 @@ use brain_base::Result;
 use brain_index::Entry;
 pub use filter::Filter;
 use hops::{Ranked, Tie};
+use meaning::Nearness;
 use question::Question;
 pub use quote::Quote;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,15 +64,23 @@ pub struct Hit {
 const WEAK_COVERAGE: f32 = 0.34;
 
 pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Result<Found> {
+    search_by_meaning(graph, text, filter, limit, &[])
+}
+
+/// `closeness` says for each entry how close a model finds it to the question, or is empty.
+pub fn search_by_meaning(graph: &Graph, text: &str, filter: &Filter, limit: usize, closeness: &[f32]) -> Result<Found> {
     let question = Question::new(text);
     let allowed = filter.prepare(graph)?;
     let scores = WordScores::new(graph.snapshot(), &question, &allowed)?;
-    let pool = pool::gather(graph, &question, &scores, limit)?;
+    let nearness = Nearness::new(graph.snapshot().text(), &question, &scores, closeness);
+    let pool = pool::gather(graph, &question, &scores, nearness, limit)?;
     let ranked = hops::rank(graph, &question, &scores, &pool)?;
 
     let mut found = Found { matches: pool.matches.max(ranked.len()), ..Found::default() };
     let best = ranked.iter().take(3).map(|ranked| ranked.entry).collect::<Vec<_>>();
-    found.is_weak = !ranked.is_empty() && scores.coverage(&best) < WEAK_COVERAGE;
+    found.is_weak = !ranked.is_empty()
+        && scores.coverage(&best) < WEAK_COVERAGE
+        && !best.iter().any(|entry| pool.nearness.answers(*entry));
     let unknown: Vec<_> = question.terms.iter().enumerate().filter(|(term, _)| scores.is_unknown(*term)).collect();
     let unknown: Vec<_> = unknown.into_iter().map(|(_, term)| term).filter(|term| term.is_word).collect();
     found.spelling = spelling::offer(graph, text, &unknown)?;
@@ -139,6 +149,7 @@ fn reason(graph: &Graph, question: &Question, scores: &WordScores, ranked: &Rank
     if !words.is_empty() {
         reasons.push(format!("matches {}", words.join(", ")));
     }
+    reasons.extend(ranked.is_near.then(|| "close in meaning".to_owned()));
     if let Some((from, tie)) = &ranked.reached {
         let path = |entry: Entry| graph.item(graph.snapshot().text().passage(entry).item());
         let from = &path(*from)?.path;

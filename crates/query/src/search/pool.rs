@@ -6,15 +6,17 @@ use brain_words::Phrase;
 use rustc_hash::FxHashMap;
 
 use super::code;
+use super::meaning::Nearness;
 use super::question::{Question, sequence};
 use super::words::WordScores;
 use crate::Graph;
 
-pub(super) struct Pool {
+pub(super) struct Pool<'a> {
     /// Best first.
     pub candidates: Vec<Candidate>,
     pub matches: usize,
     pub naming: Naming,
+    pub nearness: Nearness<'a>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +26,8 @@ pub(super) struct Candidate {
     pub fit: f32,
     /// How surely the question names it, from 0 to 1.
     pub named: f32,
+    /// How far it is behind the closest in meaning.
+    pub lag: f32,
 }
 
 /// What the names in the question point to.
@@ -38,6 +42,7 @@ pub(super) struct Naming {
 const POOL: usize = 100;
 /// What a name counts for against words.
 pub(super) const NAME_WEIGHT: f32 = 0.4;
+const MEANING_WEIGHT: f32 = 1.5;
 /// What the second passage of a document keeps of its score, and the third of the second's: one document must not fill
 /// the page.
 const REPEAT: f32 = 0.72;
@@ -51,13 +56,28 @@ const PHRASE_BONUS: f32 = 0.4;
 /// How many passages are read for a phrase that only raises a match.
 const PHRASE_READS: usize = 300;
 
-pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, limit: usize) -> Result<Pool> {
+pub(super) fn gather<'a>(
+    graph: &Graph,
+    question: &Question,
+    scores: &WordScores,
+    nearness: Nearness<'a>,
+    limit: usize,
+) -> Result<Pool<'a>> {
     let index = graph.snapshot().text();
     let naming = Naming::of(graph, question)?;
     let size = limit.saturating_mul(2).max(POOL);
-    let candidate =
-        |entry: &Entry| Candidate { entry: *entry, fit: scores.total(*entry), named: naming.get(index, *entry) };
+    let candidate = |entry: &Entry| Candidate {
+        entry: *entry,
+        fit: scores.total(*entry),
+        named: naming.get(index, *entry),
+        lag: nearness.lag(scores, *entry),
+    };
     let mut candidates: Vec<_> = scores.matching().iter().map(candidate).collect();
+    if !nearness.nearest.is_empty() {
+        let wordless = nearness.nearest.iter().filter(|entry| scores.matching().binary_search(entry).is_err());
+        candidates.extend(wordless.map(candidate));
+        candidates.sort_by_key(|candidate| candidate.entry);
+    }
 
     for name in Phrase::new(question.text).proper_names().into_iter().filter(|name| name.words > 1) {
         let users = graph.users(&name.key)?;
@@ -100,13 +120,14 @@ pub(super) fn gather(graph: &Graph, question: &Question, scores: &WordScores, li
         for candidate in &mut document[1..] {
             kept = f32::max(kept * repeat, 0.01);
             (candidate.fit, candidate.named) = (candidate.fit * kept, candidate.named * kept);
+            candidate.lag -= nearness.repeat_cost(kept);
         }
     }
     if graph.snapshot().totals().rows > 0 {
         thin_rows(&mut candidates, size, index);
     }
     keep_best(&mut candidates, size, index);
-    Ok(Pool { candidates, matches, naming })
+    Ok(Pool { candidates, matches, naming, nearness })
 }
 
 /// One table must not fill the page either, when a thousand of its rows name the customer that was asked about.
@@ -135,7 +156,8 @@ fn keep_best(candidates: &mut Vec<Candidate>, size: usize, index: &TextIndex) {
 impl Candidate {
     /// The better one first.
     pub fn order(&self, other: &Self, index: &TextIndex) -> std::cmp::Ordering {
-        let strength = |candidate: &Self| candidate.fit + NAME_WEIGHT * candidate.named;
+        let strength =
+            |candidate: &Self| candidate.fit + NAME_WEIGHT * candidate.named + MEANING_WEIGHT * candidate.lag;
         strength(other)
             .total_cmp(&strength(self))
             .then_with(|| index.tiebreak(self.entry).cmp(&index.tiebreak(other.entry)))

@@ -28,7 +28,11 @@ pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> 
     if format.is_verbatim() {
         return verbatim(reader, format, bytes);
     }
-    let Conversion { title, fields, pieces, warnings } = reader.workers.convert(format, bytes)?;
+    Ok(assemble(reader, format, reader.workers.convert(format, bytes)?, depth))
+}
+
+pub fn assemble(reader: &Reader, format: Format, conversion: Conversion, depth: usize) -> Document {
+    let Conversion { title, fields, pieces, warnings } = conversion;
     let clean = |text: &str| super::clean(reader, text, Syntax::Prose);
     let (mut text, mut places, mut attached) = (String::new(), Vec::new(), Vec::new());
     for piece in pieces {
@@ -56,7 +60,7 @@ pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> 
     }
     whole.fields.extend(fields.into_iter().map(|(name, value)| (name, clean(&value).into())));
     attachments::add(reader, &mut document, attached, depth);
-    Ok(document)
+    document
 }
 
 /// A document without pages is cited by what its reader can see. The lines of our Markdown are not in the file.

@@ -3,6 +3,7 @@
 mod attachments;
 mod canvas;
 mod code;
+pub(super) mod converted;
 mod documents;
 mod notes;
 mod tables;

@@ -1,0 +1,176 @@
+//! What a model has read out of prose. It cost money, so it is kept beside the index, by the digest of its passage.
+//!
+//! A fact counts only while the index holds a passage with that digest.
+
+use std::path::{Path, PathBuf};
+
+use brain_base::{Error, Result};
+use rusqlite::{Row, params};
+use rustc_hash::FxHashSet;
+
+use crate::Digest;
+use crate::store::Db;
+
+/// In the state folder: all that models have made.
+pub const MODELS_FOLDER: &str = "models";
+const FILE: &str = "facts-v1.db";
+
+/// The relations that a fact may have, each with what it covers.
+pub const RELATIONS: &[(&str, &str)] = &[
+    ("works_for", "is employed by"),
+    ("leads", "heads or manages"),
+    ("member_of", ""),
+    ("belongs_to", "is a part or subsidiary of"),
+    ("owns", ""),
+    ("located_in", ""),
+    ("supplies", "sells or lets to"),
+    ("party_to", "signed or is bound by"),
+    ("partner_of", ""),
+    ("competes_with", ""),
+    ("responsible_for", ""),
+    ("created", "founded, wrote or made"),
+    ("depends_on", "needs or uses"),
+    ("replaces", ""),
+    ("causes", ""),
+    ("took_part_in", ""),
+    ("relative_of", "is family of"),
+    (OTHER_RELATION, "none of the above"),
+];
+pub const OTHER_RELATION: &str = "related_to";
+
+#[derive(Debug, Clone)]
+pub struct Fact {
+    pub passage: Digest,
+    pub subject: Entity,
+    /// One of [`RELATIONS`].
+    pub relation: &'static str,
+    pub object: Entity,
+    /// The byte of the passage at which its quote starts.
+    pub offset: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entity {
+    /// Of its name.
+    pub key: String,
+    pub name: String,
+    pub kind: String,
+}
+
+pub struct Facts {
+    db: Db,
+    file: PathBuf,
+}
+
+const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS passages (digest INTEGER PRIMARY KEY, backend TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS facts (
+        passage INTEGER NOT NULL, relation TEXT NOT NULL, offset INTEGER NOT NULL,
+        subject_key TEXT NOT NULL, subject TEXT NOT NULL, subject_kind TEXT NOT NULL,
+        object_key TEXT NOT NULL, object TEXT NOT NULL, object_kind TEXT NOT NULL,
+        PRIMARY KEY (passage, subject_key, relation, object_key)
+    ) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS by_subject ON facts (subject_key);
+    CREATE INDEX IF NOT EXISTS by_object ON facts (object_key);
+    PRAGMA user_version = 1; COMMIT";
+
+impl Facts {
+    /// None if no model has read this brain.
+    pub fn open(state: &Path) -> Result<Option<Self>> {
+        let file = state.join(MODELS_FOLDER).join(FILE);
+        let Some(facts) = file.exists().then(|| Self::at(file, false)).transpose()? else { return Ok(None) };
+        let version = facts.using(|db| db.one("PRAGMA user_version", [], |row| row.get::<_, u32>(0)))?;
+        Ok((version == Some(1)).then_some(facts))
+    }
+
+    pub fn create(state: &Path) -> Result<Self> {
+        let facts = Self::at(state.join(MODELS_FOLDER).join(FILE), true)?;
+        facts.using(|db| db.batch(SCHEMA)).map(|()| facts)
+    }
+
+    fn at(file: PathBuf, create: bool) -> Result<Self> {
+        Ok(Self { db: Db::open(&file, create).map_err(|error| not_the_index(error, &file))?, file })
+    }
+
+    /// The passages that have been read, whether or not they held a fact.
+    pub fn passages(&self) -> Result<FxHashSet<Digest>> {
+        self.using(|db| db.all("SELECT digest FROM passages", [], |row| row.get(0).map(i64::cast_unsigned)))
+    }
+
+    pub fn all(&self) -> Result<Vec<Fact>> {
+        self.using(|db| {
+            db.all("SELECT * FROM facts ORDER BY passage, subject_key, relation, object_key", [], Fact::read)
+        })
+    }
+
+    pub fn in_passage(&self, passage: Digest) -> Result<Vec<Fact>> {
+        self.using(|db| db.all("SELECT * FROM facts WHERE passage = ?", [passage.cast_signed()], Fact::read))
+    }
+
+    /// Those that have the name with this key at either end.
+    pub fn about(&self, key: &str) -> Result<Vec<Fact>> {
+        self.using(|db| db.all("SELECT * FROM facts WHERE subject_key = ?1 OR object_key = ?1", [key], Fact::read))
+    }
+
+    /// Records that a backend has read these passages, and found these facts in them.
+    pub fn add(&self, backend: &str, passages: &[Digest], facts: &[Fact]) -> Result<()> {
+        self.using(|db| {
+            db.batch("BEGIN IMMEDIATE")?;
+            db.run_each(
+                "REPLACE INTO passages VALUES (?, ?)",
+                passages.iter().map(|one| (one.cast_signed(), backend)),
+            )?;
+            for Fact { passage, subject: a, relation, object: b, offset } in facts {
+                let row =
+                    params![passage.cast_signed(), relation, offset, a.key, a.name, a.kind, b.key, b.name, b.kind];
+                db.run("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
+            }
+            db.batch("COMMIT")
+        })
+    }
+
+    /// Leaves no byte of the other passages' facts in the file.
+    pub fn retain(&self, live: &FxHashSet<Digest>) -> Result<()> {
+        let gone: Vec<_> = self.passages()?.difference(live).map(|digest| [digest.cast_signed()]).collect();
+        self.using(|db| {
+            db.batch("BEGIN IMMEDIATE")?;
+            db.run_each("DELETE FROM facts WHERE passage = ?", gone.iter().copied())?;
+            db.run_each("DELETE FROM passages WHERE digest = ?", gone.iter().copied())?;
+            db.batch("COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        })
+    }
+
+    fn using<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        work(&self.db).map_err(|error| not_the_index(error, &self.file))
+    }
+}
+
+/// A rebuild would not mend this file.
+fn not_the_index(error: Error, file: &Path) -> Error {
+    if !error.is_damage() {
+        return error;
+    }
+    Error::failed(format!("{} is damaged", file.display()))
+        .hint("restore it from a backup, or delete it to have the facts extracted again")
+}
+
+impl Fact {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        let entity = |at| -> rusqlite::Result<_> {
+            Ok(Entity { key: row.get(at)?, name: row.get(at + 1)?, kind: row.get(at + 2)? })
+        };
+        Ok(Self {
+            passage: row.get(0).map(i64::cast_unsigned)?,
+            relation: relation(&row.get::<_, String>(1)?),
+            offset: row.get(2)?,
+            subject: entity(3)?,
+            object: entity(6)?,
+        })
+    }
+}
+
+/// The relation that is written so, or else [`OTHER_RELATION`].
+pub fn relation(written: &str) -> &'static str {
+    let written = written.trim().to_lowercase().replace([' ', '-'], "_");
+    RELATIONS.iter().map(|(name, _)| *name).find(|name| *name == written).unwrap_or(OTHER_RELATION)
+}

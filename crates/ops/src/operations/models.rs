@@ -1,0 +1,249 @@
+//! The optional models' part in a sync, a search and the status. Whatever goes wrong with one is a warning.
+
+use brain_agents::Agents;
+use brain_base::{Error, Result};
+use brain_index::{Snapshot, SyncReport};
+use brain_meaning::embeddings::Sense;
+use brain_meaning::extraction::{self, Extracted};
+use brain_meaning::{Choices, EmbeddingModel, OFF, Shelf};
+use brain_sources::Connectors;
+use serde::Serialize;
+
+use super::Sync;
+use crate::page::count;
+use crate::{Brain, Page};
+
+/// What the models did in a sync, or would do.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Modelled {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embeddings: Option<Embedded>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extraction: Option<Extracted>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Embedded {
+    pub model: String,
+    pub passages: usize,
+}
+
+/// A model that is switched on.
+#[derive(Debug, Clone, Serialize)]
+pub struct ModelUse {
+    /// `embeddings`, `extraction` or `ask`.
+    pub purpose: &'static str,
+    pub model: String,
+    pub sends: &'static str,
+    /// None if nothing leaves this process.
+    pub sent_to: Option<String>,
+    /// The passages that it has yet to read.
+    pub waiting: usize,
+    pub problem: Option<String>,
+}
+
+const EMBEDDINGS_OFF: &str = "search by meaning is off";
+const EXTRACTION_STOPPED: &str = "extraction stopped";
+
+impl Modelled {
+    /// Takes up the models that this sync names, and brings the results of all up to date with the index.
+    pub(super) fn after(
+        sync: &Sync,
+        report: &SyncReport,
+        brain: &Brain,
+        connectors: &Connectors,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let mut note =
+            |what: &str, result: Result<()>| warnings.extend(result.err().map(|error| warning(what, &error)));
+        let mut done = Self::default();
+        if !sync.dry_run {
+            if let Some(name) = &sync.embeddings {
+                note(&format!("cannot use {name} for embeddings"), choose_embeddings(name, brain, connectors));
+            }
+            if let Some(name) = &sync.backend {
+                note(&format!("cannot use {name} for extraction"), choose_backend(name, connectors));
+            }
+            note("the models' old results are still kept", tidy(brain, connectors, sync.full));
+        }
+        let mut choices = Choices::default();
+        note("no model is used", brain.choices().map(|chosen| choices = chosen));
+        if sync.dry_run {
+            let backend = sync.backend.clone().or(choices.extraction).filter(|name| name != OFF);
+            note(
+                "cannot estimate the extraction",
+                backend.map_or(Ok(()), |name| done.estimate(name, report, connectors)),
+            );
+            return done;
+        }
+        if let Some(model) = choices.embeddings {
+            note(&format!("embedding with {} stopped", model.name), done.embed(&model, brain, connectors));
+        }
+        note(EXTRACTION_STOPPED, choices.extraction.map_or(Ok(()), |name| done.extract(name, brain, connectors)));
+        done
+    }
+
+    fn embed(&mut self, model: &EmbeddingModel, brain: &Brain, connectors: &Connectors) -> Result<()> {
+        let (embedder, observer) = (model.open(connectors, &brain.loaded)?, &*brain.host().observer);
+        let (shelf, snapshot) = Shelf::take(connectors.location(), observer)?;
+        let embedded = self.embeddings.insert(Embedded { model: model.name.clone(), passages: 0 });
+        embedder.catch_up(&shelf, &snapshot, observer, &mut embedded.passages)
+    }
+
+    fn extract(&mut self, backend: String, brain: &Brain, connectors: &Connectors) -> Result<()> {
+        let (agent, observer) = (Agents::of(connectors)?.named(&backend)?, &*brain.host().observer);
+        let (shelf, snapshot) = Shelf::take(connectors.location(), observer)?;
+        self.extraction
+            .insert(Extracted { backend, ..Extracted::default() })
+            .catch_up(&agent, &shelf, &snapshot, observer)
+    }
+
+    fn estimate(&mut self, backend: String, trial: &SyncReport, connectors: &Connectors) -> Result<()> {
+        let (agent, snapshot) = (Agents::of(connectors)?.named(&backend)?, Snapshot::open(connectors.location())?);
+        self.extraction.insert(Extracted { backend, ..Extracted::default() }).estimate(&agent, snapshot.as_ref(), trial)
+    }
+
+    pub(super) fn write(&self, is_dry_run: bool, page: &mut Page) {
+        if let Some(Embedded { model, passages: passages @ 1.. }) = &self.embeddings {
+            page.good(format_args!("Embedded {}", count(*passages, "passage")))
+                .faint(format_args!(" with {model}"))
+                .end();
+        }
+        let Some(it) = self.extraction.as_ref().filter(|it| it.calls + it.waiting > 0) else { return };
+        let price = it.usd.map(|usd| format!(", ${usd:.2}")).unwrap_or_default();
+        let cost =
+            format!("{}, {} tokens in and {} out{price}", count(it.calls, "call"), it.input_tokens, it.output_tokens);
+        if is_dry_run {
+            page.strong(format_args!("Would send {} to {}", count(it.waiting, "passage"), it.backend));
+            page.text(format_args!(": about {cost}")).end();
+            return;
+        }
+        page.good(format_args!("Found {} in {}", count(it.facts, "fact"), count(it.passages, "passage")));
+        if it.rejected > 0 {
+            page.text(format_args!(", and dropped {} without a true quote", it.rejected));
+        }
+        if it.waiting > 0 {
+            page.alert(format_args!("; {} left for the next sync", count(it.waiting, "passage")));
+        }
+        page.faint(format_args!(" ({}: {cost})", it.backend)).end();
+    }
+}
+
+/// Only a model that works is remembered.
+fn choose_embeddings(name: &str, brain: &Brain, connectors: &Connectors) -> Result<()> {
+    let host = brain.host();
+    let model = (name != OFF)
+        .then(|| EmbeddingModel::fetch(name, &host.working_folder, connectors, &*host.observer))
+        .transpose()?;
+    model.as_ref().map(|model| model.open(connectors, &brain.loaded)?.sense("Does it work?")).transpose()?;
+    Choices::update(connectors, |choices| choices.embeddings = model)
+}
+
+fn choose_backend(name: &str, connectors: &Connectors) -> Result<()> {
+    let backend = (name != OFF).then(|| Agents::of(connectors)?.named(name).map(|_| name.to_owned())).transpose()?;
+    Choices::update(connectors, |choices| choices.extraction = backend)
+}
+
+/// See [`Shelf::tidy`].
+pub(super) fn tidy(brain: &Brain, connectors: &Connectors, is_asked: bool) -> Result<()> {
+    if !Shelf::exists(connectors.location()) {
+        return Ok(());
+    }
+    let (shelf, snapshot) = Shelf::take(connectors.location(), &*brain.host().observer)?;
+    shelf.tidy(&snapshot, is_asked)
+}
+
+/// A question as the embedding model takes it, if there is one.
+pub(super) struct Meaning(Result<Option<Sense>>);
+
+impl Meaning {
+    pub fn of(question: &str, brain: &Brain) -> Self {
+        let sense = |model: EmbeddingModel| {
+            let connectors = brain.connectors();
+            let embedder = model.open(&connectors, &brain.loaded)?.impatient();
+            let sent =
+                embedder.is_server().then(|| brain_index::erase::blank(connectors.location(), question)).transpose()?;
+            embedder.sense(sent.as_deref().unwrap_or(question))
+        };
+        let model = brain.choices().map(|choices| choices.embeddings.filter(|_| !question.trim().is_empty()));
+        Self(model.and_then(|model| model.map(sense).transpose()))
+    }
+
+    /// By entry, or empty; and what the reader should know of it.
+    pub fn closeness(&self, snapshot: &Snapshot) -> (Vec<f32>, Option<String>) {
+        let closeness = self
+            .0
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|sense| sense.as_ref().map(|it| it.closeness(snapshot)).transpose());
+        match closeness.map(Option::unwrap_or_default) {
+            Ok(closeness) => {
+                let behind = || {
+                    format!(
+                        "search by meaning has yet to read {}; run `brain sync`",
+                        count(closeness.waiting, "passage")
+                    )
+                };
+                let behind = (closeness.waiting > 0).then(behind);
+                (closeness.by_entry, behind)
+            }
+            Err(error) => (Vec::new(), Some(warning(EMBEDDINGS_OFF, &error))),
+        }
+    }
+}
+
+impl ModelUse {
+    /// Calls none of them.
+    pub(super) fn all(brain: &Brain) -> Result<Vec<Self>> {
+        let Choices { embeddings, extraction, answers } = brain.choices()?;
+        let destination = |name: &str| Ok(Some(Agents::of(&brain.connectors())?.named(name)?.destination()));
+        let waiting = |count: &dyn Fn(&Snapshot) -> Result<usize>| {
+            Snapshot::open(brain.connectors().location())?.map_or(Ok(0), |snapshot| count(&snapshot))
+        };
+        let mut uses = Vec::new();
+        let mut add = |purpose, model: &str, sends, state: Result<(Option<String>, usize)>| {
+            let problem = state.as_ref().err().map(|error| warning("it cannot be used", error));
+            let (sent_to, waiting) = state.unwrap_or_default();
+            uses.push(Self { purpose, model: model.to_owned(), sends, sent_to, waiting, problem });
+        };
+        if let Some(model) = embeddings {
+            let state = model.open(&brain.connectors(), &brain.loaded);
+            let state = state.and_then(|it| Ok((it.destination(), waiting(&|snapshot| it.waiting(snapshot))?)));
+            add("embeddings", &model.name, "passages and questions", state);
+        }
+        if let Some(name) = &extraction {
+            add(
+                "extraction",
+                name,
+                "passages of prose",
+                destination(name).and_then(|to| Ok((to, waiting(&extraction::waiting)?))),
+            );
+        }
+        if let Some(name) = answers.or(extraction) {
+            add("ask", &name, "each question, and what it finds,", destination(&name).map(|to| (to, 0)));
+        }
+        Ok(uses)
+    }
+
+    pub(super) fn write(uses: &[Self], page: &mut Page) {
+        if uses.is_empty() {
+            page.faint("Models: none, so no text is sent anywhere").end();
+        }
+        for Self { purpose, model, sends, sent_to, waiting, problem } in uses {
+            page.text(format_args!("Model for {purpose}: {model}; "));
+            match (problem, sent_to) {
+                (Some(problem), _) => page.alert(problem),
+                (None, Some(place)) => page.alert(format_args!("it sends {sends} to {place}")),
+                (None, None) => page.text("nothing leaves this machine"),
+            };
+            if *waiting > 0 {
+                page.text(format_args!("; {} to read at the next sync", count(*waiting, "passage")));
+            }
+            page.end();
+        }
+    }
+}
+
+pub(super) fn warning(what: &str, error: &Error) -> String {
+    format!("{what}: {error}{}", error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default())
+}

@@ -1,0 +1,113 @@
+//! Edges that a model read out of prose. Their ends are names, which meet documents and rows as mentions do.
+
+use std::cell::OnceCell;
+
+use brain_base::Result;
+use brain_index::facts::{Entity, Fact, Facts};
+use brain_index::{Digest, Entry, Passage};
+use rustc_hash::FxHashMap;
+
+use super::{Certainty, Edge, Evidence, Graph, MENTIONS, Vertex};
+
+#[derive(Default)]
+pub(super) struct Extracted {
+    store: OnceCell<Result<Option<Facts>>>,
+    entries: OnceCell<FxHashMap<Digest, Entry>>,
+}
+
+impl Graph<'_> {
+    /// The facts that start at a vertex. Any file may state one, so they are not among its own edges.
+    pub(crate) fn facts_from(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let starts_here = |edge: &Edge| edge.relation != MENTIONS && edge.source == *vertex;
+        Ok(self.facts_about(vertex)?.into_iter().filter(starts_here).collect())
+    }
+
+    pub(crate) fn facts_to(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        Ok(self.facts_about(vertex)?.into_iter().filter(|edge| edge.target == *vertex).collect())
+    }
+
+    /// Every fact, in an order that is the same in every build.
+    pub fn all_facts(&self) -> Result<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for (fact, entry) in self.live(self.facts()?.map(Facts::all).transpose()?) {
+            edges.extend(self.edges_of(&fact, &self.passage(entry)?)?);
+        }
+        Ok(edges)
+    }
+
+    /// How a model spelt and classed a name, chosen the same way in every build.
+    pub(crate) fn extracted_entity(&self, key: &str) -> Result<Option<Entity>> {
+        let ends = self.live_facts(key)?.into_iter().flat_map(|(fact, _)| [fact.subject, fact.object]);
+        Ok(ends.filter(|end| end.key == key).min_by(|a, b| (&a.name, &a.kind).cmp(&(&b.name, &b.kind))))
+    }
+
+    fn facts_about(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
+        let keys = match (self.facts()?, vertex) {
+            (Some(_), Vertex::Name(key)) => vec![key.clone()],
+            (Some(_), Vertex::Node(id)) => self.names_of(*id)?,
+            _ => Vec::new(),
+        };
+        let mut edges = Vec::new();
+        for key in keys {
+            for (fact, entry) in self.live_facts(&key)? {
+                edges.extend(self.edges_of(&fact, &self.passage(entry)?)?);
+            }
+        }
+        Ok(edges)
+    }
+
+    /// A passage's mentions of the names that its facts are about.
+    pub(super) fn named_in_facts(&self, passage: &Passage) -> Result<Vec<Edge>> {
+        let Some(facts) = self.facts()? else { return Ok(Vec::new()) };
+        let (text, mut edges) = (self.snapshot.text(), Vec::new());
+        for fact in facts.in_passage(text.entry(passage.id)?.map_or(0, |entry| text.digest(entry)))? {
+            edges.extend(self.edges_of(&fact, passage)?.into_iter().filter(|edge| edge.relation == MENTIONS));
+        }
+        Ok(edges)
+    }
+
+    /// The fact itself, and a mention of each end that no document or row bears.
+    fn edges_of(&self, fact: &Fact, passage: &Passage) -> Result<Vec<Edge>> {
+        let end = |it: &Entity| -> Result<_> {
+            Ok(self.sole_bearer(&it.key)?.map_or_else(|| Vertex::Name(it.key.clone()), Vertex::Node))
+        };
+        let (subject, object) = (end(&fact.subject)?, end(&fact.object)?);
+        let line = passage.line_at(passage.text.floor_char_boundary(fact.offset as usize));
+        let evidence = Evidence { item: passage.id.item(), line, place: passage.place.clone() };
+        let edge = |source, relation, target| Edge {
+            source,
+            target,
+            relation,
+            certainty: Certainty::Inferred,
+            evidence: evidence.clone(),
+        };
+        let names = [&subject, &object].into_iter().filter(|end| matches!(end, Vertex::Name(_)));
+        let mut edges: Vec<_> = names.map(|name| edge(Vertex::Node(passage.node), MENTIONS, name.clone())).collect();
+        edges.extend((subject != object).then(|| edge(subject, fact.relation, object)));
+        Ok(edges)
+    }
+
+    fn live_facts(&self, key: &str) -> Result<Vec<(Fact, Entry)>> {
+        Ok(self.live(self.facts()?.map(|facts| facts.about(key)).transpose()?))
+    }
+
+    /// Those that a passage still states, each with that passage. Of copies, it is the same one in every build.
+    fn live(&self, facts: Option<Vec<Fact>>) -> Vec<(Fact, Entry)> {
+        let entries = || {
+            let (text, mut entries) = (self.snapshot.text(), FxHashMap::default());
+            for (entry, digest) in (0..).zip(text.digests()).filter(|(_, digest)| *digest != 0) {
+                let first = |known: &mut Entry| *known = std::cmp::min_by_key(*known, entry, |it| text.tiebreak(*it));
+                entries.entry(digest).and_modify(first).or_insert(entry);
+            }
+            entries
+        };
+        let live =
+            |fact: Fact| self.extracted.entries.get_or_init(entries).get(&fact.passage).map(|entry| (fact, *entry));
+        facts.into_iter().flatten().filter_map(live).collect()
+    }
+
+    fn facts(&self) -> Result<Option<&Facts>> {
+        let store = self.extracted.store.get_or_init(|| Facts::open(self.snapshot.state()));
+        store.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+}
