@@ -10,6 +10,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     for (count, rounds) in [(50, 21), (1000, 5), (10_000, 1)] {
         let folder = |round: usize| bench.folder(&format!("{count}-{round}"));
         let create = |round| {
+            write(&folder(round)?.join("brain.toml"), "version = 1\n")?;
             write(&folder(round)?.join("map.json"), description(count).to_string())?;
             Cost::of(&mut bench.brain(&folder(round)?, &["-C", ".", "canvas", "create", "map.json"]))
         };
