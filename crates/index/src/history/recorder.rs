@@ -13,7 +13,7 @@ use crate::erase::Erased;
 use crate::store::{self, Db};
 use crate::sync::{Outcome, Version};
 
-/// One transaction on the history. It commits just before the index does, which keeps its [`Recorder::generation`]:
+/// One transaction on the history. It commits beside the index, which keeps its [`Recorder::generation`]:
 /// when the two differ, a sync was killed between them, or one of them was made anew.
 pub(crate) struct Recorder {
     db: Db,
@@ -98,7 +98,7 @@ impl Recorder {
     }
 
     /// Gives the generation for the index to keep.
-    pub fn commit(mut self) -> Result<i64> {
+    pub fn finish(&mut self) -> Result<i64> {
         for removal in std::mem::take(&mut self.gone).into_values().flatten() {
             self.record(removal)?;
         }
@@ -108,8 +108,19 @@ impl Recorder {
             self.generation = self.now.max(self.generation + 1);
             self.db.set_meta("generation", &self.generation)?;
         }
-        self.db.batch("COMMIT")?;
         Ok(self.generation)
+    }
+
+    /// Commits while the index does, because both wait for the disk.
+    pub fn commit_beside(self, index: impl FnOnce() -> Result<()>) -> Result<()> {
+        let db = self.db;
+        if !db.has_written() {
+            return index();
+        }
+        std::thread::scope(|scope| {
+            let history = scope.spawn(move || db.batch("COMMIT"));
+            index().and(history.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// What a user tells the brain to ignore must not be told by its history either. A folder's path ends in `/`.

@@ -3,9 +3,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use brain_base::{Error, Result};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// In bytes.
+const LONG_LOG: u64 = 2 << 20;
 
 /// A SQLite connection whose errors are ours, and whose statements are prepared once.
 pub struct Db {
@@ -24,6 +28,23 @@ impl Db {
         connection.busy_timeout(Duration::from_secs(30)).map_err(failure)?;
         connection.set_prepared_statement_cache_capacity(64);
         Ok(Self { connection: connection.into() })
+    }
+
+    /// Leaves the log in place on closing. Folding it into the file waits for the disk several times.
+    pub fn keeping_log(self) -> Result<Self> {
+        self.keep_log(true).map(|()| self)
+    }
+
+    fn keep_log(&self, keep: bool) -> Result<()> {
+        let set = self.connection.borrow().set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep);
+        set.map(drop).map_err(failure)
+    }
+
+    /// Commits, and has a long log folded in on closing: each process that opens the file first reads all of its log.
+    pub fn commit(&self) -> Result<()> {
+        self.batch("COMMIT")?;
+        let log = self.connection.borrow().path().and_then(|path| std::fs::metadata(format!("{path}-wal")).ok());
+        self.keep_log(log.is_none_or(|log| log.len() < LONG_LOG))
     }
 
     pub fn batch(&self, sql: &str) -> Result<()> {

@@ -45,7 +45,7 @@ impl Snapshot {
     }
 
     fn of(build: Build, location: &Location) -> Result<Self> {
-        let db = Db::open(&build.database(), false)?;
+        let db = Db::open(&build.database(), false)?.keeping_log()?;
         db.batch("PRAGMA query_only = ON; BEGIN")?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
         Ok(Self {
@@ -63,7 +63,7 @@ impl Snapshot {
         if Build::current(&self.state)?.as_ref() != Some(&self.build) {
             return Ok(false);
         }
-        let now = Db::open(&self.build.database(), false)?;
+        let now = Db::open(&self.build.database(), false)?.keeping_log()?;
         Ok(now.meta::<u64>("revision")? == self.revision()?)
     }
 

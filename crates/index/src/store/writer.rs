@@ -43,7 +43,7 @@ impl Writer {
     /// A transaction on the current index, if there is one.
     pub fn open(state: &Path) -> Result<Option<Self>> {
         let Some(build) = Build::current(state)? else { return Ok(None) };
-        let db = Db::open(&build.database(), false)?;
+        let db = Db::open(&build.database(), false)?.keeping_log()?;
         // A power cut may then lose the last sync, which the next one repeats, but it cannot break the file.
         db.batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; BEGIN")?;
         let text = TextWriter::open(&build.text(), db.meta("segments")?)?;
@@ -311,7 +311,7 @@ impl Writer {
         if self.db.has_written() {
             self.db.set_meta("revision", &(self.db.meta::<u64>("revision")? + 1))?;
         }
-        self.db.batch("COMMIT")?;
+        self.db.commit()?;
         if self.is_new_build {
             self.db.batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
             self.build.publish(&self.state)?;
@@ -319,7 +319,8 @@ impl Writer {
         }
         Build::sweep(&self.state, Some(&self.build));
         segments.sweep(&self.build.text());
-        let checked = File::create(self.state.join(CHECKED_FILE)).and_then(|file| file.set_modified(SystemTime::now()));
+        let checked = File::options().append(true).create(true).open(self.state.join(CHECKED_FILE));
+        let checked = checked.and_then(|file| file.set_modified(SystemTime::now()));
         checked.context(|| "cannot record the time of this sync".to_owned())
     }
 }

@@ -138,10 +138,10 @@ impl Pass<'_> {
         }
 
         self.read_all(jobs, &mut writer, &mut history, &mut report)?;
-        if let Some((writer, history)) = writer.zip(history) {
+        if let Some((writer, mut history)) = writer.zip(history) {
             report.rows_indexed = writer.tables.rows_indexed;
-            writer.match_history(history.commit()?)?;
-            writer.commit(&report.sources, self.settings)?;
+            writer.match_history(history.finish()?)?;
+            history.commit_beside(|| writer.commit(&report.sources, self.settings))?;
         }
         if self.options.full && !self.options.dry_run {
             converters::sweep(self.location)?;

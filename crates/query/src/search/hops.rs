@@ -37,8 +37,6 @@ const EXTENDED_PAIRS: usize = 8;
 const FREE_FOLLOWERS: usize = 100;
 /// A passage whose only tie is a shared name must fit the question at least this well.
 const LEAST_FIT: f32 = 0.05;
-/// A question of fewer words asks for one thing, so only passages with its words answer it.
-const FEWEST_WORDS_TO_HOP: usize = 3;
 /// A passage with more links than this is a list of contents, and its links say less.
 const FEW_LINKS: f32 = 4.0;
 
@@ -59,11 +57,15 @@ fn step(next: &Follower, gain: f32, is_third: bool) -> f32 {
 /// Best first.
 pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool: &Pool) -> Result<Vec<Ranked>> {
     let index = graph.snapshot().text();
-    let mut walk = Walk { graph, index, scores, pool, shares: FxHashMap::default(), ranked: FxHashMap::default() };
+    let mut seen = rustc_hash::FxHashSet::default();
+    let leading = pool.candidates.iter().copied().filter(|candidate| seen.insert(index.unit(candidate.entry)));
+    let leading = leading.take(FREE_FOLLOWERS).collect();
+    let mut walk =
+        Walk { graph, index, scores, pool, leading, shares: FxHashMap::default(), ranked: FxHashMap::default() };
     for candidate in &pool.candidates {
         walk.credit(candidate.entry, alone(candidate), None);
     }
-    if !question.needs_phrase && question.terms.iter().filter(|term| term.is_word).count() >= FEWEST_WORDS_TO_HOP {
+    if asks_for_a_chain(question, scores, pool) {
         walk.chains()?;
     }
     let mut ranked: Vec<_> = walk.ranked.into_values().collect();
@@ -81,11 +83,25 @@ pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool
     Ok(ranked)
 }
 
+/// One or two words ask for one thing. So do three, if a passage has them all.
+fn asks_for_a_chain(question: &Question, scores: &WordScores, pool: &Pool) -> bool {
+    let words: Vec<_> = (0..question.terms.len()).filter(|term| question.terms[*term].is_word).collect();
+    let has_all = |candidate: &Candidate| words.iter().all(|term| scores.holds(*term, candidate.entry));
+    match words.len() {
+        _ if question.needs_phrase => false,
+        0..3 => false,
+        3 => !pool.candidates.iter().take(SEEDS).any(has_all),
+        _ => true,
+    }
+}
+
 struct Walk<'a> {
     graph: &'a Graph<'a>,
     index: &'a TextIndex,
     scores: &'a WordScores<'a>,
     pool: &'a Pool<'a>,
+    /// The best candidate of each document, best first.
+    leading: Vec<Candidate>,
     /// What each term adds to an entry's score.
     shares: FxHashMap<Entry, Vec<f32>>,
     ranked: FxHashMap<Entry, Ranked>,
@@ -103,7 +119,7 @@ struct Follower {
 impl Walk<'_> {
     fn chains(&mut self) -> Result<()> {
         let mut pairs = Vec::new();
-        for seed in self.leading().take(SEEDS).collect::<Vec<_>>() {
+        for seed in self.leading.iter().copied().take(SEEDS).collect::<Vec<_>>() {
             for (next, weight) in self.extend(&[seed.entry], first(&seed))? {
                 pairs.push(([seed.entry, next], weight));
             }
@@ -116,12 +132,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The best candidate of each document, best first.
-    fn leading(&self) -> impl Iterator<Item = Candidate> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        self.pool.candidates.iter().copied().filter(move |candidate| seen.insert(self.index.unit(candidate.entry)))
-    }
-
     /// Credits every chain that goes one step beyond this one, and returns those steps with the chains' weights.
     fn extend(&mut self, chain: &[Entry], weight: f32) -> Result<Vec<(Entry, f32)>> {
         let (last, is_third) = (chain[chain.len() - 1], chain.len() == 2);
@@ -129,11 +139,11 @@ impl Walk<'_> {
         for entry in chain {
             covered.iter_mut().zip(self.shares(*entry)).for_each(|(most, share)| *most = most.max(*share));
         }
+        let units: Vec<_> = chain.iter().map(|entry| self.index.unit(*entry)).collect();
         let mut steps = Vec::new();
         for (next, follower) in self.followers(last)? {
             let gain: f32 = self.shares(next).iter().zip(&covered).map(|(share, most)| (share - most).max(0.0)).sum();
-            let is_repeat = chain.iter().any(|entry| self.index.unit(*entry) == self.index.unit(next));
-            if is_repeat || (is_third && gain == 0.0) {
+            if (is_third && gain == 0.0) || units.contains(&self.index.unit(next)) {
                 continue;
             }
             let weight = weight + step(&follower, gain, is_third);
@@ -149,7 +159,7 @@ impl Walk<'_> {
     fn followers(&self, from: Entry) -> Result<FxHashMap<Entry, Follower>> {
         let passage = self.graph.passage(from)?;
         let mut followers: FxHashMap<_, Follower> =
-            self.leading().take(FREE_FOLLOWERS).map(|candidate| (candidate.entry, Follower::default())).collect();
+            self.leading.iter().map(|candidate| (candidate.entry, Follower::default())).collect();
         let mut tie = |entry: Entry, strength: f32, tie: Tie| {
             if strength > 0.0 && self.scores.admits(entry) {
                 raise(&mut followers.entry(entry).or_default().link, strength, tie);
