@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use brain_ops::operations::brainstorm::BrainstormAction;
 use brain_ops::operations::canvas::CanvasAction;
 use brain_ops::operations::{
-    Affected, Ask, Changes, Converter, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Schema, Search,
-    Split, Sql, Status,
+    Affected, Ask, Changes, Converter, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Report, Schema,
+    Search, Split, Sql, Status,
 };
 use clap::{Args, Parser, Subcommand};
 
@@ -17,6 +17,7 @@ use crate::commands::hook::{self, HookCommand};
 use crate::commands::serve::ServeCommand;
 use crate::commands::sources::SourcesCommand;
 use crate::commands::sync::SyncCommand;
+use crate::commands::view::ViewCommand;
 use crate::help::{Completions, Man};
 
 /// A project's memory: exact, cited answers from its files, with no model, key or server
@@ -87,7 +88,11 @@ pub enum Command {
     Canvas(CanvasAction),
     /// Set up OCR for scans or images
     Converter(Converter),
-    /// Print the whole graph
+    /// Sum a brain up on one page: its topics, what is central, and what needs a look
+    Report(Report),
+    /// See the whole brain in the browser, or write it as one page
+    View(ViewCommand),
+    /// Write the whole graph for another tool, or update a Neo4j database
     Export(Export),
     #[command(flatten)]
     Sources(SourcesCommand),

@@ -28,3 +28,4 @@ mod skills;
 mod sources;
 mod sync;
 mod tables;
+mod view;

@@ -124,6 +124,13 @@ const fn phase(
     Phase { state, artifacts, gates, forward, back }
 }
 
+impl Phase {
+    /// What must hold to leave it, besides its artifacts.
+    pub fn conditions(&self) -> Vec<String> {
+        self.gates.iter().map(ToString::to_string).collect()
+    }
+}
+
 impl State {
     pub fn phase(self) -> &'static Phase {
         &PHASES[self as usize]
@@ -136,6 +143,11 @@ impl State {
 }
 
 impl Kind {
+    /// The steps of a short track, each with what it needs.
+    pub fn conditions(self) -> Vec<(&'static str, Vec<String>)> {
+        self.steps().iter().map(|Step(name, gates)| (*name, gates.iter().map(ToString::to_string).collect())).collect()
+    }
+
     pub(crate) fn steps(self) -> &'static [Step] {
         match self {
             Self::Sprint => &[],

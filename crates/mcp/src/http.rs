@@ -1,6 +1,6 @@
 //! Streamable HTTP.
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -8,20 +8,19 @@ use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use brain_base::{Error, Result};
+use brain_guard::{Guests, Listener, Token};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
-use crate::server::block_on;
-use crate::{Server, Token};
+use crate::Server;
 
 pub struct Http {
-    listener: TcpListener,
+    listener: Listener,
     access: Access,
 }
 
-/// Who is answered. Checking `Host` and `Origin` keeps out the web pages that the user visits.
+/// Who is answered.
 pub struct Access {
     /// None admits everyone.
     pub token: Option<Token>,
@@ -39,14 +38,11 @@ impl Http {
             return Err(Error::usage(format!("a server at {address} must know the name by which clients reach it"))
                 .hint("give it with --allow-host"));
         }
-        let listener = TcpListener::bind(address).map_err(|error| {
-            Error::failed(format!("cannot listen at {address}: {error}")).hint("give another port; 0 picks a free one")
-        })?;
-        Ok(Self { listener, access })
+        Ok(Self { listener: Listener::bind(address)?, access })
     }
 
     pub fn url(&self) -> Result<String> {
-        let address = self.listener.local_addr()?;
+        let address = self.listener.address()?;
         Ok(match self.access.hosts.first().filter(|_| address.ip().is_unspecified()) {
             Some(host) if host.contains(':') => format!("http://{host}{PATH}"),
             Some(host) => format!("http://{host}:{}{PATH}", address.port()),
@@ -57,29 +53,29 @@ impl Http {
     /// Serves until the process ends.
     pub fn serve(self, server: Server) -> Result<()> {
         let Self { listener, access: Access { token, hosts, origins } } = self;
-        let mut config =
-            StreamableHttpServerConfig::default().with_allowed_origins(origins).enforce_origin_validation();
-        config.allowed_hosts.extend(hosts.into_iter().chain([listener.local_addr()?.ip().to_string()]));
-        listener.set_nonblocking(true)?;
-        block_on(async {
-            let sessions = Arc::new(LocalSessionManager::default());
-            let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
-            let router = axum::Router::new().route_service(PATH, service).layer(from_fn(confirm_deletion));
-            let router = router.layer(from_fn_with_state(token, authorize));
-            // A reply is several small writes, each of which would otherwise wait for the last one's receipt.
-            let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true));
-            Ok(axum::serve(listener, router).await?)
-        })
+        // The listener checks both.
+        let config = StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();
+        let sessions = Arc::new(LocalSessionManager::default());
+        let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
+        let router = axum::Router::new().route_service(PATH, service).layer(from_fn(confirm_deletion));
+        listener.serve(router.layer(from_fn_with_state(token, authorize)), Guests { hosts, origins })
     }
 }
 
 async fn authorize(State(token): State<Option<Token>>, request: Request, next: Next) -> Response {
     let presented = request.headers().get(AUTHORIZATION).and_then(|header| header.to_str().ok()).unwrap_or_default();
-    if token.is_none_or(|token| token.admits(presented)) {
+    if token.is_none_or(|token| bearer(presented).is_some_and(|presented| token.is(presented))) {
         return next.run(request).await;
     }
     let advice = "Send `Authorization: Bearer TOKEN`. `brain serve --http` says where its token is when it starts.\n";
     (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response()
+}
+
+fn bearer(authorization: &str) -> Option<&str> {
+    authorization
+        .split_once(' ')
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim())
 }
 
 /// rmcp answers the end of a session with 202, which the Python SDK reports to its user as a failure.

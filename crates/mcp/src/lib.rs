@@ -4,11 +4,10 @@ mod hints;
 mod http;
 mod schema;
 mod server;
-mod token;
 mod tool;
 mod tools;
 
+pub use brain_guard::Token;
 pub use http::{Access, Http};
 pub use server::Server;
-pub use token::Token;
 pub use tool::Tool;

@@ -3,7 +3,7 @@
 use brain_ops::operations::brainstorm::BrainstormTool;
 use brain_ops::operations::canvas::CanvasTool;
 use brain_ops::operations::flow::FlowTool;
-use brain_ops::operations::{Affected, Changes, Decisions, Explain, Path, Read, Schema, Search, Sql, Status};
+use brain_ops::operations::{Affected, Changes, Decisions, Explain, Path, Read, Report, Schema, Search, Sql, Status};
 
 use crate::Tool;
 
@@ -60,5 +60,10 @@ pub const TOOLS: &[Tool] = &[
          image, memo, data-sheet. Connections: arrow, normal. Layout is automatic. `render` writes an SVG file.",
     )
     .overwriting(),
+    Tool::of::<Report>(
+        "report",
+        "A first look at a brain: its topics, central things, surprising links, what is broken, doubled, in conflict, \
+         at risk or not indexed, and questions worth asking.",
+    ),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

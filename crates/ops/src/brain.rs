@@ -37,6 +37,7 @@ pub struct Brain {
     host: Host,
     pub(crate) watch: Option<Arc<Watch>>,
     pub(crate) loaded: Loaded,
+    pub(crate) atlas: crate::atlas::Kept,
 }
 
 impl Brain {
@@ -47,13 +48,20 @@ impl Brain {
             host,
             watch: None,
             loaded: Loaded::default(),
+            atlas: Arc::default(),
         })
     }
 
     /// The nearest brain at or above a folder.
     pub fn find(folder: &Path, host: Host) -> Result<Option<Self>> {
         let location = Location::find(&host.working_folder.join(folder), &host.home)?;
-        Ok(location.map(|location| Self { location, host, watch: None, loaded: Loaded::default() }))
+        Ok(location.map(|location| Self {
+            location,
+            host,
+            watch: None,
+            loaded: Loaded::default(),
+            atlas: Arc::default(),
+        }))
     }
 
     /// The brain that a command means. A folder that the user names may become one; the working folder must be in one,

@@ -143,6 +143,23 @@ impl Brain {
         Ok(brain)
     }
 
+    /// The same brain, synced in the background as its folder changes, so that a question seldom has to.
+    pub fn followed(self) -> Result<Self> {
+        /// After a failed sync, so that a full disk is not tried in a tight loop.
+        const PAUSE: Duration = Duration::from_secs(5);
+        let brain = self.watched()?;
+        let follower = brain.clone();
+        std::thread::spawn(move || {
+            loop {
+                // The next question meets the same failure, and reports it.
+                if follower.follow().is_err() {
+                    std::thread::sleep(PAUSE);
+                }
+            }
+        });
+        Ok(brain)
+    }
+
     /// Waits until a watched brain's folders change, and syncs. None if a question or another sync got there first.
     pub fn follow(&self) -> Result<Option<SyncReport>> {
         let Some(watch) = &self.watch else { return Err(Error::failed("this brain is not being watched")) };

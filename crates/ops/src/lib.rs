@@ -5,6 +5,7 @@
 
 mod answer;
 mod approvals;
+mod atlas;
 mod brain;
 mod findings;
 mod freshness;

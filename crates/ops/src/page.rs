@@ -31,7 +31,7 @@ const PLACE: Style = AnsiColor::Cyan.on_default();
 const ALERT: Style = AnsiColor::Yellow.on_default();
 const GOOD: Style = AnsiColor::Green.on_default();
 const MATCH: Style = AnsiColor::Yellow.on_default().bold();
-const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+pub(crate) const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl Audience<'_> {
     pub(crate) fn plain(self) -> Self {

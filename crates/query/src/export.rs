@@ -15,30 +15,30 @@ pub struct Export {
     directed: bool,
     multigraph: bool,
     graph: Value,
-    nodes: Vec<ExportedNode>,
-    links: Vec<ExportedEdge>,
+    pub nodes: Vec<ExportedNode>,
+    pub links: Vec<ExportedEdge>,
     hyperedges: [Value; 0],
 }
 
 #[derive(Debug, Serialize)]
-struct ExportedNode {
-    id: String,
-    label: String,
-    file_type: &'static str,
-    node_kind: String,
-    source_file: String,
-    source_location: Option<String>,
+pub struct ExportedNode {
+    pub id: String,
+    pub label: String,
+    pub file_type: &'static str,
+    pub node_kind: String,
+    pub source_file: String,
+    pub source_location: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
-struct ExportedEdge {
-    source: String,
-    target: String,
-    relation: &'static str,
-    confidence: &'static str,
-    confidence_score: f32,
-    source_file: String,
-    source_location: String,
+pub struct ExportedEdge {
+    pub source: String,
+    pub target: String,
+    pub relation: &'static str,
+    pub confidence: &'static str,
+    pub confidence_score: f32,
+    pub source_file: String,
+    pub source_location: String,
 }
 
 /// The same files give the same bytes. There is one edge for each pair and relation, with its first evidence.

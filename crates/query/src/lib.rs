@@ -3,18 +3,20 @@
 //! [`Graph`] is the way in: it turns stored records into nodes and edges as users know them, and [`search()`] ranks
 //! with it.
 
+pub mod atlas;
 mod card;
 pub mod code;
 mod decisions;
 mod export;
 mod graph;
+pub mod review;
 mod route;
 mod search;
 pub mod tables;
 
 pub use card::{Card, Connection, Relation, card};
 pub use decisions::{Decision, decisions};
-pub use export::{Export, export};
+pub use export::{Export, ExportedEdge, ExportedNode, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};
 pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search, search_by_meaning};

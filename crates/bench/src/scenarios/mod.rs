@@ -12,6 +12,7 @@ mod notes;
 pub mod rest;
 mod retrieval;
 mod tables;
+mod view;
 
 use crate::bench::Bench;
 
@@ -47,5 +48,6 @@ pub const SCENARIOS: &[Scenario] = &[
         about: "a capture and a check, among 1,000 and 10,000",
         run: brainstorm::capture_and_check,
     },
+    Scenario { name: "view", about: "the page in Chromium, on a brain of 100,000 nodes", run: view::in_a_browser },
     Scenario { name: "script", about: "100,000 and 1,000,000 JSON lines from a script", run: brains::script },
 ];

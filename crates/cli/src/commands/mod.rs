@@ -10,6 +10,7 @@ pub mod hook;
 pub mod serve;
 pub mod sources;
 pub mod sync;
+pub mod view;
 
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
@@ -42,6 +43,8 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Changes(changes) => terminal.run(&changes),
         Command::Erase(erase) => terminal.run(&erase),
         Command::Canvas(action) => canvas::run(&action, terminal),
+        Command::Report(report) => terminal.run(&report),
+        Command::View(view) => view.run(terminal),
         Command::Export(export) => self::export(&export, terminal),
         Command::Brainstorm(action) => brainstorm::run(*action, terminal),
         Command::Decisions(decisions) => terminal.run(&decisions),
@@ -62,8 +65,12 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
 }
 
 fn export(export: &Export, terminal: &Terminal) -> Result<ExitCode> {
+    let brain = terminal.brain(None)?;
+    if let Some(delivered) = export.deliver(&brain)? {
+        return terminal.show(brain.root(), &delivered);
+    }
     let mut stdout = BufWriter::new(std::io::stdout().lock());
-    let written = export.write(&terminal.brain(None)?, &mut stdout)?;
+    let written = export.write(&brain, &mut stdout)?;
     for warning in unless_closed(written.and_then(|warnings| stdout.flush().map(|()| warnings)))? {
         remark(&format!("note: {warning}"));
     }

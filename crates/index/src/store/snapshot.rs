@@ -1,5 +1,5 @@
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use brain_base::{Error, Result};
@@ -39,23 +39,16 @@ impl Resting {
 impl Snapshot {
     /// None if the brain has no index yet.
     pub fn open(location: &Location) -> Result<Option<Self>> {
-        let open = || Build::current(location.state())?.map(|build| Self::of(build, location)).transpose();
+        let open = || Build::current(location.state())?.map(|build| Self::of(build, location.state())).transpose();
         // A sync that ends between our reading a file's name and opening it removes that file. Damage fails each time.
         open().or_else(|_| open()).or_else(|_| open())
     }
 
-    fn of(build: Build, location: &Location) -> Result<Self> {
+    fn of(build: Build, state: &Path) -> Result<Self> {
         let db = Db::open(&build.database(), false)?.keeping_log()?;
         db.batch("PRAGMA query_only = ON; BEGIN")?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
-        Ok(Self {
-            totals: db.meta("totals")?,
-            db,
-            text,
-            catalog: Catalog::default(),
-            build,
-            state: location.state().to_owned(),
-        })
+        Ok(Self { totals: db.meta("totals")?, db, text, catalog: Catalog::default(), build, state: state.to_owned() })
     }
 
     /// Whether no sync has changed the index since this was opened.
@@ -74,6 +67,23 @@ impl Snapshot {
 
     fn revision(&self) -> Result<u64> {
         self.db.meta("revision")
+    }
+
+    /// Differs whenever what the index holds does.
+    pub fn version(&self) -> Result<String> {
+        let build = self.build.folder.file_name().unwrap_or_default().display();
+        Ok(format!("{build}.{}", self.db.meta::<u64>("revision")?))
+    }
+
+    /// The same moment for another thread, unless a sync has ended since.
+    pub fn twin(&self) -> Option<Self> {
+        let twin = Self::of(Build { folder: self.build.folder.clone() }, &self.state).ok()?;
+        (twin.version().ok()? == self.version().ok()?).then_some(twin)
+    }
+
+    /// Where readers may keep what they work out. It goes with this build, so a rebuild or an erasure removes it.
+    pub fn cache_folder(&self) -> &Path {
+        &self.build.folder
     }
 
     pub fn text(&self) -> &TextIndex {

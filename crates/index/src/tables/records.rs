@@ -101,7 +101,8 @@ pub struct Row {
     pub cells: Vec<String>,
     /// What it says about a person or company.
     pub record: Option<Record>,
-    pub(super) position: u32,
+    /// How many rows of its table come before it.
+    pub position: u32,
 }
 
 impl Table {

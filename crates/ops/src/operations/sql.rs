@@ -151,7 +151,7 @@ fn text(cell: &Cell) -> Cow<'_, str> {
 }
 
 /// A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let start = text.trim_start_matches(|c: char| c.is_whitespace() || c.is_control());
     let guard = if start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
     format!("{guard}{}", text.replace("\r\n", "\n"))

@@ -76,11 +76,14 @@ impl Graph<'_> {
     pub fn cite(&self, evidence: &Evidence) -> Result<Citation> {
         let item = self.item(evidence.item)?;
         self.cited.borrow_mut().insert(item.id);
-        let location = match &evidence.place {
-            Some(place) => format!("{}, {place}", item.path),
-            None => format!("{}:{}", item.path, evidence.line),
-        };
         let outdated = self.standing(item.id)?.and_then(|record| record.outdated());
-        Ok(Citation { path: item.path.clone(), line: evidence.line, location, source: item.source.clone(), outdated })
+        Ok(Citation { outdated, ..Citation::new(&item.path, evidence.line, evidence.place.as_deref()) })
+    }
+}
+
+impl Citation {
+    pub(crate) fn new(path: &str, line: u32, place: Option<&str>) -> Self {
+        let location = place.map_or_else(|| format!("{path}:{line}"), |place| format!("{path}, {place}"));
+        Self { path: path.to_owned(), line, location, source: keys::source(path).to_owned(), outdated: None }
     }
 }

@@ -23,7 +23,7 @@ impl Graph<'_> {
     }
 
     /// The edges that leave a row, or a table as a whole.
-    pub(super) fn table_edges_from(&self, id: NodeId) -> Result<Vec<Edge>> {
+    pub(crate) fn table_edges_from(&self, id: NodeId) -> Result<Vec<Edge>> {
         let tables = self.snapshot.tables();
         let mut edges = Vec::new();
         if !id.is_row() {

@@ -7,7 +7,7 @@ mod schema;
 mod sql;
 
 pub use namings::Naming;
-pub use party::{Conflict, MergeReason, PartyCard, RowGroup};
+pub use party::{Conflict, MergeReason, PartyCard, RowGroup, all_conflicts};
 pub use pointer::{Pointer, tables_for};
 pub use schema::{ColumnSchema, ReferenceSchema, TableSchema, schema};
 pub use sql::sql;

@@ -96,6 +96,21 @@ pub(super) fn party_card(graph: &Graph, node: NodeId, limit: usize) -> Result<Op
     }))
 }
 
+/// The people and companies whose rows disagree, each as its first row, in order of id.
+pub fn all_conflicts(graph: &Graph) -> Result<Vec<(Summary, Vec<Conflict>)>> {
+    const VERSIONS: usize = 3;
+    let mut found = Vec::new();
+    for entity in graph.snapshot().tables().merged_entities()? {
+        let rows: Vec<_> = entity.rows.iter().map(|&node| graph.row(node)).collect::<Result<_>>()?;
+        let conflicts = conflicts(&rows, VERSIONS);
+        if !conflicts.is_empty() {
+            found.push((graph.summary(&Vertex::Node(entity.rows[0]))?, conflicts));
+        }
+    }
+    found.sort_by(|a, b| a.0.id.cmp(&b.0.id));
+    Ok(found)
+}
+
 fn groups(graph: &Graph, rows: &[Rc<Row>], limit: usize) -> Result<Vec<RowGroup>> {
     let own = rows.chunk_by(|a, b| a.table.id == b.table.id);
     let nodes = |rows: &[Rc<Row>]| rows.iter().map(|row| row.node).collect::<Vec<_>>();

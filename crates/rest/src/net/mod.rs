@@ -17,7 +17,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
 pub(crate) use client::Client;
-pub use post::{Refusal, post};
+pub use post::{Refusal, post, post_as};
 pub(crate) use reply::Reply;
 
 use crate::time::{Clock, Period, SystemClock};

@@ -28,6 +28,29 @@ pub fn post(
     body: Value,
     limit: Duration,
 ) -> Result<Value, Box<Refusal>> {
+    post_signed(address, headers, "Bearer", secret, body, limit)
+}
+
+/// Like [`post`], with a user's name and password.
+pub fn post_as(
+    address: &str,
+    login: Option<(&str, &str)>,
+    body: Value,
+    limit: Duration,
+) -> Result<Value, Box<Refusal>> {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let secret = login.map(|(user, password)| BASE64_STANDARD.encode(format!("{user}:{password}")));
+    post_signed(address, &[("accept", "application/json")], "Basic", secret.as_deref(), body, limit)
+}
+
+fn post_signed(
+    address: &str,
+    headers: &[(&str, &str)],
+    scheme: &str,
+    secret: Option<&str>,
+    body: Value,
+    limit: Duration,
+) -> Result<Value, Box<Refusal>> {
     let unanswered = |error, is_passing| Box::new(Refusal { error, status: None, is_passing, wait: None });
     let url = web_address(address).map_err(|error| unanswered(error, false))?;
     if secret.is_some() && url.scheme() != "https" && !is_loopback(&url) {
@@ -35,8 +58,8 @@ pub fn post(
         return Err(unanswered(error, false));
     }
     let mut request = Request { url, headers: HeaderMap::new(), body: Some(body) };
-    let bearer = secret.map(|secret| format!("Bearer {secret}"));
-    let signature = bearer.as_deref().map(|bearer| ("authorization", bearer));
+    let signature = secret.map(|secret| format!("{scheme} {secret}"));
+    let signature = signature.as_deref().map(|signature| ("authorization", signature));
     for (name, value) in headers.iter().copied().chain(signature).chain([("content-type", "application/json")]) {
         set_header(&mut request.headers, name, value).map_err(|error| unanswered(error, false))?;
     }

@@ -9,7 +9,8 @@ use brain_base::{Context, Error, Result, text};
 use brain_flow::{Artifact, Flow, Kind, MessageState, Role, State, named};
 use brain_journal::Person;
 pub use replies::FlowReply;
-use replies::{Judged, Listed};
+use replies::Judged;
+pub(crate) use replies::Listed;
 pub use tool::FlowTool;
 
 use crate::{Answer, Brain, Operation};
@@ -110,6 +111,14 @@ impl Brain {
         Ok(Flow::new(self.writable_journal()?))
     }
 
+    /// Updates the remembered Neo4j after a track, and says how that went. The track is finished either way.
+    pub fn share_lessons(&self) -> Vec<String> {
+        match self.update_neo4j() {
+            Ok(updated) => Vec::from_iter(updated.map(|answer| format!("updated Neo4j at {}", answer.reply.to))),
+            Err(error) => vec![format!("Neo4j was not updated: {error}; try again with `brain export --neo4j`")],
+        }
+    }
+
     /// The path to show for a file that the user named, and its text.
     pub(crate) fn named_file(&self, file: &std::path::Path) -> Result<(String, String)> {
         let place = self.named_place(file);
@@ -140,7 +149,13 @@ impl FlowAction {
             }
             Self::Status => FlowReply::Status(Box::new(flow.status()?)),
             Self::Validate => FlowReply::Validated(Box::new(writable()?.validate()?)),
-            Self::Advance { to } => writable()?.advance(*to)?.into(),
+            Self::Advance { to } => {
+                let before = flow.active()?.map(|track| track.id);
+                let report = writable()?.advance(*to)?;
+                let is_finished = before.is_some() && before != report.status.active;
+                let warnings = if is_finished { brain.share_lessons() } else { Vec::new() };
+                return Ok(Answer { reply: report.into(), warnings });
+            }
             Self::Template { artifact } => FlowReply::Written { path: writable()?.template(*artifact)? },
             Self::Check { names } => {
                 let checks = writable()?.check(names)?;

@@ -31,26 +31,32 @@ impl Token {
     /// The token in this file, which is made on first use. Clients' settings therefore outlast a restart.
     pub fn kept_in(file: &Path) -> Result<Self> {
         if !file.exists() {
-            create(file).context(|| format!("cannot write {}", file.display()))?;
+            create(file, &Self::random()?).context(|| format!("cannot write {}", file.display()))?;
         }
         let read = || Self::new(&fs::read_to_string(file)?);
         read().context(|| format!("cannot use {}", file.display()))
     }
 
-    pub(crate) fn admits(&self, authorization: &str) -> bool {
-        authorization.split_once(' ').is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && bool::from(token.trim().as_bytes().ct_eq(self.0.as_bytes()))
-        })
+    pub fn random() -> Result<Self> {
+        let mut random = [0; 24];
+        getrandom::fill(&mut random).map_err(|error| Error::failed(format!("cannot make a token: {error}")))?;
+        Ok(Self(random.map(|byte| format!("{byte:02x}")).concat()))
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is(&self, presented: &str) -> bool {
+        presented.as_bytes().ct_eq(self.0.as_bytes()).into()
     }
 }
 
-fn create(file: &Path) -> io::Result<()> {
-    let mut random = [0; 24];
-    getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+fn create(file: &Path, token: &Token) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;
     // A temporary file can be read by its owner alone.
     let mut private = tempfile::NamedTempFile::new_in(folder)?;
-    writeln!(private, "{}", random.map(|byte| format!("{byte:02x}")).concat())?;
+    writeln!(private, "{}", token.0)?;
     private.persist(file).map(drop).map_err(|failure| failure.error)
 }

@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use brain_base::Result;
+use brain_web::Server;
+use serde_json::json;
+
+use crate::terminal::{Terminal, print, remark};
+
+#[derive(clap::Args)]
+pub struct ViewCommand {
+    /// The brain's folder
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Print the address and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// Listen on this loopback port (default 7412, if it is free); 0 picks a free one
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Write one page that needs no server, with the map, the report, titles and links
+    #[arg(long, value_name = "FILE.html", conflicts_with = "port")]
+    export: Option<PathBuf>,
+    /// Put the text of every file and row in that page too
+    #[arg(long, requires = "export")]
+    with_text: bool,
+}
+
+impl ViewCommand {
+    pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
+        let brain = terminal.brain(self.folder.as_deref())?;
+        if let Some(file) = &self.export {
+            return terminal.show(brain.root(), &brain_web::save(&brain, file, self.with_text)?);
+        }
+        let server = Server::bind(&brain, self.port)?;
+        let url = server.url()?;
+        print(&format!("{}\n", if terminal.options.json { json!({"url": url}).to_string() } else { url }))?;
+        if !self.no_open && open::that_detached(server.ticket()?).is_err() {
+            remark("No browser could be started: open that address in one.");
+        }
+        remark("The page follows the files as they change. Press Ctrl-C to stop.");
+        server.serve(brain).map(|()| ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,33 @@
+//! Keeping the atlas: in memory for this process, and beside the index for the next.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use brain_base::{Result, files};
+use brain_query::Graph;
+use brain_query::atlas::Atlas;
+
+use crate::Brain;
+
+pub(crate) type Kept = Arc<Mutex<Option<Arc<Atlas>>>>;
+
+impl Brain {
+    /// Whoever asks while it is being worked out waits for that.
+    pub(crate) fn atlas(&self, graph: &Graph) -> Result<Arc<Atlas>> {
+        let (snapshot, mut kept) = (graph.snapshot(), self.atlas.lock().unwrap_or_else(PoisonError::into_inner));
+        let (version, file) = (snapshot.version()?, snapshot.cache_folder().join(format!("atlas-{}", Atlas::FORMAT)));
+        if let Some(atlas) = kept.as_ref().filter(|atlas| atlas.version == version) {
+            return Ok(Arc::clone(atlas));
+        }
+        // It is derived, so one that cannot be read or written costs only time and its numbers.
+        let stored = std::fs::read(&file).ok().and_then(|bytes| postcard::from_bytes::<Atlas>(&bytes).ok());
+        let atlas = match stored {
+            Some(stored) if stored.version == version => stored,
+            earlier => {
+                let atlas = Atlas::of(graph, earlier.as_ref())?;
+                let _ = postcard::to_stdvec(&atlas).map(|bytes| files::write_atomically(&file, &bytes));
+                atlas
+            }
+        };
+        Ok(Arc::clone(kept.insert(Arc::new(atlas))))
+    }
+}

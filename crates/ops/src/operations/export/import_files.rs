@@ -1,0 +1,56 @@
+//! The CSV files of `neo4j-admin database import`.
+
+use std::path::Path;
+
+use brain_base::{Context, Result, files};
+
+use super::Exported;
+use super::records::{EDGE, Fields, NODE, Record, Records, label, relationship, text};
+use crate::operations::sql::inert;
+use crate::page::count;
+use crate::{Answer, Brain};
+
+const IMPORT: &str = "In that folder, run: neo4j-admin database import full --multiline-fields=true \
+    --nodes=nodes.csv --relationships=relationships.csv neo4j";
+
+pub(super) fn write(brain: &Brain, named: &Path) -> Result<Answer<Exported>> {
+    let (Answer { reply: records, mut warnings }, folder) =
+        (Records::of(brain)?, brain.host().working_folder.join(named));
+    std::fs::create_dir_all(&folder).context(|| format!("cannot create {}", named.display()))?;
+    let of_node = |node: &Record| vec![records.brain.clone(), format!("Brain;{}", label(node))];
+    let (nodes, guarded) = table(NODE, &["brain", ":LABEL"], &records.nodes, of_node);
+    let (edges, _) = table(EDGE, &[":TYPE"], &records.edges, |edge| vec![relationship(edge)]);
+    files::write_atomically(&folder.join("nodes.csv"), &nodes)?;
+    files::write_atomically(&folder.join("relationships.csv"), &edges)?;
+    warnings.extend((guarded > 0).then(|| {
+        let cells = count(guarded, "value");
+        format!("an apostrophe keeps a spreadsheet from running {cells}; `--format cypher` needs none")
+    }));
+    Ok(Answer { reply: records.sent_to(named.display().to_string(), Some(IMPORT.to_owned())), warnings })
+}
+
+/// The file, and how many of its values were made inert.
+fn table(
+    fields: &Fields,
+    others: &[&str],
+    records: &[Record],
+    more: impl Fn(&Record) -> Vec<String>,
+) -> (Vec<u8>, usize) {
+    let header = |(name, kind): &(&str, &str)| match *name {
+        "id" => "id:ID".to_owned(),
+        "source" => ":START_ID".to_owned(),
+        "target" => ":END_ID".to_owned(),
+        _ => format!("{name}:{kind}"),
+    };
+    let (mut writer, mut guarded) = (csv::Writer::from_writer(Vec::new()), 0);
+    // Writing records of one length to memory cannot fail.
+    let _ = writer.write_record(fields.iter().map(header).chain(others.iter().map(|other| (*other).to_owned())));
+    for record in records {
+        let _ = writer.write_record(record.values().map(text).chain(more(record)).map(|value| {
+            let safe = inert(&value);
+            guarded += usize::from(safe.len() > value.len());
+            safe
+        }));
+    }
+    (writer.into_inner().unwrap_or_default(), guarded)
+}

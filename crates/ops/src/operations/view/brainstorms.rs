@@ -1,0 +1,75 @@
+use brain_base::Result;
+use brain_brainstorm::{Entry, ForkState, Status};
+use serde::{Deserialize, Serialize};
+
+use super::Data;
+use crate::{Answer, Brain, Operation};
+
+#[derive(Deserialize)]
+pub struct Brainstorms {}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Topics {
+    topics: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Brainstorm {
+    topic: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Board {
+    status: Status,
+    anchor: String,
+    /// Each aspect, and whether it is covered.
+    aspects: Vec<(String, bool)>,
+    forks: Vec<Note>,
+    commitments: Vec<Note>,
+    captures: Vec<Note>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Note {
+    #[serde(flatten)]
+    entry: Entry,
+    path: String,
+    state: &'static str,
+}
+
+impl Operation for Brainstorms {
+    type Reply = Data<Topics>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        Ok(Data(Topics { topics: brain.brainstorms()?.topics() }).into())
+    }
+}
+
+impl Operation for Brainstorm {
+    type Reply = Data<Board>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        let all = brain.brainstorms()?;
+        let (whole, status) = (all.read(&self.topic)?, all.status(&self.topic)?);
+        let notes = |sheet: &brain_brainstorm::Sheet, state: &dyn Fn(&Entry) -> &'static str| {
+            let note = |entry: &Entry| Note { entry: entry.clone(), path: sheet.path.clone(), state: state(entry) };
+            sheet.entries.iter().map(note).collect()
+        };
+        let board = Board {
+            status,
+            anchor: whole.anchor.clone(),
+            aspects: whole.aspects.iter().map(|aspect| (aspect.name.clone(), aspect.is_covered())).collect(),
+            forks: notes(&whole.forks, &|fork| match whole.state_of(fork) {
+                ForkState::Open => "open",
+                ForkState::Decided(_) => "decided",
+                ForkState::Answered => "answered",
+                ForkState::Parked(_) => "parked",
+            }),
+            commitments: notes(&whole.commitments, &|it| if it.is_reversed() { "reversed" } else { "stands" }),
+            captures: notes(&whole.captures, &|it| {
+                if whole.undistilled().any(|waiting| waiting.id == it.id) { "waiting" } else { "settled" }
+            }),
+        };
+        Ok(Data(board).into())
+    }
+}

@@ -1,0 +1,40 @@
+use brain_base::Result;
+use brain_canvas::{Listed, Pictures};
+use serde::{Deserialize, Serialize};
+
+use super::Data;
+use crate::{Answer, Brain, Operation};
+
+#[derive(Deserialize)]
+pub struct Canvases {}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Shelf {
+    canvases: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+pub struct Canvas {
+    name: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Drawing {
+    svg: String,
+}
+
+impl Operation for Canvases {
+    type Reply = Data<Shelf>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        Ok(Data(Shelf { canvases: brain.canvases()?.list()? }).into())
+    }
+}
+
+impl Operation for Canvas {
+    type Reply = Data<Drawing>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        Ok(Data(Drawing { svg: brain.canvases()?.render(&self.name, Pictures::Local)? }).into())
+    }
+}

@@ -1,0 +1,93 @@
+//! All that a saved page knows.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use brain_base::{Error, Result};
+use brain_index::Status;
+use brain_query::Graph;
+use brain_query::atlas::{Bond, Slice};
+use serde::Serialize;
+
+use super::passages::{Excerpt, Reach};
+use crate::operations::Report;
+use crate::operations::report::Digest;
+use crate::page::count;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+#[derive(Serialize)]
+pub struct Keepsake {
+    made: String,
+    /// What it holds, in words for its sender and its reader.
+    holds: String,
+    report: Digest,
+    slices: BTreeMap<u32, Slice>,
+    bonds: Vec<Bond>,
+    texts: Vec<Excerpt>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Saved {
+    path: PathBuf,
+    bytes: usize,
+    holds: String,
+}
+
+/// Of text, beyond which a browser takes too long to open the page.
+const MOST_BYTES: usize = 200_000_000;
+/// The sections of the report that give away no more than titles and links do.
+const DISCREET: [&str; 3] = ["topics", "central", "surprising"];
+
+impl Keepsake {
+    pub fn of(brain: &Brain, with_text: bool) -> Result<Answer<Self>> {
+        let mut report = Report::default().run(brain)?.reply;
+        let is_wanted = |name| DISCREET.contains(&name) || with_text && name != "questions";
+        report.sections.retain(|section| is_wanted(section.name));
+        brain.ask_of_all(|graph| {
+            let atlas = brain.atlas(graph)?;
+            let (things, ties) = (count(atlas.things.len(), "thing"), count(atlas.ties.len(), "link"));
+            let rest = match with_text {
+                true => "the report, and the whole text of every file and row.",
+                false => {
+                    "and the keywords of each topic. It holds no other text, and no cell but a row's title and key."
+                }
+            };
+            Ok(Self {
+                made: (brain.host().now)().timestamp().to_string(),
+                holds: format!(
+                    "It holds the titles and paths of {things} (files, rows, tags and people's names), {ties} with \
+                     the headings and symbols at their ends, {rest}"
+                ),
+                report: report.clone(),
+                slices: atlas.slices(),
+                bonds: atlas.ties.iter().map(|tie| atlas.bond(tie)).collect(),
+                texts: if with_text { texts(graph)? } else { Vec::new() },
+            })
+        })
+    }
+
+    pub fn saved_as(&self, file: &Path, bytes: usize) -> Saved {
+        Saved { path: file.to_owned(), bytes, holds: self.holds.clone() }
+    }
+}
+
+fn texts(graph: &Graph) -> Result<Vec<Excerpt>> {
+    let (mut texts, mut bytes) = (Vec::new(), 0);
+    for item in graph.snapshot().items()?.iter().filter(|item| item.status == Status::Indexed) {
+        let text = Excerpt::around(graph, item.id.node(), None, Reach { bytes: usize::MAX, rows: u32::MAX })?;
+        bytes += serde_json::to_vec(&text).map_err(std::io::Error::from)?.len();
+        if bytes > MOST_BYTES {
+            let message = format!("this brain has over {} MB of text, too much for one page", MOST_BYTES / 1_000_000);
+            return Err(Error::failed(message).hint("leave out --with-text"));
+        }
+        texts.push(text);
+    }
+    Ok(texts)
+}
+
+impl Reply for Saved {
+    fn write(&self, page: &mut Page) {
+        page.good("Wrote ").text(self.path.display()).faint(format_args!(" ({:.1} MB)", self.bytes as f64 / 1e6)).end();
+        page.text(&self.holds).end();
+    }
+}

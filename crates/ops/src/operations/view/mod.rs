@@ -1,0 +1,135 @@
+//! The questions that only the web page asks. Their replies are JSON alone.
+
+mod brainstorms;
+mod canvases;
+mod keepsake;
+mod passages;
+mod sprints;
+
+use brain_base::Result;
+use brain_index::Snapshot;
+use brain_query::atlas::{Bonds, Slice};
+pub use brainstorms::{Brainstorm, Brainstorms};
+pub use canvases::{Canvas, Canvases};
+pub use keepsake::{Keepsake, Saved};
+pub use passages::Passages;
+use serde::{Deserialize, Serialize};
+pub use sprints::{Sprint, Sprints};
+
+use super::Search;
+use super::search::Hits;
+use super::sources::SourceHealth;
+use crate::{Answer, Brain, Operation, Page, Reply};
+
+/// What the brain is, and how its sources stand.
+#[derive(Deserialize)]
+pub struct Overview {}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Standing {
+    name: String,
+    synced: Option<String>,
+    /// By kind, the commonest first.
+    nodes: Vec<(String, u32)>,
+    tables: usize,
+    /// How many files each source has in the index.
+    files: std::collections::BTreeMap<String, usize>,
+    sources: Vec<SourceHealth>,
+}
+
+/// One community opened: the whole brain, the one with this number, or the one that holds a node.
+#[derive(Default, Deserialize)]
+pub struct Map {
+    community: Option<u32>,
+    node: Option<String>,
+}
+
+/// The evidence for a link of the map.
+#[derive(Deserialize)]
+pub struct Between {
+    ends: [String; 2],
+}
+
+/// A search whose last word may be unfinished.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Suggest(Search);
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Data<T>(T);
+
+impl<T: Serialize + Clone> Reply for Data<T> {
+    fn write(&self, page: &mut Page) {
+        page.text(serde_json::to_string(self).unwrap_or_default()).end();
+    }
+}
+
+impl Brain {
+    /// The name of its folder.
+    pub fn name(&self) -> String {
+        self.root().file_name().map_or_else(|| "brain".to_owned(), |name| name.to_string_lossy().into_owned())
+    }
+
+    /// Differs after a sync or an approval. It is cheap enough to ask every second.
+    pub fn version(&self) -> Result<String> {
+        let snapshot = Snapshot::open(&self.location()?)?;
+        let index = snapshot.as_ref().map(Snapshot::version).transpose()?;
+        let logs = std::fs::read_dir(self.root().join(brain_journal::FOLDER)).into_iter().flatten().flatten();
+        let logged: u64 = logs.filter_map(|log| Some(log.metadata().ok()?.len())).sum();
+        let checked = snapshot.and_then(|snapshot| jiff::Timestamp::try_from(snapshot.checked()?).ok());
+        Ok(format!("{} {} {logged}", index.unwrap_or_default(), checked.unwrap_or_default()))
+    }
+}
+
+impl Operation for Overview {
+    type Reply = Data<Standing>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        brain.ask(|graph| {
+            let (snapshot, mut files) = (graph.snapshot(), std::collections::BTreeMap::new());
+            for item in snapshot.items()?.into_iter().filter(|item| item.status == brain_index::Status::Indexed) {
+                *files.entry(item.source).or_default() += 1;
+            }
+            Ok(Data(Standing {
+                name: brain.name(),
+                synced: snapshot.checked().and_then(|time| Some(jiff::Timestamp::try_from(time).ok()?.to_string())),
+                nodes: snapshot.node_counts()?,
+                tables: snapshot.tables().all()?.len(),
+                files,
+                sources: brain.connectors().health(&snapshot.sources()?, (brain.host().now)().timestamp()),
+            }))
+        })
+    }
+}
+
+impl Operation for Map {
+    type Reply = Data<Slice>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        brain.ask_of_all(|graph| {
+            let atlas = brain.atlas(graph)?;
+            let holder = self.node.as_ref().and_then(|node| atlas.holder(node));
+            let of_node = holder.map(|thing| atlas.communities[atlas.things[thing].community].number);
+            atlas.slice(self.community.or(of_node).unwrap_or(0)).map(Data)
+        })
+    }
+}
+
+impl Operation for Between {
+    type Reply = Data<Bonds>;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
+        const MOST: usize = 40;
+        brain.ask_of_all(|graph| brain.atlas(graph)?.between([&self.ends[0], &self.ends[1]], MOST).map(Data))
+    }
+}
+
+impl Operation for Suggest {
+    type Reply = Hits;
+
+    fn run(&self, brain: &Brain) -> Result<Answer<Hits>> {
+        let query = brain.complete(&self.0.query).unwrap_or_else(|| self.0.query.clone());
+        Search { query, ..self.0.clone() }.run(brain)
+    }
+}

@@ -1,0 +1,230 @@
+//! One screen of the map: what is in a community, and the ties among that and to the rest of the brain.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use brain_base::{Error, ErrorKind, Result};
+use brain_index::keys;
+use serde::Serialize;
+
+use super::{Atlas, ROOT, Tie};
+use crate::Citation;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Slice {
+    /// From the whole brain down to this community.
+    pub trail: Vec<Place>,
+    pub places: Vec<Place>,
+    pub links: Vec<Link>,
+}
+
+/// A community or a thing.
+#[derive(Debug, Clone, Serialize)]
+pub struct Place {
+    /// `c:` and a community's number, or `n:` and a node's id.
+    pub key: String,
+    pub title: String,
+    pub kind: String,
+    /// How many things a community has, or how many ties a thing has.
+    pub size: usize,
+    pub keywords: Vec<String>,
+    /// How many of its things there are of each kind and source.
+    pub census: Vec<(String, String, usize)>,
+    /// What it would open to.
+    pub inner: Vec<Place>,
+    /// It is not in the community, but tied to it.
+    pub is_outside: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Link {
+    pub ends: [String; 2],
+    /// How many ties it has of each relation, and whether those are inferred.
+    pub strands: Vec<(String, bool, usize)>,
+}
+
+/// A tie with its ends and its evidence spelled out.
+#[derive(Debug, Clone, Serialize)]
+pub struct Bond {
+    pub from: End,
+    pub to: End,
+    pub relation: String,
+    pub is_inferred: bool,
+    pub count: u32,
+    pub evidence: Citation,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct End {
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    pub part: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Bonds {
+    pub bonds: Vec<Bond>,
+    pub omitted: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Spot {
+    Community(usize),
+    Thing(usize),
+}
+
+/// What every slice of one atlas draws on.
+struct Directory<'a> {
+    atlas: &'a Atlas,
+    members: Vec<Vec<usize>>,
+    /// For each thing, the positions of its ties.
+    ties: Vec<Vec<usize>>,
+}
+
+const MOST_OUTSIDE: usize = 5;
+
+impl Atlas {
+    pub fn slice(&self, number: u32) -> Result<Slice> {
+        Ok(Directory::of(self).slice(self.numbered(number)?))
+    }
+
+    /// Every slice, by its community's number.
+    pub fn slices(&self) -> BTreeMap<u32, Slice> {
+        let directory = Directory::of(self);
+        let lived_in = self.communities.iter().enumerate().filter(|(at, community)| *at == ROOT || community.size > 0);
+        lived_in.map(|(at, community)| (community.number, directory.slice(at))).collect()
+    }
+
+    /// The ties between the places with these keys, the surest and strongest first.
+    pub fn between(&self, keys: [&str; 2], limit: usize) -> Result<Bonds> {
+        let (first, second) = (self.spot(keys[0])?, self.spot(keys[1])?);
+        let holds = |spot, thing: usize| match spot {
+            Spot::Thing(other) => other == thing,
+            Spot::Community(community) => self.lineage(self.things[thing].community).any(|outer| outer == community),
+        };
+        let joins = |tie: &&Tie| tie.ends().iter().any(|&(near, far)| holds(first, near) && holds(second, far));
+        let mut ties: Vec<_> = self.ties.iter().filter(joins).collect();
+        ties.sort_by_key(|tie| (tie.is_inferred, Reverse(tie.count)));
+        let bonds: Vec<_> = ties.iter().take(limit).map(|tie| self.bond(tie)).collect();
+        Ok(Bonds { omitted: ties.len() - bonds.len(), bonds })
+    }
+
+    pub fn bond(&self, tie: &Tie) -> Bond {
+        let end = |thing: usize, part: &Option<String>| {
+            let thing = self.things[thing].clone();
+            End {
+                part: part.clone().filter(|part| *part != thing.title),
+                id: thing.id,
+                kind: thing.kind,
+                title: thing.title,
+            }
+        };
+        Bond {
+            from: end(tie.from, &tie.parts[0]),
+            to: end(tie.to, &tie.parts[1]),
+            relation: tie.relation.clone(),
+            is_inferred: tie.is_inferred,
+            count: tie.count,
+            evidence: self.cite(tie),
+        }
+    }
+
+    fn spot(&self, key: &str) -> Result<Spot> {
+        match key.strip_prefix("c:").and_then(|number| number.parse().ok()) {
+            Some(number) => self.numbered(number).map(Spot::Community),
+            None => (key.strip_prefix("n:").and_then(|id| self.position(id)).map(Spot::Thing))
+                .ok_or_else(|| Error::new(ErrorKind::NotFound, format!("the map has no place {key}"))),
+        }
+    }
+
+    fn key(&self, spot: Spot) -> String {
+        match spot {
+            Spot::Community(at) => format!("c:{}", self.communities[at].number),
+            Spot::Thing(at) => format!("n:{}", self.things[at].id),
+        }
+    }
+}
+
+impl<'a> Directory<'a> {
+    fn of(atlas: &'a Atlas) -> Self {
+        let mut ties = vec![Vec::new(); atlas.things.len()];
+        for (position, tie) in atlas.ties.iter().enumerate() {
+            tie.ends().iter().for_each(|&(near, _)| ties[near].push(position));
+        }
+        Self { atlas, members: atlas.members(), ties }
+    }
+
+    fn slice(&self, open: usize) -> Slice {
+        let (atlas, inside) = (self.atlas, self.contents(open));
+        let trail: Vec<_> = atlas.lineage(open).collect();
+        // A thing shows as the outermost community that holds it and is not open.
+        let spot = |thing: usize| {
+            let closed = atlas.lineage(atlas.things[thing].community).take_while(|outer| !trail.contains(outer));
+            closed.last().map_or(Spot::Thing(thing), Spot::Community)
+        };
+        let (mut links, mut outside) = (BTreeMap::<_, BTreeMap<_, usize>>::new(), BTreeMap::<_, usize>::new());
+        for &member in &self.members[open] {
+            for tie in self.ties[member].iter().map(|&tie| &atlas.ties[tie]) {
+                let (near, far) = (spot(member), spot(if tie.from == member { tie.to } else { tie.from }));
+                let is_inside = inside.contains(&far);
+                if !is_inside || near < far {
+                    *links.entry([near, far]).or_default().entry((&tie.relation, tie.is_inferred)).or_default() += 1;
+                }
+                if !is_inside {
+                    *outside.entry(far).or_default() += 1;
+                }
+            }
+        }
+        let mut outside: Vec<_> = outside.into_iter().collect();
+        outside.sort_by_key(|(_, ties)| Reverse(*ties));
+        let outside: Vec<_> = outside.into_iter().take(MOST_OUTSIDE).map(|(spot, _)| spot).collect();
+        links.retain(|[_, far], _| inside.contains(far) || outside.contains(far));
+
+        let opened = |&spot: &Spot| {
+            let inner = if let Spot::Community(at) = spot { self.contents(at) } else { Vec::new() };
+            Place { inner: inner.into_iter().map(|inner| self.place(inner)).collect(), ..self.place(spot) }
+        };
+        let beyond = outside.iter().map(|&spot| Place { is_outside: true, ..self.place(spot) });
+        let link = |(ends, strands): ([Spot; 2], BTreeMap<(&String, bool), usize>)| Link {
+            ends: ends.map(|spot| atlas.key(spot)),
+            strands: strands.into_iter().map(|(strand, count)| (strand.0.clone(), strand.1, count)).collect(),
+        };
+        Slice {
+            trail: trail.iter().rev().map(|&at| self.place(Spot::Community(at))).collect(),
+            places: inside.iter().map(opened).chain(beyond).collect(),
+            links: links.into_iter().map(link).collect(),
+        }
+    }
+
+    /// The largest first.
+    fn contents(&self, community: usize) -> Vec<Spot> {
+        let children = self.atlas.children(community);
+        if !children.is_empty() {
+            return children.into_iter().map(Spot::Community).collect();
+        }
+        let mut members = self.members[community].clone();
+        members.sort_by_key(|&member| Reverse(self.ties[member].len()));
+        members.into_iter().map(Spot::Thing).collect()
+    }
+
+    fn place(&self, spot: Spot) -> Place {
+        let (title, kind, size, keywords, members) = match &spot {
+            Spot::Community(at) => {
+                let community = &self.atlas.communities[*at];
+                (&community.name, "community", community.size, community.keywords.clone(), &self.members[*at][..])
+            }
+            Spot::Thing(at) => {
+                let thing = &self.atlas.things[*at];
+                (&thing.title, &*thing.kind, self.ties[*at].len(), Vec::new(), std::slice::from_ref(at))
+            }
+        };
+        let mut census = BTreeMap::<_, usize>::new();
+        for thing in members.iter().map(|&member| &self.atlas.things[member]) {
+            *census.entry((&thing.kind, keys::source(&thing.path))).or_default() += 1;
+        }
+        let census = census.into_iter().map(|((kind, source), count)| (kind.clone(), source.to_owned(), count));
+        let (key, title, kind) = (self.atlas.key(spot), title.clone(), kind.to_owned());
+        Place { key, title, kind, size, keywords, census: census.collect(), inner: Vec::new(), is_outside: false }
+    }
+}
