@@ -1,8 +1,8 @@
 //! The record of calls. It holds figures, and never a prompt or an answer.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Result, files};
@@ -37,10 +37,7 @@ impl Ledger {
 
     /// Oldest first.
     pub fn calls(&self) -> Result<Vec<Call>> {
-        let bytes = match fs::read(self.folder.join(FILE)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read.context(|| "cannot read the record of calls".into())?,
-        };
+        let bytes = files::read_if_there(&self.folder.join(FILE))?.unwrap_or_default();
         Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
     }
 

@@ -1,10 +1,9 @@
 //! `[agents.NAME]` in `brain.toml`.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
-use brain_base::{Context, Error, Result, text};
+use brain_base::{Error, Result};
 use serde::Deserialize;
 
 use crate::Usage;
@@ -76,14 +75,7 @@ pub(crate) fn load(root: &Path) -> Result<BTreeMap<String, Settings>> {
         #[serde(default)]
         agents: BTreeMap<String, Settings>,
     }
-    let bytes = match std::fs::read(root.join("brain.toml")) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        read => read.context(|| "cannot read brain.toml".into())?,
-    };
-    let file: File = toml::from_str(&text::decode(&bytes)).map_err(|error| {
-        Error::failed(format!("brain.toml is not valid: {}", error.to_string().trim_end())).hint("correct that line")
-    })?;
-    Ok(file.agents)
+    Ok(brain_base::settings::load::<File>(root)?.agents)
 }
 
 impl Settings {

@@ -23,7 +23,7 @@ use crate::stack::Stack;
 pub struct Setting {
     /// Its observer must not print.
     pub host: Host,
-    pub machine: brain_wiring::Machine,
+    pub installation: brain_wiring::Installation,
     /// The command line that opens a file for editing.
     pub editor: String,
 }

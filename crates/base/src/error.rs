@@ -39,6 +39,10 @@ impl Error {
         Self::new(ErrorKind::Damaged, format!("the index is damaged ({cause})")).hint("run `brain sync --rebuild`")
     }
 
+    pub fn too_new(file: impl fmt::Display) -> Self {
+        Self::failed(format!("a newer version of brain wrote {file}")).hint("upgrade brain")
+    }
+
     pub fn disk_full() -> Self {
         Self::failed("the disk is full").hint("free some space and try again; the last good state is kept")
     }

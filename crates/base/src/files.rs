@@ -1,11 +1,19 @@
-//! Writing files so that a crash leaves the old content or the new.
+//! Reading, writing and locking files.
 
 use std::fs::{File, TryLockError};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use crate::{Context, Result};
 
+pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        read => read.map(Some).context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// A crash leaves the old content or the new.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {
         let mut file = tempfile::Builder::new()

@@ -5,9 +5,12 @@ pub mod dates;
 mod error;
 pub mod files;
 mod finding;
+pub mod git;
 mod left_out;
 pub mod process;
+pub mod settings;
 pub mod text;
+pub mod versioned;
 
 pub use cancel::Cancellation;
 pub use error::{Context, Error, ErrorKind, Result};

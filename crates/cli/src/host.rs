@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use brain_base::{Context, Error, Result};
 use brain_ops::{Host, Observer};
-use brain_wiring::{Agent, Machine};
+use brain_wiring::{Agent, Installation};
 use etcetera::BaseStrategy;
 
 /// The hidden command that makes this program a parser for another.
@@ -60,7 +60,7 @@ fn worker() -> Command {
     command
 }
 
-pub fn machine() -> Result<Machine> {
+pub fn installation() -> Result<Installation> {
     let this = env::current_exe().and_then(|this| this.canonicalize());
     let this = this.context(|| "cannot find this program's own file".to_owned())?;
     let name = format!("brain{}", env::consts::EXE_SUFFIX);
@@ -68,7 +68,11 @@ pub fn machine() -> Result<Machine> {
     let first = env::split_paths(&path).map(|folder| folder.join(&name)).find(|file| file.is_file());
     // A link on PATH outlives an upgrade, which the file behind it may not.
     let on_path = first.filter(|file| file.is_absolute() && file.canonicalize().is_ok_and(|file| file == this));
-    Ok(Machine { is_on_path: on_path.is_some(), program: on_path.unwrap_or(this), desktop_folders: desktop_folders() })
+    Ok(Installation {
+        is_on_path: on_path.is_some(),
+        program: on_path.unwrap_or(this),
+        desktop_folders: desktop_folders(),
+    })
 }
 
 fn desktop_folders() -> Vec<PathBuf> {

@@ -209,8 +209,9 @@ fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
             worker: None,
             observer: Arc::new(()),
         };
-        let machine = brain_wiring::Machine { program: "brain".into(), is_on_path: true, desktop_folders: Vec::new() };
-        let setting = brain_app::Setting { host, machine, editor: String::new() };
+        let installation =
+            brain_wiring::Installation { program: "brain".into(), is_on_path: true, desktop_folders: Vec::new() };
+        let setting = brain_app::Setting { host, installation, editor: String::new() };
         let error = brain_app::run(brain_app::Start::Open(".".into()), setting).expect_err("a report");
         return writeln!(std::io::stdout(), "reported: {error}").expect("a line");
     }

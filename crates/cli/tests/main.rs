@@ -1,6 +1,7 @@
 //! The product as users meet it: the built binary, real folders and a temporary home.
 
 mod pty;
+mod storage;
 mod support;
 
 mod affected;

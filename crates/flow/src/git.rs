@@ -1,10 +1,9 @@
-//! What is asked of git. Nothing here changes the repository.
+//! What is asked of git. Where git is missing or fails, there is no answer.
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use brain_base::Result;
+use brain_base::{Result, git};
 use serde::Serialize;
 
 use crate::settings::is_record;
@@ -32,11 +31,14 @@ pub struct Commit {
     pub(crate) files: Vec<(String, usize)>,
 }
 
-pub(crate) struct Git<'a>(&'a Path);
+pub(crate) struct Git<'a>(git::Git<'a>);
+
+/// An audit reads the whole history.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 impl Flow {
     pub(crate) fn git(&self) -> Git<'_> {
-        Git(self.root())
+        Git(git::Git { folder: self.root(), time_limit: TIME_LIMIT })
     }
 
     /// None outside a repository, and before its first commit.
@@ -46,7 +48,7 @@ impl Flow {
         let is_source = |entry: &&str| entry.split_once('\t').is_some_and(|(_, path)| settings.is_source(path));
         let tree = brain_journal::digest(listing.split('\0').filter(is_source).collect::<Vec<_>>().join("\0"));
 
-        let changed = git.compare(&["--name-only", "--relative", "--no-renames", "-z", "HEAD", "--"]);
+        let changed = git.diff(&["--name-only", "--relative", "--no-renames", "-z", "HEAD", "--"]);
         let untracked = git.ask(&["ls-files", "--others", "--exclude-standard", "-z"]);
         let Some(dirty) = changed.zip(untracked).map(|(changed, untracked)| changed + &untracked) else {
             return Ok(None);
@@ -90,15 +92,14 @@ impl Git<'_> {
 
     /// The files under a folder that have lost lines, in any commit or since the last.
     pub fn shrunken(&self, folder: &str) -> BTreeSet<String> {
-        let past = self.ask(&[&["log", "--format=", "--full-history"][..], &NUMSTAT, &["--", folder]].concat());
-        let present = self.compare(&[&NUMSTAT[..], &["HEAD", "--", folder]].concat());
+        let past = self.log("", &["--full-history", "--", folder]);
+        let present = self.diff(&[&NUMSTAT[..], &["HEAD", "--", folder]].concat());
         let listing: String = past.into_iter().chain(present).collect();
         changes(&listing).filter(|(_, _, removed)| *removed > 0).map(|(path, ..)| path.to_owned()).collect()
     }
 
     fn commit(&self, name: &str) -> Option<String> {
-        let name = format!("{name}^{{commit}}");
-        Some(self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?.trim().to_owned())
+        self.0.commit(name).ok()?
     }
 
     fn base_of(&self, track: &Track) -> Option<String> {
@@ -112,8 +113,8 @@ impl Git<'_> {
             || format!("--max-age={}", track.opened_at().map_or(0, |at| at.as_second())),
             |base| format!("^{base}"),
         );
-        let log = ["log", "--no-merges", "--reverse", "--no-show-signature", "--format=%x01%H%x02%at%x02%B%x02"];
-        let listing = self.ask(&[&log[..], &NUMSTAT, &[&start, end.unwrap_or("HEAD"), "--"]].concat());
+        let listing =
+            self.log("%x01%H%x02%at%x02%B%x02", &["--no-merges", "--reverse", &start, end.unwrap_or("HEAD"), "--"]);
         let parse = |record: &str| {
             let (head, files) = record.rsplit_once('\u{2}')?;
             let [hash, written, message] = head.splitn(3, '\u{2}').collect::<Vec<_>>()[..] else { return None };
@@ -128,28 +129,20 @@ impl Git<'_> {
         listing.unwrap_or_default().split('\u{1}').filter_map(parse).collect()
     }
 
-    /// `git diff`, without the filter programs that the repository's own settings may name.
-    fn compare(&self, arguments: &[&str]) -> Option<String> {
-        let keys = self.ask(&["config", "--local", "--includes", "--name-only", "--get-regexp", r"^filter\."]);
-        let blanks: Vec<_> =
-            keys.iter().flat_map(|keys| keys.lines()).map(|key| format!("--config-env={key}=BLANK")).collect();
-        let blanks = blanks.iter().map(String::as_str);
-        self.ask(
-            &blanks.chain(["diff", "--ignore-submodules=dirty"]).chain(arguments.iter().copied()).collect::<Vec<_>>(),
-        )
+    fn log(&self, format: &str, arguments: &[&str]) -> Option<String> {
+        self.0.log(format, &[&NUMSTAT, arguments].concat()).ok()?
     }
 
-    /// None if git is missing or fails.
+    fn diff(&self, arguments: &[&str]) -> Option<String> {
+        self.0.diff(arguments).ok()?
+    }
+
     fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments).current_dir(self.0);
-        git.env("BLANK", "").env("GIT_NO_LAZY_FETCH", "1");
-        let output = git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+        self.0.text(arguments).ok()?
     }
 }
 
-const NUMSTAT: [&str; 5] = ["--numstat", "--relative", "--no-renames", "--no-textconv", "-z"];
+const NUMSTAT: [&str; 4] = ["--numstat", "--relative", "--no-renames", "-z"];
 
 /// Each path with its added and removed lines. A binary file has none.
 fn changes(numstat: &str) -> impl Iterator<Item = (&str, usize, usize)> {

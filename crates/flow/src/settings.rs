@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+pub(crate) use brain_base::settings::FILE;
 use brain_base::{Error, Result};
 use globset::{Glob, GlobBuilder, GlobSet};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,6 @@ use strum::{Display, VariantArray};
 
 use crate::{Artifact, Flow, listed, named};
 
-pub(crate) const FILE: &str = "brain.toml";
 /// What the workflow itself writes.
 const RECORDS: [&str; 7] =
     [FILE, ".brain-log/", ".brain/", "docs/sprints/", "docs/cycles/", "docs/explorations/", "docs/emergencies/"];
@@ -92,8 +92,7 @@ impl Flow {
             #[serde(default)]
             flow: Settings,
         }
-        let parsed = toml::from_str(&self.read(FILE)?.unwrap_or_default());
-        let File { flow } = parsed.map_err(|error| invalid(error.to_string().trim_end()))?;
+        let File { flow } = brain_base::settings::load(self.root())?;
         flow.validated()
     }
 }

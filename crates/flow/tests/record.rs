@@ -106,6 +106,28 @@ fn reading_runs_no_program_that_the_repository_names() {
 }
 
 #[test]
+fn nor_does_a_hook_a_signature_checker_or_a_filter_of_one_worktree() {
+    let project = Project::ready_in(State::Development);
+    project.commit(".gitattributes", "* filter=spy\n", "B1: Attributes");
+    let set_up = r#"
+        mkdir .git/hooks && spy=.git/hooks/post-index-change
+        git add -A && git commit -q --allow-empty -m 'B1: Log'
+        printf '#!/bin/sh\ntouch ../ran\n' > $spy && chmod +x $spy
+        signed=$(git cat-file commit HEAD | awk '1; /^committer/ {print "gpgsig -----BEGIN PGP SIGNATURE-----"}')
+        git update-ref HEAD $(echo "$signed" | git hash-object -t commit -w --stdin)
+        git config log.showSignature true && git config gpg.program $spy
+        git config extensions.worktreeConfig true && git config --worktree filter.spy.clean 'touch ../ran; cat'
+        touch -t 202001010000 till.sh
+    "#;
+    project.git(&["-c", &format!("alias.set-up=!set -e{set_up}true"), "set-up"]);
+    assert!(!rules(&project.flow.validate().unwrap().findings).contains(&"work-uncommitted"));
+    project.flow.audit().unwrap();
+    assert!(!project.root.join("../ran").exists());
+    project.git(&["log", "-1"]);
+    assert!(project.root.join("../ran").exists(), "git itself does run them");
+}
+
+#[test]
 fn a_cycle_cannot_drop_the_approved_checks() {
     let project = Project::ready_in(State::Designing);
     project.flow.open(Kind::Cycle, "Greet").unwrap();

@@ -11,6 +11,7 @@ mod folder;
 pub mod history;
 pub mod keys;
 mod location;
+mod moving;
 mod settings;
 mod sources;
 mod store;

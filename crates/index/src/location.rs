@@ -7,8 +7,7 @@ use std::sync::Arc;
 use brain_base::{Context, Error, Result, files};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::store::{BUILD_PREFIX, POINTER_FILE};
-use crate::{Origin, Sources, keys, settings};
+use crate::{Origin, Sources, keys, moving, settings};
 
 pub(crate) const STATE_FOLDER: &str = ".brain";
 /// The list of a brain's connectors. It alone marks a folder that brainiphy made.
@@ -107,24 +106,33 @@ impl Location {
             return Ok(());
         }
         let inside = std::mem::replace(&mut self.state, self.outside.clone());
-        let _lock = inside.exists().then(|| files::Lock::wait_for(&inside.join(LOCK_FILE))).transpose()?;
-        let relocate = || {
-            // The folder's existence is the switch, so it appears only when it is whole.
-            let staging = self.outside.with_added_extension("moving");
-            files::create_private(&staging)?;
-            if inside.exists() {
-                copy_lasting(&inside, &staging)?;
-            }
-            fs::rename(staging, &self.outside)?;
-            if inside.exists() { fs::remove_dir_all(&inside) } else { Ok(()) }
-        };
-        relocate().context(|| format!("cannot move the index to {}", self.outside.display()))
+        if !inside.exists() {
+            return self.prepare();
+        }
+        let _locks = moving::lock_all(&inside)?;
+        let moved = moving::copy_lasting(&inside, &self.outside).and_then(|()| fs::remove_dir_all(&inside));
+        moved.context(|| format!("cannot move the index to {}", self.outside.display()))
+    }
+
+    /// The same brain, wherever its state is now. Another process may have moved it.
+    #[must_use]
+    pub fn current(&self) -> Self {
+        let state = if self.outside.exists() { &self.outside } else { &self.state };
+        Self { state: state.clone(), ..self.clone() }
     }
 
     /// Makes the folder a brain, if it is not one.
     pub fn prepare(&self) -> Result<()> {
         if self.is_prepared() {
             return Ok(());
+        }
+        let inside = self.root.join(STATE_FOLDER);
+        if !self.is_outside() && self.outside.exists() {
+            return Err(Error::failed("the index has just been moved out of its folder").hint("try again"));
+        }
+        // A folder that has become read-only must not forget who was erased, or all else that it has been told.
+        if !self.state.exists() && !inside.is_symlink() && fs::read_dir(&inside).is_ok() {
+            moving::copy_lasting(&inside, &self.state).context(|| format!("cannot copy {}", inside.display()))?;
         }
         // The index quotes files that other users may not be allowed to read.
         files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
@@ -144,7 +152,7 @@ impl Location {
     }
 }
 
-const LOCK_FILE: &str = "lock";
+pub(crate) const LOCK_FILE: &str = "lock";
 
 fn outside_folder(root: &Path, home: &Path) -> PathBuf {
     let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
@@ -153,22 +161,6 @@ fn outside_folder(root: &Path, home: &Path) -> PathBuf {
 
 fn key(root: &Path) -> String {
     format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))
-}
-
-/// Copies all of the state but the index, which is derived again.
-fn copy_lasting(from: &Path, to: &Path) -> std::io::Result<()> {
-    files::create_private(to)?;
-    for entry in fs::read_dir(from)? {
-        let (entry, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-        let is_index = name == POINTER_FILE || name.to_string_lossy().starts_with(BUILD_PREFIX);
-        match entry.symlink_metadata()? {
-            _ if is_index && from.ends_with(STATE_FOLDER) => {}
-            found if found.is_dir() => copy_lasting(&entry, &to.join(name))?,
-            found if found.is_file() => drop(fs::copy(entry, to.join(name))?),
-            _ => {}
-        }
-    }
-    Ok(())
 }
 
 #[cfg(unix)]

@@ -87,7 +87,7 @@ fn a_parser_that_dies_costs_its_file_and_one_that_cannot_start_is_tried_again() 
     let report = with(|| Command::new("/no/such/program"));
     assert!(report.indexed == 1 && report.failed[0].reason.contains("could not be run"), "{report:?}");
     let report = with(dying);
-    assert!(report.is_complete() && report.failed[0].reason.contains("crashed"), "{report:?}");
+    assert!(report.sources[0].status.is_well() && report.failed[0].reason.contains("crashed"), "{report:?}");
     assert_eq!(project.sync(false).0.failed.len(), 1, "a file that broke its parser is not read on every sync");
     let report = sync(&project.location, SyncOptions { full: true, ..SyncOptions::default() }, &()).unwrap();
     assert_eq!((report.indexed, report.failed.len()), (1, 0));

@@ -39,7 +39,6 @@ pub struct Entry {
 
 #[derive(Deserialize)]
 struct Line {
-    v: u32,
     at: String,
     by: String,
     event: Value,
@@ -98,11 +97,11 @@ impl Log {
     }
 
     fn verify(&self, text: &str, line: usize) -> Result<Option<Entry>> {
-        let Ok(Line { v, at, by, event }) = serde_json::from_str(text) else { return Ok(None) };
-        if v > VERSION {
-            let message = format!("{} is version {v}, and this brain reads up to {VERSION}", self.path());
-            return Err(Error::failed(message).hint("upgrade brain"));
+        let Ok(fields) = serde_json::from_str::<Value>(text) else { return Ok(None) };
+        if fields["v"].as_u64() > Some(VERSION.into()) {
+            return Err(Error::too_new(self.path()));
         }
+        let Ok(Line { at, by, event }) = serde_json::from_value(fields) else { return Ok(None) };
         let sealed = text.strip_suffix("\"}").and_then(|text| text.rsplit_once(HASH_KEY));
         let hash = sealed.filter(|(body, hash)| self.seal(body) == *hash).map(|(_, hash)| hash.to_owned());
         Ok(hash.zip(at.parse().ok()).map(|(hash, at)| Entry { line, at, by, event, hash }))

@@ -88,9 +88,12 @@ impl Brain {
         &self.host
     }
 
-    /// Keeps the index out of the folder from now on.
-    pub fn move_index_outside(&mut self) -> Result<()> {
-        self.location.move_outside()
+    /// Keeps the index out of the folder from now on. Gives what is left for the user to do.
+    pub fn move_index_outside(&mut self) -> Result<Option<&'static str>> {
+        let is_logged_inside =
+            !self.location.is_outside() && brain_sources::schedule::last_run(&self.location).is_some();
+        self.location.move_outside()?;
+        Ok(is_logged_inside.then_some("Its scheduled job still logs to the old place: run `brain schedule` again."))
     }
 
     /// Where the brain is and what it reads, as of now.
@@ -100,7 +103,7 @@ impl Brain {
 
     /// As the registry has them now.
     pub fn connectors(&self) -> Connectors<'_> {
-        Connectors::of(&self.location, &self.host.machine)
+        Connectors::of(&self.location.current(), &self.host.machine)
     }
 
     pub(crate) fn choices(&self) -> Result<Choices> {
@@ -109,7 +112,7 @@ impl Brain {
 
     /// Makes the folder a brain if it is not one, and puts it on the user's list.
     pub(crate) fn enlist(&self) -> Result<()> {
-        self.location.prepare()?;
+        self.location.current().prepare()?;
         self.remember()
     }
 
@@ -142,7 +145,7 @@ impl Brain {
 
     /// A question that is still being typed, with its last word finished from those in the index.
     pub fn complete(&self, text: &str) -> Option<String> {
-        let snapshot = Snapshot::open(&self.location).ok()??;
+        let snapshot = Snapshot::open(&self.location.current()).ok()??;
         brain_query::complete(&Graph::new(&snapshot), text).ok()?
     }
 

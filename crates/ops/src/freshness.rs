@@ -10,14 +10,15 @@ use std::time::{Duration, Instant};
 use brain_base::{Error, Result};
 use brain_index::{Event, Location, Resting, Snapshot, SourceState, SyncOptions, SyncReport, Watcher, has_changed};
 use brain_query::Graph;
+use brain_sources::ago;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::page::ago;
 use crate::{Answer, Brain};
 
 /// Up to this many files, listing the folder takes about as long as a question does.
 const SMALL_BRAIN: u64 = 5_000;
 /// After this long, a large brain's answers say how old its index is.
-const OLD_INDEX: Duration = Duration::from_secs(3600);
+const OLD_INDEX: SignedDuration = SignedDuration::from_hours(1);
 /// How long a server waits for another's sync before it answers from the state before it.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -32,6 +33,15 @@ pub(crate) struct Watch {
 impl Watch {
     fn swap(&self, resting: Option<Resting>) -> Option<Resting> {
         std::mem::replace(&mut *self.resting.lock().ok()?, resting)
+    }
+}
+
+/// Another sync held the lock for too long.
+struct Busy;
+
+impl From<Busy> for Error {
+    fn from(_: Busy) -> Self {
+        Self::failed("another sync is running")
     }
 }
 
@@ -66,13 +76,16 @@ impl Brain {
     }
 
     fn ask_once<R>(&self, location: &Location, question: &impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
-        let mut caught_up = self.watch.as_ref().map(|watch| self.catch_up(watch, location).map(|_| ()));
+        let mut caught_up: Option<Result<()>> =
+            self.watch.as_ref().map(|watch| Ok(self.catch_up(watch, location)?.map(drop)?));
         let resumed = self.watch.as_ref().and_then(|watch| watch.swap(None)?.resume());
         let snapshot = match resumed.map_or_else(|| Snapshot::open(location), |snapshot| Ok(Some(snapshot)))? {
             Some(snapshot) => snapshot,
             None => {
                 self.host().observer.notice(Event::FirstIndex);
-                self.build(location, false)?;
+                // Preparing may bring pulled records along, which are sources too.
+                location.prepare()?;
+                self.build(&self.location()?, false)?;
                 caught_up = Some(Ok(()));
                 open(location)?
             }
@@ -103,14 +116,13 @@ impl Brain {
         let mut warnings = self.source_warnings(&sources);
         warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
         warnings.extend(outdated);
-        let age = snapshot.checked().and_then(|checked| checked.elapsed().ok());
+        let now = (self.host().now)().timestamp();
+        let synced = snapshot.checked().and_then(|time| Timestamp::try_from(time).ok()).unwrap_or(now);
         match caught_up {
             Some(Err(error)) if error.is_damage() => return Err(error),
             Some(Err(error)) => warnings.push(format!("recent changes may be missing: {error}")),
-            None if age.is_some_and(|age| age > OLD_INDEX) => warnings.push(format!(
-                "the last sync was {}, so newer files are missing; run `brain sync`",
-                ago(age.unwrap_or_default())
-            )),
+            None if now.duration_since(synced) > OLD_INDEX => warnings
+                .push(format!("the last sync was {}, so newer files are missing; run `brain sync`", ago(synced, now))),
             _ => {}
         }
         let reply = reply?;
@@ -127,7 +139,7 @@ impl Brain {
 
     /// Brings in what changed in the local files, unless that would mean waiting for another sync.
     fn refresh(&self, location: &Location) -> Result<SyncReport> {
-        self.try_refresh(location)?.ok_or_else(busy)
+        Ok(self.try_refresh(location)?.ok_or(Busy)?)
     }
 
     fn try_refresh(&self, location: &Location) -> Result<Option<SyncReport>> {
@@ -164,33 +176,30 @@ impl Brain {
     pub fn follow(&self) -> Result<Option<SyncReport>> {
         let Some(watch) = &self.watch else { return Err(Error::failed("this brain is not being watched")) };
         watch.watcher.wait();
-        match self.catch_up(watch, &self.location()?) {
-            Err(error) if error.message == busy().message => Ok(None),
-            done => done,
-        }
+        Ok(self.catch_up(watch, &self.location()?)?.unwrap_or(None))
     }
 
-    fn catch_up(&self, watch: &Watch, location: &Location) -> Result<Option<SyncReport>> {
+    fn catch_up(&self, watch: &Watch, location: &Location) -> Result<Result<Option<SyncReport>, Busy>> {
         watch.syncing.fetch_add(1, Ordering::SeqCst);
         let is_behind = watch.watcher.take_change() || watch.syncing.load(Ordering::SeqCst) > 1;
-        let report = is_behind.then(|| self.refresh_patiently(location)).transpose();
+        let report = is_behind.then(|| self.refresh_patiently(location)).transpose().map(Option::transpose);
         match &report {
-            Ok(report) => report.iter().for_each(|report| watch.watcher.cover(&report.folders)),
-            Err(_) => watch.watcher.keep_change(),
+            Ok(Ok(report)) => report.iter().for_each(|report| watch.watcher.cover(&report.folders)),
+            _ => watch.watcher.keep_change(),
         }
         watch.syncing.fetch_sub(1, Ordering::SeqCst);
         report
     }
 
-    fn refresh_patiently(&self, location: &Location) -> Result<SyncReport> {
+    fn refresh_patiently(&self, location: &Location) -> Result<Result<SyncReport, Busy>> {
         let start = Instant::now();
         while start.elapsed() < PATIENCE {
             if let Some(report) = self.try_refresh(location)? {
-                return Ok(report);
+                return Ok(Ok(report));
             }
             std::thread::sleep(Duration::from_millis(10));
         }
-        Err(busy())
+        Ok(Err(Busy))
     }
 }
 
@@ -205,8 +214,4 @@ fn attempt<R>(location: &Location, snapshot: &Snapshot, question: impl Fn(&Graph
 
 fn open(location: &Location) -> Result<Snapshot> {
     Snapshot::open(location)?.ok_or_else(|| Error::damaged("it vanished"))
-}
-
-fn busy() -> Error {
-    Error::failed("another sync is running")
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::{Display, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use brain_query::{Citation, Quote};
@@ -159,14 +158,4 @@ pub fn count(number: usize, noun: &str) -> String {
         _ => "s",
     };
     format!("{} {noun}{ending}", groups.join(","))
-}
-
-pub(crate) fn ago(age: Duration) -> String {
-    let seconds = age.as_secs() as usize;
-    match seconds {
-        0..60 => "just now".to_owned(),
-        60..3600 => format!("{} ago", count(seconds / 60, "minute")),
-        3600..172_800 => format!("{} ago", count(seconds / 3600, "hour")),
-        _ => format!("{} ago", count(seconds / 86_400, "day")),
-    }
 }

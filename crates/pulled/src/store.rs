@@ -34,7 +34,7 @@ impl Store {
             })?;
         }
         if format()? > FORMAT {
-            return Err(Error::failed(format!("{} was written by a newer brain", path.display())).hint("update brain"));
+            return Err(Error::too_new(path.display()));
         }
         Ok(Self { db })
     }

@@ -6,16 +6,12 @@ use brain_base::{Error, Result};
 use toml::{Table, Value};
 
 use crate::names::quoted;
-use crate::stored::read_text;
 use crate::trust::{Permit, Trust, program_content};
 
 /// One for each table that has a `command`, and for each agent, which is sent the brain's text.
 /// It covers that whole table and the brain's files that the command names.
 pub fn permits(root: &Path, trust: &Trust) -> Result<Vec<Permit>> {
-    let text = read_text(&root.join("brain.toml"))?.unwrap_or_default();
-    let top = text.parse::<Table>().map_err(|error| {
-        Error::failed(format!("brain.toml does not parse: {}", error.to_string().trim_end())).hint("correct that line")
-    })?;
+    let top: Table = brain_base::settings::load(root)?;
     let (mut permits, mut pending) = (Vec::new(), Vec::from_iter(top.iter().map(|(key, value)| (key.clone(), value))));
     while let Some((name, value)) = pending.pop() {
         match value {

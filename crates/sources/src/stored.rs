@@ -1,10 +1,9 @@
 //! The small versioned JSON files that this crate keeps, and the folders that only their owner may enter.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use brain_base::files::{self, Lock};
-use brain_base::{Context, Error, Result, text};
+use brain_base::{Context, Error, Result, text, versioned};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -20,14 +19,8 @@ struct Versioned<T> {
 
 /// The default if there is no such file.
 pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    let Some(json) = read_text(path)? else { return Ok(T::default()) };
-    match serde_json::from_str::<Versioned<T>>(&json) {
-        Ok(stored) if stored.version <= VERSION => Ok(stored.content),
-        Ok(_) => Err(Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")),
-        Err(error) => {
-            Err(Error::failed(format!("{} does not parse: {error}", path.display())).hint("delete that file"))
-        }
-    }
+    let stored: Option<Versioned<T>> = versioned::load(path, VERSION, "delete that file")?;
+    Ok(stored.map(|stored| stored.content).unwrap_or_default())
 }
 
 pub fn save(path: &Path, content: &impl Serialize) -> Result<()> {
@@ -50,10 +43,7 @@ pub fn update<T: Serialize + DeserializeOwned + Default, R>(
 
 /// None if there is no such file. Old Mac line ends become plain ones.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    let bytes = match std::fs::read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-        read => read.context(|| format!("cannot read {}", path.display()))?,
-    };
+    let Some(bytes) = files::read_if_there(path)? else { return Ok(None) };
     let text = text::decode(&bytes);
     Ok(Some(if text.contains('\n') { text.into() } else { text.replace('\r', "\n") }))
 }

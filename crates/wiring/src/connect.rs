@@ -14,7 +14,7 @@ use crate::{Agent, desktop};
 
 /// What wiring needs to know of this computer. The interface fills it in.
 #[derive(Debug, Clone)]
-pub struct Machine {
+pub struct Installation {
     /// This program, by an absolute path.
     pub program: PathBuf,
     /// Whether a plain `brain` starts it. Settings that say no more than that can be shared with a team.
@@ -31,7 +31,7 @@ pub struct Connect {
     /// Also add the folder to those that Claude Desktop trusts.
     pub trust_desktop: bool,
     pub dry_run: bool,
-    pub machine: Machine,
+    pub installation: Installation,
 }
 
 #[derive(Debug, Clone)]
@@ -39,25 +39,25 @@ pub struct Disconnect {
     /// Empty means every one. Claude Desktop goes with Claude Code.
     pub agents: Vec<Agent>,
     pub dry_run: bool,
-    pub machine: Machine,
+    pub installation: Installation,
 }
 
 impl Operation for Connect {
     type Reply = Wired;
 
     fn run(&self, brain: &Brain) -> Result<Answer<Wired>> {
-        let (backups, machine) = (Backups::of(brain), &self.machine);
-        let mut edits = machine.edits(&self.agents);
-        edits.extend(self.desktop.then(|| desktop::server(brain, machine)).transpose()?);
-        edits.extend(self.trust_desktop.then(|| desktop::trust(brain, machine)).transpose()?);
-        let adds_trust = self.trust_desktop && lacks(brain, desktop::trust(brain, machine)?)?;
+        let (backups, installation) = (Backups::of(brain), &self.installation);
+        let mut edits = installation.edits(&self.agents);
+        edits.extend(self.desktop.then(|| desktop::server(brain, installation)).transpose()?);
+        edits.extend(self.trust_desktop.then(|| desktop::trust(brain, installation)).transpose()?);
+        let adds_trust = self.trust_desktop && lacks(brain, desktop::trust(brain, installation)?)?;
 
         let (files, mut warnings) = gather(brain.root(), edits)?;
         let texts = files.iter().map(File::connected).collect::<Result<Vec<_>>>()?;
         let theirs = files.iter().filter(|file| file.is_the_users());
         warnings.extend(theirs.map(|file| format!("{} is your own, and stays as it is", file.name)));
-        if !machine.is_on_path {
-            let program = plan::plain(&machine.program);
+        if !installation.is_on_path {
+            let program = plan::plain(&installation.program);
             warnings.push(format!("`brain` on your PATH is not this program, so the settings name {program}"));
         }
         if !self.dry_run {
@@ -79,12 +79,12 @@ impl Operation for Disconnect {
     type Reply = Wired;
 
     fn run(&self, brain: &Brain) -> Result<Answer<Wired>> {
-        let (backups, machine) = (Backups::of(brain), &self.machine);
+        let (backups, installation) = (Backups::of(brain), &self.installation);
         let is_leaving = |agent: &Agent| self.agents.is_empty() || self.agents.contains(agent);
-        let mut edits = machine.edits(&Agent::ALL.into_iter().filter(is_leaving).collect::<Vec<_>>());
+        let mut edits = installation.edits(&Agent::ALL.into_iter().filter(is_leaving).collect::<Vec<_>>());
         if is_leaving(&Agent::Claude) {
-            edits.extend(desktop::server(brain, machine).ok());
-            edits.extend(desktop::trust(brain, machine).ok().filter(|_| backups.added_trust()));
+            edits.extend(desktop::server(brain, installation).ok());
+            edits.extend(desktop::trust(brain, installation).ok().filter(|_| backups.added_trust()));
         }
         // CLAUDE.md is often a link to AGENTS.md.
         let (agents, staying): (Vec<_>, Vec<_>) = plan::connected(brain.root()).into_iter().partition(is_leaving);
@@ -103,7 +103,7 @@ impl Operation for Disconnect {
     }
 }
 
-impl Machine {
+impl Installation {
     fn edits(&self, agents: &[Agent]) -> Vec<Edit> {
         // Hooks run in a shell, where a backslash is no separator.
         let path = plan::plain(&self.program).replace(std::path::MAIN_SEPARATOR, "/");

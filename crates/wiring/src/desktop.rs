@@ -6,7 +6,7 @@ use brain_base::{Error, Result};
 use brain_ops::Brain;
 use serde_json::json;
 
-use crate::Machine;
+use crate::Installation;
 use crate::patch::{Server, TrustedFolder};
 use crate::plan::{Edit, SERVE, plain};
 
@@ -14,7 +14,7 @@ pub(crate) const NEXT: &str = "Quit Claude Desktop and start it again.";
 /// A server's name is part of its tools' names, which have at most 64 characters.
 const LONGEST_SLUG: usize = 24;
 
-pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
+pub(crate) fn server(brain: &Brain, installation: &Installation) -> Result<Edit> {
     let root = plain(brain.root());
     let folder = brain.root().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -23,20 +23,20 @@ pub(crate) fn server(brain: &Brain, machine: &Machine) -> Result<Edit> {
     let name = format!("brain-{slug}-{}", &brain.key()[..6]);
     // Desktop starts a server in no particular folder, and without the shell's variables.
     let entry = json!({
-        "command": plain(&machine.program),
+        "command": plain(&installation.program),
         "args": ([SERVE, ["-C", &root]].concat()),
         "env": {"BRAIN_HOME": brain.host().home.to_string_lossy()},
     });
-    Ok(Edit::new(settings(machine)?, "MCP server", Server { within: "mcpServers", name, entry }))
+    Ok(Edit::new(settings(installation)?, "MCP server", Server { within: "mcpServers", name, entry }))
 }
 
-pub(crate) fn trust(brain: &Brain, machine: &Machine) -> Result<Edit> {
-    Ok(Edit::new(settings(machine)?, "trusted folder", TrustedFolder(plain(brain.root()))))
+pub(crate) fn trust(brain: &Brain, installation: &Installation) -> Result<Edit> {
+    Ok(Edit::new(settings(installation)?, "trusted folder", TrustedFolder(plain(brain.root()))))
 }
 
-fn settings(machine: &Machine) -> Result<PathBuf> {
-    let folder = machine.desktop_folders.iter().find(|folder| folder.is_dir()).ok_or_else(|| {
-        let tried: Vec<_> = machine.desktop_folders.iter().map(|folder| folder.display().to_string()).collect();
+fn settings(installation: &Installation) -> Result<PathBuf> {
+    let folder = installation.desktop_folders.iter().find(|folder| folder.is_dir()).ok_or_else(|| {
+        let tried: Vec<_> = installation.desktop_folders.iter().map(|folder| folder.display().to_string()).collect();
         Error::failed(format!("Claude Desktop has no settings in {}", tried.join(" or ")))
             .hint("install it and start it once, or leave out --desktop and --trust-desktop")
     })?;

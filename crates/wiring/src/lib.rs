@@ -12,7 +12,7 @@ mod report;
 mod skills;
 
 pub use agent::Agent;
-pub use connect::{Connect, Disconnect, Machine};
+pub use connect::{Connect, Disconnect, Installation};
 pub use plan::connected;
 pub use report::Wired;
 pub use skills::{SKILLS, Skill};

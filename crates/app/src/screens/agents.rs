@@ -1,7 +1,7 @@
 //! Connecting and disconnecting agent tools.
 
 use brain_ops::{Brain, Operation};
-use brain_wiring::{Agent, Connect, Disconnect, Machine};
+use brain_wiring::{Agent, Connect, Disconnect, Installation};
 use ratatui::style::Stylize;
 
 use super::on;
@@ -9,8 +9,8 @@ use crate::screen::Move;
 use crate::text;
 use crate::widgets::{Choice, Contents, Menu, Task};
 
-pub fn list(brain: &Brain, machine: &Machine) -> Menu {
-    let (brain, machine) = (brain.clone(), machine.clone());
+pub fn list(brain: &Brain, installation: &Installation) -> Menu {
+    let (brain, installation) = (brain.clone(), installation.clone());
     Menu::new("Agents", move || {
         let connected = brain_wiring::connected(brain.root());
         let connect = |agent, desktop| Connect {
@@ -18,14 +18,14 @@ pub fn list(brain: &Brain, machine: &Machine) -> Menu {
             desktop,
             trust_desktop: false,
             dry_run: false,
-            machine: machine.clone(),
+            installation: installation.clone(),
         };
         let tool = |agent: Agent| {
             let choice = row(agent.title(), &brain, connect(agent, false));
             if !connected.contains(&agent) {
                 return choice;
             }
-            let disconnect = Disconnect { agents: vec![agent], dry_run: false, machine: machine.clone() };
+            let disconnect = Disconnect { agents: vec![agent], dry_run: false, installation: installation.clone() };
             let disconnect = on(&(brain.clone(), disconnect), |(brain, disconnect)| {
                 Move::to(Task::run("Disconnect", brain, disconnect.clone()))
             });

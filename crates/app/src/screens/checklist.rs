@@ -65,7 +65,7 @@ fn run(step: &Step, brain: &Brain, setting: &Setting) -> Result<Move> {
         }
         (StepKey::Sources | StepKey::Finish, _) => Move::to(sources::list(brain)),
         (StepKey::Sync, _) => sources::poll("Sync", brain, Sync { force: true, ..Sync::default() }),
-        (StepKey::Connect, _) => Move::to(agents::list(brain, &setting.machine)),
+        (StepKey::Connect, _) => Move::to(agents::list(brain, &setting.installation)),
         (StepKey::Schedule, _) => Move::to(schedule::choose(brain)),
     }
 }

@@ -42,7 +42,8 @@ pub fn guide(folder: Option<&Path>, guide: &Guide, terminal: &Terminal) -> Resul
 }
 
 fn run(start: Start) -> Result<ExitCode> {
-    let setting = Setting { host: host::host(Arc::new(()))?, machine: host::machine()?, editor: host::editor() };
+    let setting =
+        Setting { host: host::host(Arc::new(()))?, installation: host::installation()?, editor: host::editor() };
     brain_app::run(start, setting).map(|()| ExitCode::SUCCESS)
 }
 

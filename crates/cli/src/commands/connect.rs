@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use brain_base::{Error, Result};
 use brain_wiring::{Agent, Connect, Disconnect};
 
-use crate::host::machine;
+use crate::host::installation;
 use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ impl ConnectCommand {
             return Err(Error::usage(format!("\"{agent}\" stands where the folder goes"))
                 .hint(format!("put commas between agents, or write a folder as ./{agent}")));
         }
-        let connect = Connect { agents, desktop: false, trust_desktop: false, dry_run, machine: machine()? };
+        let connect = Connect { agents, desktop: false, trust_desktop: false, dry_run, installation: installation()? };
         terminal.run_in(&terminal.brain(folder.as_deref())?, &connect)
     }
 }
@@ -63,7 +63,8 @@ impl ConnectCommand {
 impl ConnectClaudeCommand {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
         let Self { desktop, trust_desktop, target: Target { folder, dry_run } } = self;
-        let connect = Connect { agents: vec![Agent::Claude], desktop, trust_desktop, dry_run, machine: machine()? };
+        let connect =
+            Connect { agents: vec![Agent::Claude], desktop, trust_desktop, dry_run, installation: installation()? };
         terminal.run_in(&terminal.brain(folder.as_deref())?, &connect)
     }
 }
@@ -71,6 +72,7 @@ impl ConnectClaudeCommand {
 impl DisconnectCommand {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
         let Self { agents, target: Target { folder, dry_run } } = self;
-        terminal.run_in(&terminal.brain(folder.as_deref())?, &Disconnect { agents, dry_run, machine: machine()? })
+        terminal
+            .run_in(&terminal.brain(folder.as_deref())?, &Disconnect { agents, dry_run, installation: installation()? })
     }
 }

@@ -32,8 +32,10 @@ impl SyncCommand {
             Some(folder) => Brain::at(&folder, terminal.host()?)?,
             None => terminal.brain(None)?,
         };
-        if self.outside {
-            brain.move_index_outside()?;
+        if self.outside
+            && let Some(advice) = brain.move_index_outside()?
+        {
+            remark(advice);
         }
         if !self.sync.dry_run {
             super::sources::offer_trust(&brain, terminal)?;

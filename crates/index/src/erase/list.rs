@@ -1,11 +1,10 @@
 //! The people whom this brain must not know. Only salted hashes of their names, addresses and numbers are kept.
 
 use std::borrow::Cow;
-use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
-use brain_base::{Context, Error, Result, files};
+use brain_base::{Error, Result, files, versioned};
 use brain_identity::{Mark, marks_in};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -38,22 +37,9 @@ struct Hashes {
 
 impl Erased {
     pub fn load(state: &Path) -> Result<Self> {
-        let path = state.join(FILE);
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::nobody()),
-            read => read.context(|| format!("cannot read {}", path.display()))?,
-        };
-        // To go on without it would bring those people back.
-        let erased: Self = serde_json::from_slice(&bytes).map_err(|_| {
-            Error::failed(format!("{}, the list of erased people, is damaged", path.display()))
-                .hint("restore it from a backup, or delete it and erase those people again")
-        })?;
-        if erased.version > FORMAT {
-            return Err(
-                Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")
-            );
-        }
-        Ok(erased.indexed())
+        // To go on without a damaged list would bring those people back.
+        let remedy = "it is the list of erased people: restore it from a backup, or delete it and erase them again";
+        Ok(versioned::load(&state.join(FILE), FORMAT, remedy)?.map_or_else(Self::nobody, Self::indexed))
     }
 
     pub fn nobody() -> Self {

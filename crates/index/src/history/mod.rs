@@ -57,7 +57,7 @@ fn open(state: &Path) -> Result<Option<Db>> {
     match db.one("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0) {
         0 => Ok(None),
         FORMAT => Ok(Some(db)),
-        _ => Err(Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")),
+        _ => Err(Error::too_new(path.display())),
     }
 }
 

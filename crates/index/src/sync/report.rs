@@ -80,10 +80,6 @@ impl SyncReport {
         Self { dry_run, sources, ..Self::default() }
     }
 
-    pub fn is_complete(&self) -> bool {
-        self.sources.iter().all(|source| source.status.is_well())
-    }
-
     pub(super) fn keep(&mut self, path: String, known: Known) {
         self.unchanged += usize::from(known.status == Status::Indexed);
         self.note(path, known.status, known.note);

@@ -1,10 +1,9 @@
 //! The user's merges and splits. They cannot be derived again, so they are kept beside the index and outlive it.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use brain_base::files::{self, Lock};
-use brain_base::{Context, Error, Result};
+use brain_base::{Result, versioned};
 use brain_identity::{Constraint, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -93,22 +92,8 @@ fn record_hash(record: &Record) -> u64 {
 
 impl Rulings {
     pub fn load(state: &Path) -> Result<Self> {
-        let path = state.join(FILE);
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            read => read.context(|| format!("cannot read {}", path.display()))?,
-        };
-        let unreadable = |error| {
-            Error::failed(format!("your merges and splits in {} are unreadable: {error}", path.display()))
-                .hint("restore that file from a backup, or delete it to go on without them")
-        };
-        let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(unreadable)?;
-        if value["version"].as_u64() > Some(VERSION.into()) {
-            return Err(
-                Error::failed(format!("a newer version of brain wrote {}", path.display())).hint("upgrade brain")
-            );
-        }
-        serde_json::from_value(value).map_err(unreadable)
+        let remedy = "it holds your merges and splits: restore it from a backup, or delete it to go on without them";
+        Ok(versioned::load(&state.join(FILE), VERSION, remedy)?.unwrap_or_default())
     }
 
     /// Notes that the index follows these rulings, and says whether that is news.

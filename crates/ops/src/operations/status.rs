@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use brain_base::Result;
 use brain_index::{Snapshot, Status as ItemStatus, SyncOptions, SyncReport};
 use brain_query::{Citation, Graph};
+use brain_sources::ago;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use super::guide::{Checklist, Step};
 use super::left_out;
 use super::models::ModelUse;
 use super::sources::{self, SourceHealth};
-use crate::page::{ago, count};
+use crate::page::count;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
@@ -45,7 +46,7 @@ pub struct Health {
     /// The first step of `guide` that is still to do.
     pub next_step: Option<Step>,
     #[serde(skip)]
-    age: Option<std::time::Duration>,
+    synced_at: Option<Timestamp>,
     #[serde(skip)]
     all: bool,
     #[serde(skip)]
@@ -80,7 +81,7 @@ impl Operation for Status {
             report: SyncReport::default(),
             omitted: 0,
             next_step: Checklist::of(brain).next_step().cloned(),
-            age: None,
+            synced_at: None,
             all: self.all,
             now: (brain.host().now)().timestamp(),
         };
@@ -112,8 +113,8 @@ impl Health {
             self.broken_links.push(BrokenLink { target, citation });
         }
         self.broken_links.sort_by(|a, b| a.citation.cmp(&b.citation));
-        self.synced = snapshot.checked().and_then(|time| Some(format!("{:.0}", Timestamp::try_from(time).ok()?)));
-        self.age = snapshot.checked().map(|time| time.elapsed().unwrap_or_default());
+        self.synced_at = snapshot.checked().and_then(|time| Timestamp::try_from(time).ok());
+        self.synced = self.synced_at.map(|time| format!("{time:.0}"));
         Ok(())
     }
 
@@ -135,7 +136,7 @@ impl Health {
 impl Reply for Health {
     fn write(&self, page: &mut Page) {
         page.strong(self.root.display()).end();
-        let Some(age) = self.age else {
+        let Some(synced) = self.synced_at else {
             page.alert("Not indexed yet.").text(" Run `brain sync`.").end();
             sources::write_health(&self.sources, self.now, page);
             return self.next_step.iter().for_each(|step| step.write_as_next(page));
@@ -149,7 +150,7 @@ impl Reply for Health {
             0 => page.good("Up to date"),
             behind => page.alert(format_args!("{} changed; run `brain sync`", count(behind, "file"))),
         };
-        page.text(format_args!(" (last synced {})", ago(age))).end();
+        page.text(format_args!(" (last synced {})", ago(synced, self.now))).end();
         if let Some(reason) = self.report.sources.first().and_then(|own| own.reason.as_ref()) {
             page.alert(reason).end();
         }

@@ -101,7 +101,7 @@ fn entries(text: &str) -> Result<Vec<Value>> {
         top => with_plain_keys(top),
     };
     if top["version"].as_u64().is_some_and(|version| version > VERSION) {
-        return Err(Error::failed(format!("{REGISTRY_FILE} is for a newer version of brain")).hint("upgrade brain"));
+        return Err(Error::too_new(REGISTRY_FILE));
     }
     match top.get_mut("connectors").map(Value::take) {
         Some(Value::Array(entries)) => Ok(entries.into_iter().map(with_plain_keys).collect()),

@@ -1,0 +1,31 @@
+//! `brain.toml`. Each part of the program reads its own tables from it.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result, files, text};
+
+pub const FILE: &str = "brain.toml";
+pub const VERSION: u32 = 1;
+
+/// A missing file counts as an empty one.
+pub fn load<T: DeserializeOwned>(root: &Path) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: Option<u32>,
+    }
+    let bytes = files::read_if_there(&root.join(FILE))?.unwrap_or_default();
+    let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    if parse::<Head>(&text)?.version > Some(VERSION) {
+        return Err(Error::too_new(FILE));
+    }
+    parse(&text)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        Error::failed(format!("{FILE} is not valid: {}", error.to_string().trim_end())).hint("correct that line")
+    })
+}

@@ -1,0 +1,55 @@
+//! Taking a brain's state from its folder to the user's. The index is derived again; all else goes along.
+
+use std::path::Path;
+use std::{fs, io};
+
+use brain_base::files::{self, Lock};
+use brain_base::{Error, Result};
+
+use crate::location::LOCK_FILE;
+use crate::store::{BUILD_PREFIX, POINTER_FILE};
+
+/// Keeps every writer out of a state folder: it waits for a sync, and refuses while any other is at work.
+pub fn lock_all(state: &Path) -> Result<Vec<Lock>> {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let of_parts = entries(state).filter(|path| path.extension() == Some("lock".as_ref()));
+    let folders = entries(state).chain(entries(&state.join("sources")));
+    let of_folders = folders.map(|folder| folder.join(LOCK_FILE)).filter(|path| path.is_file());
+    let busy = || Error::failed("another command is changing this brain").hint("try again when it has ended");
+    let mut locks = vec![Lock::wait_for(&state.join(LOCK_FILE))?];
+    for path in of_parts.chain(of_folders) {
+        locks.push(Lock::try_take(&path)?.ok_or_else(busy)?);
+    }
+    Ok(locks)
+}
+
+/// Creates `outside` with all that `inside` holds and cannot be derived again.
+pub fn copy_lasting(inside: &Path, outside: &Path) -> io::Result<()> {
+    let parent = outside.parent().unwrap_or(outside);
+    files::create_private(parent)?;
+    // The folder's existence is the switch, so it appears only when it is whole.
+    let staging = tempfile::TempDir::with_prefix_in(".moving-", parent)?;
+    let copy = staging.path().join("state");
+    copy_folder(inside, &copy, |name| name != POINTER_FILE && !name.starts_with(BUILD_PREFIX))?;
+    // Another process may have been first.
+    fs::rename(copy, outside).or_else(|error| if outside.is_dir() { Ok(()) } else { Err(error) })
+}
+
+fn copy_folder(from: &Path, to: &Path, is_wanted: fn(&str) -> bool) -> io::Result<()> {
+    files::create_private(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
+        match is_wanted(&entry.file_name().to_string_lossy()) {
+            true if kind.is_dir() => copy_folder(&entry.path(), &copy, |_| true)?,
+            true if kind.is_file() => {
+                // Not `fs::copy`, which would keep a read-only file read-only.
+                let mut copy = fs::File::create_new(copy)?;
+                io::copy(&mut fs::File::open(entry.path())?, &mut copy)?;
+                copy.sync_data()?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
