@@ -153,3 +153,19 @@ fn an_agent_sees_a_caller_that_was_added_after_the_server_started() {
         assert!(reply.contains("shop/refunds.py:3"), "{reply}");
     }
 }
+
+#[test]
+fn a_name_may_start_with_its_crate_and_its_case_tells_a_class_from_a_package() {
+    let brain = Folder::synced(&[
+        ("flask/app.py", "class Flask:\n    def run(self): pass\n\n    #: The key.\n    key = None\n"),
+        ("flask/helpers.py", "def run(): pass\n"),
+        ("crates/base/Cargo.toml", "[package]\nname = \"shop-base\"\n"),
+        ("crates/base/src/lib.rs", "pub struct Cart;\nimpl Cart { pub fn new() {} }\n"),
+    ]);
+    let id = |name| brain.json(&["read", name])["id"].take();
+    assert_eq!(id("Flask.run"), "flask/app.py#Flask.run");
+    assert_eq!(id("flask.run"), "flask/helpers.py#run");
+    assert_eq!(id("shop_base::Cart::new"), "crates/base/src/lib.rs#Cart.new");
+    assert_eq!(brain.run(&["read", "other::Cart::new"]).status, 4);
+    assert!(brain.text(&["explain", "Flask.key"]).contains("doc: The key."));
+}

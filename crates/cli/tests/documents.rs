@@ -27,3 +27,28 @@ fn the_example_lease_gives_its_notice_period_with_the_page() {
     assert_eq!(hit["location"], "lease.pdf, page 2");
     assert!(hit["text"].as_str().is_some_and(|text| text.contains("The notice period is six months")), "{hit}");
 }
+
+#[test]
+fn a_cited_place_can_be_read() {
+    let brain = Folder::with(&[]);
+    brain.write("lease, signed.pdf", include_bytes!("../../../examples/bakery/contracts/shop-lease.pdf"));
+    let mut book = rust_xlsxwriter::Workbook::new();
+    for (name, part, count) in [("Shop", "Valve", 14), ("Van", "Flux", 3)] {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        sheet.write_row(0, 0, ["Part", "Count"]).unwrap().write(1, 0, part).unwrap().write(1, 1, count).unwrap();
+    }
+    brain.write("stock.xlsx", book.save_to_buffer().unwrap());
+    brain.sync();
+    let has_notice = |page: &str| brain.text(&["read", &format!("lease, signed.pdf, {page}")]).contains("six months");
+    assert_eq!(["page 1", "page 2"].map(has_notice), [false, true]);
+    assert_eq!(brain.run(&["read", "lease, signed.pdf, page 20"]).status, 4);
+    assert_eq!(brain.text(&["read", "stock.xlsx, sheet Van, row 2"]), "Part: Flux | Count: 3\n");
+    assert_eq!(brain.text(&["read", "stock.xlsx, sheet Van"]), "# Van\nColumns: Part | Count\nPart: Flux | Count: 3\n");
+}
+
+#[test]
+fn a_web_page_under_a_workbooks_name_says_why_it_is_no_table() {
+    let brain = Folder::synced(&[("jobs.xls", "<table><tr><th>Job<th>Hours<tr><td>Boiler<td>5</table>")]);
+    let run = brain.run(&["sql", "SELECT * FROM jobs"]);
+    assert!(run.stderr.contains("save it as .xlsx"), "{}", run.stderr);
+}

@@ -91,3 +91,32 @@ fn status_names_broken_links_and_pending_changes() {
     assert_eq!(column(&status["broken_links"], "location"), ["money/budget.md:9", "plan.md:3"]);
     assert_eq!(status["changes"], json!([{"path": "new.md", "change": "added"}]));
 }
+
+#[test]
+fn a_link_from_the_top_starts_at_its_manual_or_site() {
+    let brain = Folder::synced(&[
+        ("cli/main.txt", "A folder that is named like a page."),
+        ("manual/conf.py", ""),
+        ("manual/cli.rst", "Commands."),
+        ("manual/deploy/cli.rst", "See :doc:`/cli`."),
+        ("site/docs/setup.md", "Setup."),
+        ("site/docs/guide/start.md", "See [it](/setup), [that](/cli/main.txt) and [none](/start)."),
+    ]);
+    let mut links: Vec<_> = brain.edges().into_iter().filter(|edge| edge.contains(" links_to ")).collect();
+    links.sort();
+    let wanted = [
+        "manual/deploy/cli.rst links_to manual/cli.rst",
+        "site/docs/guide/start.md links_to cli/main.txt",
+        "site/docs/guide/start.md links_to missing:site/docs/start",
+        "site/docs/guide/start.md links_to site/docs/setup.md",
+    ];
+    assert_eq!(links, wanted);
+}
+
+#[test]
+fn a_section_is_named_as_in_a_wikilink() {
+    let brain = Folder::synced(&[("projects/Atlas.md", "Billing.\n\n## Open Risks\nLock-in.\n")]);
+    for name in ["Atlas#Open Risks", "[[Atlas#Open Risks]]", "projects/Atlas.md#Open Risks"] {
+        assert_eq!(brain.text(&["read", name]), "## Open Risks\nLock-in.\n");
+    }
+}

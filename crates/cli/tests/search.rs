@@ -144,3 +144,29 @@ fn a_file_cannot_drive_the_terminal() {
     let brain = Folder::synced(&[("a.md", "# T\x1b[2J\n\nwalrus \x1b]0;title\x07")]);
     assert!(!brain.text(&["search", "walrus"]).contains('\x1b'));
 }
+
+#[test]
+fn a_path_may_start_from_the_working_folder_and_one_that_fits_nothing_is_named() {
+    let brain = Folder::synced(&[("sales/a.md", "walrus one"), ("b.md", "walrus two")]);
+    brain.write("sales/a.md", "walrus three");
+    brain.write("b.md", "walrus four");
+    let sales = brain.root.join("sales");
+    let paths = |arguments: &[&str], list: &str| {
+        let run = crate::support::Run::of(brain.command(arguments).arg("--json").current_dir(&sales));
+        crate::support::column(&serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap()[list], "path")
+    };
+    for path in [".", "a.md", "../sales", sales.to_str().unwrap()] {
+        assert_eq!(paths(&["search", "walrus", "--path", path], "hits"), ["sales/a.md"], "{path}");
+        assert_eq!(paths(&["changes", path], "files"), ["sales/a.md"], "{path}");
+    }
+    assert_eq!(brain.found(&["walrus", "--path", "."]).len(), 2);
+    for arguments in [&["search", "walrus", "--path", "slaes"][..], &["changes", "slaes"]] {
+        assert!(brain.run(arguments).stderr.contains("no file's path"), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_daily_note_is_dated_by_its_name() {
+    let brain = Folder::synced(&[("2020-03-02 standup.md", "walrus one"), ("b.md", "walrus two")]);
+    assert_eq!(brain.found(&["walrus", "--until", "2020-03-02"]), ["2020-03-02 standup.md"]);
+}

@@ -130,3 +130,40 @@ fn watch_reports_each_change() {
     }
     watch.kill().and_then(|()| watch.wait()).expect("its end");
 }
+
+#[test]
+fn secrets_under_short_labels_go_and_what_only_looks_like_them_stays() {
+    let brain = Folder::synced(&[
+        ("logins.csv", "Site,User,Pass\nbank,gwen,Qwerty!9981\nbooks,gwen,otter5521\n"),
+        ("exams.csv", "Pupil,Pass\nAl,Distinction\nBo,Merit\n"),
+        ("it.md", "PW: Ferret!1120\n\nThe alarm PIN: 884213, and the SIM's PIN is 7351.\n"),
+        ("other.md", "First pass: 1200ms. Second pass: inlining. Mysuru, PIN: 570001\n"),
+    ]);
+    for secret in ["Qwerty!9981", "otter5521", "Ferret!1120", "884213", "is 7351"] {
+        assert!(!brain.stores(secret), "{secret}");
+    }
+    assert!(brain.stores("Distinction") && !brain.text(&["read", "other.md"]).contains("redacted"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_still_answers_from_the_last_good_state() {
+    let brain = Folder::synced(&[("a 100%.md", "walrus one"), ("deals.csv", "Id,Net\nA,1\nB,2\n")]);
+    brain.write("b.md", "walrus two");
+    let without_room = |arguments: &[&str]| {
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_brain")])
+            .args(arguments);
+        crate::support::Run::of(shell.current_dir(&brain.root).env_clear().env("HOME", &brain.home))
+    };
+    let run = without_room(&["search", "walrus"]);
+    assert!(
+        run.stdout.contains("walrus one") && run.stderr.contains("recent changes may be missing"),
+        "{}",
+        run.stderr
+    );
+    let run = without_room(&["sql", "SELECT sum(net) FROM deals"]);
+    assert!(run.stdout.contains('3'), "{}", run.stderr);
+    assert_eq!(brain.found(&["walrus"]).len(), 2);
+}

@@ -144,7 +144,7 @@ fn each_sheet_of_a_workbook_is_a_table_whose_rows_are_cited_by_sheet() {
     let joined = brain.json(&["sql", "SELECT count, o._id FROM shop_stock JOIN shop_sent_out o USING (sku)"]);
     assert_eq!(joined["rows"], json!([[7, "shop.xlsx#sent-out/A-1"]]));
     assert_eq!(brain.json(&["search", "Leeds"])["hits"][0]["location"], "shop.xlsx, sheet Sent out, row 4");
-    assert_eq!(brain.text(&["read", "shop.xlsx#sent-out"]), "Columns: Sku | To\nSku: A-1 | To: Leeds\n");
+    assert_eq!(brain.text(&["read", "shop.xlsx#sent-out"]), "# Sent out\nColumns: Sku | To\nSku: A-1 | To: Leeds\n");
 }
 
 #[test]
@@ -161,4 +161,24 @@ fn the_example_brain_answers_as_the_manual_says() {
     for (query, rest) in examples {
         assert_eq!(Some(&*brain.text(&["sql", query])), rest.split("```").next());
     }
+}
+
+#[test]
+fn a_query_is_warned_of_mixed_case_and_of_a_local_date() {
+    let brain =
+        Folder::synced(&[("deals.csv", "Id,Stage,Due\nD1,Won,2026-10-15\nD2,won ,2026-12-01\nD3,Lead,2026-12-02\n")]);
+    let notes = |condition: &str| brain.run(&["sql", &format!("SELECT id FROM deals WHERE {condition}")]).stderr;
+    assert!(notes("stage = 'Won'").contains("both \"Won\" and \"won\" (row 3)"));
+    assert!(notes("due > '01.11.2026'").contains("must be written like"));
+    assert_eq!(notes("due > '2026-11-01'"), "");
+}
+
+#[test]
+fn an_invoice_that_spells_out_umlauts_goes_to_its_customer() {
+    let brain = Folder::synced(&[
+        ("companies.csv", "Company,Website\nGrünholz & Söhne GmbH,gruenholz.test\nNord Ltd,nord.test\n"),
+        ("invoices.csv", "Invoice,Client,Net\nA1,GRUENHOLZ & SOEHNE,10\nA2,Stranger Works,20\n"),
+    ]);
+    let query = "SELECT invoice FROM invoices WHERE _entity IN (SELECT _entity FROM companies)";
+    assert_eq!(brain.text(&["sql", "--csv", query]).trim().lines().collect::<Vec<_>>(), ["invoice", "A1"]);
 }

@@ -66,7 +66,8 @@ pub enum Syntax {
 
 /// Replaces each secret with [`BLANK`]. Line breaks stay, so that citations still point at the right line.
 pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
-    replace(text, shaped(text).chain(labelled(text, syntax)).collect(), BLANK)
+    let jotted = (syntax == Syntax::Prose).then(|| jotted(text)).into_iter().flatten();
+    replace(text, shaped(text).chain(labelled(text, syntax)).chain(jotted).collect(), BLANK)
 }
 
 /// Puts `blank` for each of these stretches, which can overlap, and keeps their line breaks.
@@ -89,7 +90,7 @@ pub fn replace<'t>(text: &'t str, mut secrets: Vec<Range<usize>>, blank: &str) -
 
 /// A quick test that passes whenever [`blank`] would change this text or any part of it.
 pub fn may_hold_secret(text: &str) -> bool {
-    SHAPES.is_match(text.as_bytes()) || LABEL.is_match(text.as_bytes())
+    [&SHAPES, &LABEL, &JOTTING].iter().any(|pattern| pattern.is_match(text.as_bytes()))
 }
 
 /// Whether a table column with this heading holds secrets.
@@ -120,6 +121,14 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
         r"(?i:(pass(?:word|wd|phrase|code|wort)|_pass|pwd|kennwort|contrase(?:n|\xc3\xb1)a|mot de passe|senha))",
         r"(?i:secret|token|(?:api|access|account|private|secret|signing|encryption|license|master)[ _-]?key)",
+    ])
+});
+
+/// Short labels, which mean other things too, each with a value. Six digits after `PIN` alone are an Indian postcode.
+static JOTTING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\b(?:pw|Pw|PW|pass|Pass|PASS)\** ?[:=][* \t]*([!-~]{6,})",
+        r"\bPIN\**(?: code)?(?: ?[:=]| is)[* \t]*(\d{4,8})\b",
     ])
 });
 
@@ -165,6 +174,23 @@ fn labelled(text: &str, syntax: Syntax) -> impl Iterator<Item = Range<usize>> {
         let column = if syntax == Syntax::Prose { table_column(text, label.range()) } else { Vec::new() };
         let value = column.is_empty().then(|| value_after(text, label.end(), is_password, syntax)).flatten();
         column.into_iter().chain(value)
+    })
+}
+
+fn jotted(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const LOCKS: &[&str] = &["alarm", "bank", "card", "door", "gate", "phone", "safe", "sim"];
+    JOTTING.captures_iter(text.as_bytes()).filter_map(|found| {
+        let secret = found.get(1).or(found.get(2))?.range();
+        let value = text[secret.clone()].trim_end_matches(['.', ',', ';', ')']);
+        let holds = if found.get(1).is_some() {
+            value.starts_with(char::is_alphabetic)
+                && value.contains(|c: char| c.is_ascii_digit() || "!#$%&@".contains(c))
+                && !value.contains(['(', '<', '/', '_', '.'])
+        } else {
+            let before = text[..found.get_match().start()].split_whitespace().next_back().unwrap_or_default();
+            value.len() != 6 || LOCKS.iter().any(|lock| lock.eq_ignore_ascii_case(before))
+        };
+        holds.then(|| secret.start..secret.start + value.len())
     })
 }
 

@@ -140,3 +140,14 @@ fn a_damaged_list_stops_the_sync() {
     let refusal = brain_index::sync(&project.location, SyncOptions::default(), &()).unwrap_err();
     assert!(refusal.message.contains("erased people"), "{refusal}");
 }
+
+#[test]
+fn an_address_from_their_mail_goes_though_a_nameless_row_has_it() {
+    let project = Project::new(&[
+        ("contacts.csv", CONTACTS),
+        ("payments.csv", "Id,Amount,Email\nP-1,40,zen@home.test\nP-2,10,eva@birch.test\n"),
+        ("keys.eml", &mail("From: Zenobia Quaresma <zen@home.test>\nSubject: Keys", "Hello.", &[])),
+    ]);
+    erase(&project, &["Zenobia Quaresma"]);
+    assert_eq!(kept(project.location.state(), &["zen@"]), [""; 0]);
+}

@@ -158,13 +158,17 @@ impl Brain {
     /// Like [`Graph::find`], but a path may also be absolute or start from the working folder.
     pub(crate) fn vertex(&self, graph: &Graph, wanted: &str) -> Result<Vertex> {
         let (path, rest) = wanted.split_at(wanted.find('#').unwrap_or(wanted.len()));
-        let file = self.host.working_folder.join(path).canonicalize().ok().filter(|_| !path.is_empty());
-        let within = file.as_ref().and_then(|file| file.strip_prefix(self.root()).ok()?.to_str());
-        match (graph.find(wanted), within) {
+        match (graph.find(wanted), self.within(path)) {
             (Err(error), Some(within)) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::Ambiguous(_)) => {
-                graph.find(&format!("{}{rest}", within.replace(std::path::MAIN_SEPARATOR, "/")))
+                graph.find(&format!("{within}{rest}"))
             }
             (found, _) => found,
         }
+    }
+
+    /// The brain's own path for one that is absolute or starts from the working folder. Its top is the empty path.
+    pub(crate) fn within(&self, path: &str) -> Option<String> {
+        let file = self.host.working_folder.join(path).canonicalize().ok().filter(|_| !path.is_empty())?;
+        Some(file.strip_prefix(self.root()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 }

@@ -152,10 +152,11 @@ impl<'a> Page<'a> {
 pub fn count(number: usize, noun: &str) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    let ending = match number {
-        1 => "",
-        _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
-        _ => "s",
+    let (noun, ending) = match noun.strip_suffix('y') {
+        _ if number == 1 => (noun, ""),
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => (stem, "ies"),
+        _ if noun.ends_with("ch") || noun.ends_with('s') => (noun, "es"),
+        _ => (noun, "s"),
     };
     format!("{} {noun}{ending}", groups.join(","))
 }

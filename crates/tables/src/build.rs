@@ -254,6 +254,20 @@ fn type_column(table: &mut Table, index: usize, survey: &Survey, context: &Conte
             ));
         }
     }
+    if decision.kind == Type::Text {
+        warnings.extend(two_cases(table, index, &samples).map(|warning| format!("{subject} {warning}")));
+    }
     let column = &mut table.columns[index];
     (column.summary, column.samples) = (summary, samples);
+}
+
+/// A frequent value that is also typed in another case. The samples show only one of the two.
+fn two_cases(table: &Table, index: usize, samples: &[String]) -> Option<String> {
+    table.rows().find_map(|row| {
+        let text = row.text(index).trim();
+        let sample =
+            samples.iter().find(|sample| sample.eq_ignore_ascii_case(text)).filter(|sample| *sample != text)?;
+        let number = row.number();
+        Some(format!("needs lower() in SQL, because it has both \"{sample}\" and \"{text}\" (row {number})"))
+    })
 }

@@ -28,8 +28,16 @@ pub(crate) fn blank_columns(table: &mut Table) -> Vec<String> {
     let is_flag =
         |text: &str| is_placeholder(text) || headers::listed("true false yes no y n 0 1", &text.trim().to_lowercase());
     let holds_secrets = |index: usize| table.rows().any(|row| !is_flag(row.text(index)));
-    let columns = table.columns.iter().enumerate();
-    let secret = columns.filter(|(index, column)| is_secret_heading(&column.header) && holds_secrets(*index));
+    // `Pass` also heads marks and tickets, so there the cells decide.
+    let holds_passwords = |index: usize| {
+        let cells = || table.rows().map(|row| row.text(index).trim()).filter(|text| !is_flag(text));
+        cells().filter(|text| looks_chosen(text)).count() * 2 > cells().count()
+    };
+    let is_short_heading = |header: &str| headers::words(header).last().is_some_and(|it| it == "pass" || it == "pw");
+    let secret = table.columns.iter().enumerate().filter(|(index, column)| {
+        is_secret_heading(&column.header) && holds_secrets(*index)
+            || is_short_heading(&column.header) && holds_passwords(*index)
+    });
     let (sources, headers): (Vec<u16>, Vec<String>) =
         secret.map(|(_, column)| (column.source, column.header.clone())).unzip();
     if !sources.is_empty() {

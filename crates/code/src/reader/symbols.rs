@@ -351,6 +351,8 @@ fn comment_lines(comment: &str) -> impl Iterator<Item = &str> {
             Some(mark) if marks.contains(&mark) => line.trim_start_matches(mark),
             _ => line,
         };
+        // Sphinx marks an attribute's documentation with `#:`.
+        let line = line.strip_prefix(':').filter(|_| comment.starts_with("#:")).unwrap_or(line);
         line.strip_prefix(' ').unwrap_or(line)
     })
 }

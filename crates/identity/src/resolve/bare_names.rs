@@ -15,9 +15,9 @@ pub(super) fn adopt(
     is_several: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
     let is_bare = |node: usize| parties[node].record.is_bare_name();
-    let is_telling = |name: &[&str]| name.iter().any(|word| word.len() > 1 && census.is_rare_name(word));
+    let is_telling = |party: &Party| words(party).any(|word| word.len() > 1 && census.is_rare_name(word));
     let strays: Vec<usize> = (0..parties.len())
-        .filter(|&node| is_bare(node) && clusters.is_alone(node) && is_telling(&spelling(&parties[node])))
+        .filter(|&node| is_bare(node) && clusters.is_alone(node) && is_telling(&parties[node]))
         .collect();
     if strays.is_empty() {
         return strays;
@@ -45,10 +45,14 @@ pub(super) fn adopt(
     settled
 }
 
-/// The same whether the name was read as a person's or as a company's.
-fn spelling<'a>(party: &Party<'a>) -> Vec<&'a str> {
-    let mut words: Vec<&str> =
-        party.name.iter().copied().filter(|word| !matches!(*word, "the" | "and" | "und")).collect();
+/// The same whether the name was read as a person's or as a company's, and for `Müller` and `MUELLER`.
+fn spelling(party: &Party) -> Vec<String> {
+    let plain = |word: &str| word.replace("ae", "a").replace("oe", "o").replace("ue", "u");
+    let mut words: Vec<_> = words(party).map(plain).collect();
     words.sort_unstable();
     words
+}
+
+fn words<'a>(party: &Party<'a>) -> impl Iterator<Item = &'a str> {
+    party.name.iter().copied().filter(|word| !matches!(*word, "the" | "and" | "und"))
 }

@@ -44,7 +44,9 @@ impl Person {
         let shared: BTreeSet<_> = others().flat_map(Party::contacts).collect();
         let own = parties.iter().filter(|party| chosen.contains(&party.id.as_str())).flat_map(|party| &party.marks);
         marks.extend(own.filter(|(mark, _)| !shared.contains(mark)).map(|(mark, text)| (mark.clone(), text.clone())));
-        add_from_mail(snapshot, &mut marks, &shared)?;
+        // A payment with an address and no name does not say that the address is somebody else's.
+        let named = others().filter(|party| party.marks.keys().any(|mark| mark.field == Field::Name));
+        add_from_mail(snapshot, &mut marks, &named.flat_map(Party::contacts).collect())?;
         if marks.len() < 2 && marks.keys().all(|mark| mark.field == Field::Name) {
             return Err(Error::usage(format!("\"{}\" is too little to know a person by", who.join(" ")))
                 .hint("give their full name, their email address, or the id of a row about them"));

@@ -3,8 +3,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use brain_base::{Error, Result};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Params, Row, ffi};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -23,7 +24,36 @@ impl Db {
         if !create && !path.exists() {
             return Err(Error::damaged("its database is missing"));
         }
-        let connection = Connection::open_with_flags(path, flags).map_err(failure)?;
+        Self::of(Connection::open_with_flags(path, flags).map_err(failure)?)
+    }
+
+    /// Starts a transaction that only reads. That works on a full disk too.
+    pub fn read(path: &Path) -> Result<Self> {
+        const BEGIN: &str = "PRAGMA query_only = ON; BEGIN; PRAGMA schema_version";
+        let db = Self::open(path, false)?.keeping_log()?;
+        let begun = db.connection.borrow().execute_batch(BEGIN);
+        match begun {
+            // There is no room for the log's shared index, so SQLite is asked to keep one in memory.
+            Err(error)
+                if error.sqlite_error().is_some_and(|it| it.extended_code.get() == ffi::SQLITE_IOERR_SHMSIZE) =>
+            {
+                drop(db);
+                let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+                let connection = Connection::open_with_flags(format!("file:{file}?readonly_shm=1"), flags);
+                let db = Self::of(connection.map_err(failure)?)?;
+                db.batch(BEGIN).map(|()| db)
+            }
+            begun => begun.map(|()| db).map_err(failure),
+        }
+    }
+
+    /// Whether it was opened on a full disk. While it is open, nothing in this process can write to its file.
+    pub fn is_cramped(&self) -> bool {
+        self.connection.borrow().is_readonly(MAIN_DB).unwrap_or(true)
+    }
+
+    fn of(connection: Connection) -> Result<Self> {
         // Only ever a moment, while another process opens or closes the log.
         connection.busy_timeout(Duration::from_secs(30)).map_err(failure)?;
         connection.set_prepared_statement_cache_capacity(64);

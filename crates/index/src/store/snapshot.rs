@@ -45,8 +45,7 @@ impl Snapshot {
     }
 
     fn of(build: Build, state: &Path) -> Result<Self> {
-        let db = Db::open(&build.database(), false)?.keeping_log()?;
-        db.batch("PRAGMA query_only = ON; BEGIN")?;
+        let db = Db::read(&build.database())?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
         Ok(Self { totals: db.meta("totals")?, db, text, catalog: Catalog::default(), build, state: state.to_owned() })
     }
@@ -56,12 +55,12 @@ impl Snapshot {
         if Build::current(&self.state)?.as_ref() != Some(&self.build) {
             return Ok(false);
         }
-        let now = Db::open(&self.build.database(), false)?.keeping_log()?;
+        let now = Db::read(&self.build.database())?;
         Ok(now.meta::<u64>("revision")? == self.revision()?)
     }
 
     pub fn rest(self) -> Option<Resting> {
-        let revision = self.revision().ok()?;
+        let revision = self.revision().ok().filter(|_| !self.db.is_cramped())?;
         self.db.batch("COMMIT").ok().map(|()| Resting { snapshot: self, revision })
     }
 

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use brain_base::{Result, dates};
 use brain_index::history::{Delta, FileChange, History, RowChange, TableChange, Turn};
 use jiff::Timestamp;
@@ -94,8 +96,14 @@ impl Operation for Changes {
     fn run(&self, brain: &Brain) -> Result<Answer<Changed>> {
         let (now, location) = ((brain.host().now)(), brain.location()?);
         let (since, zone) = (dates::moment(self.since.as_deref().unwrap_or("7d"), &now)?, now.time_zone());
+        let prefix = self.path.as_deref().unwrap_or_default().trim_start_matches("./");
+        let typed_here = self.path.as_ref().and_then(|path| brain.within(path));
+        let fits = |path: &String| {
+            path.starts_with(prefix) || typed_here.as_ref().is_some_and(|here| Path::new(path).starts_with(here))
+        };
         // The history is read after the question, because asking brings the index and the history up to date.
-        let Answer { mut warnings, .. } = brain.ask(|_| Ok(()))?;
+        let Answer { reply: has_files, mut warnings } = brain
+            .ask(|graph| Ok(prefix.is_empty() || graph.snapshot().items()?.iter().any(|item| fits(&item.path))))?;
         let History { start, follows_damage, files } = History::since(&location, since)?;
         if let Some(start) = start.filter(|start| *start > since) {
             let why = if follows_damage { "an earlier one was damaged" } else { "that was the first sync" };
@@ -105,9 +113,10 @@ impl Operation for Changes {
         if since > now.timestamp() {
             warnings.push("that moment is in the future".to_owned());
         }
-        let prefix = self.path.as_deref().unwrap_or_default().trim_start_matches("./");
-        let is_wanted =
-            |file: &FileChange| file.moved_from.iter().chain([&file.path]).any(|path| path.starts_with(prefix));
+        let is_wanted = |file: &FileChange| file.moved_from.iter().chain([&file.path]).any(fits);
+        if !has_files && !files.iter().any(is_wanted) {
+            warnings.push(format!("no file's path starts with \"{prefix}\""));
+        }
         let rows = super::limit(self.limit, ROWS);
         let files = files.into_iter().filter(is_wanted).map(|file| File::new(file, rows, zone)).collect();
         Ok(Answer { reply: Changed { since: Time::new(since, zone), files, omitted: 0 }, warnings })

@@ -50,7 +50,7 @@ fn write_list(title: &str, problems: &[Problem], all: bool, page: &mut Page) -> 
         if paths.len() > named {
             page.text(format_args!(" and {} more", paths.len() - named));
         }
-        page.text(if paths.len() == 1 { ": " } else { "\n    " }).text(reason).end();
+        page.text(if paths.len() == 1 { ": " } else { "\n    " }).text(reason.replace('\n', "\n    ")).end();
     }
     by_reason.values().any(|paths| paths.len() > named)
 }

@@ -48,7 +48,10 @@ impl Operation for Read {
             let vertex = brain.vertex(graph, &self.node)?;
             let summary = graph.summary(&vertex)?;
             let Vertex::Node(id) = vertex else { return Err(no_text(graph, &vertex, &summary.id)?) };
-            let mut passages = brain_query::tables::passages_with_rows(graph, id)?;
+            let mut passages = graph.passages_at(&self.node)?;
+            if passages.is_empty() {
+                passages = brain_query::tables::passages_with_rows(graph, id)?;
+            }
             let lines = keep_rows(&mut passages, lines)?;
             let whole: String = passages.iter().map(|passage| passage.text.as_str()).collect();
             let (start, end) = byte_range(&whole, passages.first().map_or(1, |passage| passage.line), lines)?;

@@ -64,13 +64,15 @@ impl Operation for Search {
         let filter = self.filter(brain)?;
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
         let meaning = Meaning::of(&self.query, brain);
-        let Answer { reply: (tables, found, remark), mut warnings } = brain.ask(|graph| {
+        let Answer { reply: (tables, found, remark, has_files), mut warnings } = brain.ask(|graph| {
             let (closeness, remark) = meaning.closeness(graph.snapshot());
             let found = brain_query::search_by_meaning(graph, &self.query, &filter, limit, &closeness)?;
-            Ok((tables_for(graph, &self.query, &found.hits)?, found, remark))
+            let has_files = !found.hits.is_empty() || filter.has_files(graph)?;
+            Ok((tables_for(graph, &self.query, &found.hits)?, found, remark, has_files))
         })?;
         warnings.extend(remark);
-        warnings.extend(doubts(&found));
+        warnings.extend((!has_files).then(|| format!("no file's path fits \"{}\"", self.path.join("\" or \""))));
+        warnings.extend(doubts(&found, !tables.is_empty()));
         let omitted = found.matches.saturating_sub(found.hits.len());
         let did_you_mean = found.spelling.map(|spelling| spelling.question);
         Ok(Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, tables, is_cut: false }, warnings })
@@ -81,6 +83,8 @@ impl Search {
     fn filter(&self, brain: &Brain) -> Result<Filter> {
         let mut filter =
             Filter { paths: self.path.clone(), kinds: self.kind.clone(), sources: self.source.clone(), days: None };
+        let typed_here = self.path.iter().filter_map(|path| brain.within(path));
+        filter.paths.extend(typed_here.map(|path| if path.is_empty() { "*".to_owned() } else { path }));
         if self.since.is_some() || self.until.is_some() {
             let now = (brain.host().now)();
             let day = |when: &Option<String>, open: Date| -> Result<Date> {
@@ -93,14 +97,16 @@ impl Search {
     }
 }
 
-fn doubts(found: &Found) -> Vec<String> {
+fn doubts(found: &Found, points_to_tables: bool) -> Vec<String> {
     let mut doubts = Vec::new();
     if !found.unknown.is_empty() {
         let words: Vec<_> = found.unknown.iter().take(8).map(|word| format!("\"{word}\"")).collect();
         let offer = found.spelling.as_ref().map(|spelling| format!("; did you mean \"{}\"?", spelling.question));
         doubts.push(format!("nothing in this brain has {}{}", words.join(", "), offer.unwrap_or_default()));
     }
-    if found.is_weak {
+    if found.is_weak && points_to_tables {
+        doubts.push("nothing really fits among the quotes, so ask the tables".to_owned());
+    } else if found.is_weak {
         doubts.push("nothing really fits: these hits hold only a small part of the question".to_owned());
     }
     doubts

@@ -1,7 +1,7 @@
 //! Which symbols a name means, as people write it: `filter()`, `QuerySet.filter`, `time::sleep`, `db/query.py:120`.
 
 use brain_base::Result;
-use brain_index::keys;
+use brain_index::{Status, keys};
 
 use super::symbols::{Symbol, Symbols};
 use crate::{Graph, Vertex};
@@ -69,9 +69,19 @@ impl Symbols<'_> {
         let dotted = written.replace("::", ".").replace("->", ".").replace('\\', ".");
         let steps: Vec<_> = dotted.split('.').filter(|step| !["", "crate", "self", "this"].contains(step)).collect();
         let Some((name, qualifiers)) = steps.split_last() else { return Ok(Vec::new()) };
-        let mut found = self.namesakes(name)?;
-        found.retain(|symbol| symbol.is_qualified_by(qualifiers) && is_wanted(symbol));
+        let fits = |symbol: &Symbol, qualifiers: &[&str]| symbol.is_qualified_by(qualifiers, str::eq_ignore_ascii_case);
+        let (mut found, others): (Vec<_>, Vec<_>) =
+            self.namesakes(name)?.into_iter().filter(&is_wanted).partition(|symbol| fits(symbol, qualifiers));
+        if let ([first, rest @ ..], true) = (qualifiers, found.is_empty()) {
+            for symbol in others.into_iter().filter(|symbol| fits(symbol, rest)) {
+                if self.crate_of(&symbol)?.as_deref() == Some(*first) {
+                    found.push(symbol);
+                }
+            }
+        }
         prefer(&mut found, |symbol| symbol.name() == *name);
+        // `Flask.run` is a method, and `flask.run` a package's function.
+        prefer(&mut found, |symbol| symbol.is_qualified_by(qualifiers, |a, b| a == b));
         prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");
         prefer(&mut found, |symbol| !symbol.is_prototype());
         prefer(&mut found, |symbol| !symbol.anchor.contains("#prototype"));
@@ -80,6 +90,21 @@ impl Symbols<'_> {
             symbol.around().next().is_none_or(|outer| outer.is_file() || outer.name() != symbol.name())
         });
         Ok(found)
+    }
+
+    /// The name by which other Rust code knows a symbol's crate. Its folder may have another.
+    fn crate_of(&self, symbol: &Symbol) -> Result<Option<String>> {
+        let path = symbol.path();
+        for end in path.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]).filter(|_| path.ends_with(".rs")) {
+            let manifest = self.snapshot.item_at(&format!("{}Cargo.toml", &path[..end]))?;
+            let Some(manifest) = manifest.filter(|item| item.status == Status::Indexed) else { continue };
+            let passages = self.snapshot.passages(&self.snapshot.node(manifest.id.node())?.passages)?;
+            let lines = passages.iter().flat_map(|passage| passage.text.lines());
+            let mut settings = lines.skip_while(|line| line.trim() != "[package]").filter_map(|it| it.split_once('='));
+            let name = settings.find(|(key, _)| key.trim() == "name");
+            return Ok(name.and_then(|(_, value)| value.split(['"', '\'']).nth(1)).map(|name| name.replace('-', "_")));
+        }
+        Ok(None)
     }
 }
 

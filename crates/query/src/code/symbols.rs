@@ -208,16 +208,16 @@ impl Symbol {
 
     /// Whether `qualifiers` could be written before its name: the symbols around it, and before those any of the
     /// folders and the file that it is in, in order.
-    pub fn is_qualified_by(&self, mut qualifiers: &[&str]) -> bool {
+    pub fn is_qualified_by(&self, mut qualifiers: &[&str], is_same: impl Fn(&str, &str) -> bool) -> bool {
         for outer in self.title.rsplit('.').skip(1) {
             match qualifiers.split_last() {
-                Some((last, rest)) if last.eq_ignore_ascii_case(outer) => qualifiers = rest,
+                Some((last, rest)) if is_same(last, outer) => qualifiers = rest,
                 Some(_) => return false,
                 None => break,
             }
         }
         let mut steps = keys::without_extension(self.path()).split('/');
-        qualifiers.iter().all(|wanted| steps.any(|step| step.replace('-', "_").eq_ignore_ascii_case(wanted)))
+        qualifiers.iter().all(|wanted| steps.any(|step| is_same(&step.replace('-', "_"), wanted)))
     }
 }
 

@@ -1,20 +1,24 @@
 //! From what a user typed to the vertex that they mean.
 
 use brain_base::{Error, ErrorKind, Result};
-use brain_index::{Item, Mark, Status, keys};
+use brain_index::{Item, Mark, Passage, Status, keys};
 use brain_words::{fold, name_key};
 
 use super::{Graph, Vertex};
+use crate::tables::passages_with_rows;
 use crate::{Filter, search};
 
 const MOST_CANDIDATES: usize = 50;
 
 impl Graph<'_> {
-    /// The vertex with this id, path, `path:line` or name.
+    /// The vertex with this id, path, cited place or name.
     pub fn find(&self, wanted: &str) -> Result<Vertex> {
         let wanted = wanted.trim();
         if let Some(vertex) = self.with_id(wanted.trim_start_matches("./"))? {
             return Ok(vertex);
+        }
+        if let Some(passage) = self.passages_at(wanted)?.first() {
+            return Ok(Vertex::Node(passage.node));
         }
         let mut found = self.with_symbols(wanted, self.called(wanted)?)?;
         if found.len() == 1 {
@@ -29,6 +33,22 @@ impl Graph<'_> {
         ids.sort_unstable();
         let ids = ids.into_iter().map(|(_, id)| id).take(MOST_CANDIDATES).collect();
         Err(Error::new(ErrorKind::Ambiguous(ids), message).hint("ask again with one of these ids"))
+    }
+
+    /// The passages at a place as it is cited: `lease.pdf, page 3` or `shop.xlsx, sheet Stock`.
+    pub fn passages_at(&self, location: &str) -> Result<Vec<Passage>> {
+        let location = location.trim().trim_start_matches("./");
+        for (at, comma) in location.match_indices(", ") {
+            let item = self.snapshot.item_at(&location[..at])?;
+            let Some(item) = item.filter(|item| item.status == Status::Indexed) else { continue };
+            let wanted = &location[at + comma.len()..];
+            let is_within =
+                |place: &str| place.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(comma));
+            let mut passages = passages_with_rows(self, item.id.node())?;
+            passages.retain(|passage| passage.place.as_deref().is_some_and(is_within));
+            return Ok(passages);
+        }
+        Ok(Vec::new())
     }
 
     fn with_id(&self, id: &str) -> Result<Option<Vertex>> {
@@ -75,6 +95,10 @@ impl Graph<'_> {
         if !files.is_empty() {
             return Ok(files.iter().map(|item| whole(item)).collect());
         }
+        let sections = self.sections_called(name)?;
+        if !sections.is_empty() {
+            return Ok(sections);
+        }
         let Some(key) = name_key(name) else { return Ok(Vec::new()) };
         let text = self.snapshot.text();
         let documents = text.marked(Mark::Name(&key), usize::MAX)?;
@@ -100,6 +124,18 @@ impl Graph<'_> {
             return Ok(vec![Vertex::Folder(name.to_owned())]);
         }
         Ok(self.if_reached(Vertex::Name(key))?.into_iter().collect())
+    }
+
+    /// `Note#Heading`, as a wikilink has it.
+    fn sections_called(&self, name: &str) -> Result<Vec<Vertex>> {
+        let (Some(note), Some(heading)) = keys::wiki(name.trim_matches(['[', ']'])) else { return Ok(Vec::new()) };
+        let mut sections = Vec::new();
+        for item in self.notes_called(note)? {
+            let node = self.snapshot.node_at(item.id, &brain_index::slug(heading))?;
+            sections.extend(node.filter(|node| node.kind == "section").map(|node| Vertex::Node(node.id)));
+        }
+        sections.dedup();
+        Ok(sections)
     }
 
     /// A vertex that lives in no file exists only while something points to it.

@@ -8,6 +8,9 @@ use brain_words::fold;
 
 use super::{Certainty, Edge, Evidence, Graph, Vertex};
 
+/// Where site generators keep their pages.
+const SITE_FOLDERS: &[&str] = &["docs", "doc", "content"];
+
 impl Graph<'_> {
     pub(super) fn links_from(&self, node: &Node, passages: &[Passage]) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
@@ -89,9 +92,28 @@ impl Graph<'_> {
                 }
             }
             LinkKind::Address => match keys::address(&link.target, &from.path) {
+                Some((path, fragment)) if link.target.starts_with('/') => {
+                    self.at_site_address(&from, path, fragment.as_deref())
+                }
                 Some((path, fragment)) => self.at_address(path, fragment.as_deref()),
                 None => Ok(Vertex::Url(link.target.clone())),
             },
+        }
+    }
+
+    /// `/page` starts at the top of a manual or site, which is seldom the top of the brain.
+    fn at_site_address(&self, from: &Item, path: String, fragment: Option<&str>) -> Result<Vertex> {
+        let folders = || from.path.rmatch_indices('/').map(|(end, _)| &from.path[..end]);
+        let within = |folder: &str| format!("{folder}/{}", keys::split_source(&path).1).trim_end_matches('/').into();
+        for folder in folders().filter(|_| keys::extension(&from.path) == "rst") {
+            if self.snapshot.item_at(&format!("{folder}/conf.py"))?.is_some() {
+                return self.at_address(within(folder), fragment);
+            }
+        }
+        let site = folders().rfind(|folder| SITE_FOLDERS.contains(&keys::file_name(folder)));
+        match (self.at_address(path.clone(), fragment)?, site) {
+            (Vertex::Missing(_), Some(site)) => self.at_address(within(site), fragment),
+            (vertex, _) => Ok(vertex),
         }
     }
 

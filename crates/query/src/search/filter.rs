@@ -58,6 +58,12 @@ impl Filter {
         Ok(allowed)
     }
 
+    /// False if it asks for paths that the brain does not have.
+    pub fn has_files(&self, graph: &Graph) -> Result<bool> {
+        let globs = self.globs()?;
+        Ok(self.paths.is_empty() || graph.snapshot().items()?.iter().any(|item| globs.is_match(&item.path)))
+    }
+
     /// As in an ignore file, a pattern with no `/` matches at any depth, and a folder stands for all that it holds.
     fn globs(&self) -> Result<GlobSet> {
         let mut set = GlobSetBuilder::new();

@@ -38,9 +38,13 @@ pub(crate) fn add_to_card(graph: &Graph, node: NodeId, card: &mut Card, limit: u
 pub fn passages_with_rows(graph: &Graph, node: NodeId) -> Result<Vec<Passage>> {
     let tables = graph.snapshot().tables();
     let mut passages = graph.snapshot().passages(&graph.node(node)?.passages)?;
-    for table in tables.of_item(node.item())?.iter().rev() {
+    let all = tables.of_item(node.item())?;
+    for table in all.iter().rev() {
         let header = *graph.node(table.node)?.passages.start();
         if let Some(at) = passages.iter().position(|passage| passage.id == header) {
+            if let Some(sheet) = table.sheet.as_ref().filter(|_| all.len() > 1) {
+                passages[at].text.insert_str(0, &format!("# {sheet}\n"));
+            }
             passages.splice(at + 1..at + 1, tables.rows(table, 0, u32::MAX)?.iter().map(|row| row.to_passage()));
         }
     }

@@ -28,10 +28,24 @@ pub fn sql(graph: &Graph, query: &str, limits: Limits) -> Result<(Answer, Vec<St
         let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_none_or(is_used));
         warnings.extend(concerning.map(|(_, warning)| format!("{}: {warning}", table.path)));
     }
+    let texts = query.split('\'').skip(1).step_by(2);
+    let mut used = named.iter().flat_map(|table| &table.columns).filter(|column| names.contains(&&*column.name));
+    if used.any(|column| column.kind.name().starts_with("date")) {
+        let warning = |text| format!("dates compare as text, so '{text}' must be written like '2026-03-25'");
+        warnings.extend(texts.clone().filter(|text| is_local_date(text)).map(warning));
+    }
     if !["like", "lower", "upper", "nocase"].iter().any(|word| names.contains(word)) {
-        warnings.extend(query.split('\'').skip(1).step_by(2).filter_map(|text| other_case(&named, text)));
+        warnings.extend(texts.filter_map(|text| other_case(&named, text)));
     }
     Ok((answer, warnings))
+}
+
+/// `01.11.2026` or `2026-3-5`, which sort apart from the dates in a table.
+fn is_local_date(text: &str) -> bool {
+    let day = text.split([' ', 'T']).next().unwrap_or_default();
+    let parts: Vec<_> = day.split(['.', '/', '-']).collect();
+    let is_iso = day.split('-').map(str::len).eq([4, 2, 2]);
+    parts.len() == 3 && parts.iter().all(|part| part.len() <= 4 && part.parse::<u16>().is_ok()) && !is_iso
 }
 
 /// `stage = 'won'` matches no `Won`, and the wrong total comes with no error.

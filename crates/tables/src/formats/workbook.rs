@@ -34,7 +34,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Source, LeftOut> {
         }
         if rows.uncalculated > 0 {
             source.warnings.push(format!(
-                "sheet \"{name}\" has formulas with no saved result ({}), which read as empty; \
+                "in \"{name}\", there are formulas with no saved result ({}), which read as empty; \
                  open it in a spreadsheet program and save it",
                 rows.uncalculated
             ));

@@ -1,6 +1,6 @@
 //! Markdown, reStructuredText and plain text.
 
-use brain_base::LeftOut;
+use brain_base::{LeftOut, dates};
 use brain_decisions::Record;
 use brain_extract::Document;
 use brain_extract::secrets::Syntax;
@@ -35,7 +35,11 @@ pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result
         Format::Rst => "rst",
         Format::Text => "text",
     };
-    let mut content = Content::new(path, name, document(reader, format, bytes)?);
+    let mut document = document(reader, format, bytes)?;
+    // Daily notes, minutes and posts are dated by their names.
+    let named_day = keys::file_name(path).get(.."2026-03-25".len()).and_then(dates::day);
+    document.date = document.date.or(named_day.map(|day| day.to_string()));
+    let mut content = Content::new(path, name, document);
     if let Some(record) = Record::read(path, &content.document.text) {
         mark_as_decision(&mut content, record);
     }

@@ -12,11 +12,18 @@ use crate::sync::Content;
 use crate::sync::read::Reader;
 
 pub const LARGEST_MB: u64 = 2048;
+const NO_WORKBOOK: &str = "it is a web page or XML under a workbook's name, so search finds it and SQL does not; \
+    open it in a spreadsheet program and save it as .xlsx";
 
 pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     match contents(reader, path, bytes)? {
         Some(contents) => Ok(Content::of_tables(path, contents)),
-        None => documents::read(reader, document_format(path, bytes)?, path, bytes),
+        None => {
+            let format = document_format(path, bytes)?;
+            let mut content = documents::read(reader, format, path, bytes)?;
+            content.document.warnings.extend((format == Format::Html).then(|| NO_WORKBOOK.to_owned()));
+            Ok(content)
+        }
     }
 }
 
