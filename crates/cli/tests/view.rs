@@ -94,7 +94,7 @@ fn communities_find_a_known_partition_and_keep_their_numbers() {
     assert_eq!((first.len(), circles.len(), first.values().collect::<BTreeSet<_>>().len()), (80, 4, 4));
     let report = brain.json(&["report"]);
     assert!(entries(&report, "topics").iter().any(|name| name.contains("tulip")), "{report}");
-    assert_eq!(entries(&report, "surprising"), ["0-0 links to 0-1"]);
+    assert_eq!(entries(&report, "surprising"), ["0-0.md links to 0-1.md"]);
 
     brain.write("new.md", "[[4-2]]\n");
     let after_one = Server::of(&brain).communities();
