@@ -23,8 +23,8 @@ pub enum Access {
     Read,
     /// Write these files, given from its folder.
     Write(Vec<String>),
-    /// Change any file of its folder, and run commands that start with one of these.
-    Code(Vec<String>),
+    /// Change any file under `folder`, which is empty or ends in `/`, and run commands that start with one of these.
+    Code { folder: String, commands: Vec<String> },
 }
 
 impl Task {
@@ -46,7 +46,7 @@ impl Access {
             Self::None => "none",
             Self::Read => "read",
             Self::Write(_) => "write",
-            Self::Code(_) => "code",
+            Self::Code { .. } => "code",
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use brain_ops::operations::brainstorm::BrainstormAction;
 use brain_ops::operations::canvas::CanvasAction;
 use brain_ops::operations::{
     Affected, Ask, Changes, Converter, Decisions, Erase, Explain, Export, Guide, Merge, Path, Read, Report, Schema,
@@ -11,6 +10,7 @@ use brain_ops::operations::{
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::approve::{Approve, Reject};
+use crate::commands::brainstorm::BrainstormCommand;
 use crate::commands::connect::{ConnectClaudeCommand, ConnectCommand, DisconnectCommand};
 use crate::commands::flow::FlowCommand;
 use crate::commands::hook::{self, HookCommand};
@@ -98,7 +98,7 @@ pub enum Command {
     Sources(SourcesCommand),
     /// Think through a design, and harvest it into the project's documentation
     #[command(subcommand)]
-    Brainstorm(Box<BrainstormAction>),
+    Brainstorm(BrainstormCommand),
     /// List the decision records, and flag those whose code has changed or gone
     Decisions(Decisions),
     /// Take work from requirements to delivery, through gates that cannot be skipped

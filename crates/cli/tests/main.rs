@@ -6,6 +6,7 @@ mod support;
 
 mod affected;
 mod app;
+mod auto;
 mod brainstorm;
 mod canvas;
 mod changes;

@@ -125,12 +125,16 @@ impl Artifact {
         self.spec().role
     }
 
+    pub fn has_verdict(self) -> bool {
+        self.spec().has_verdict
+    }
+
     /// Whether it lies in a sprint's folder, where it has versions.
     pub(crate) fn is_in_sprint(self) -> bool {
         self < Self::Lesson
     }
 
-    pub(crate) fn path(self, track: TrackId, version: u32) -> String {
+    pub fn path(self, track: TrackId, version: u32) -> String {
         let place = self.spec().place;
         match self {
             Self::Requirements => format!("{}/{place}.md", track.folder()),

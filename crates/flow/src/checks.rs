@@ -49,6 +49,19 @@ impl Flow {
         self.run(name, check, folder)
     }
 
+    /// The checks that build and test, if a person has approved them on this machine; otherwise none.
+    pub fn approved_checks(&self) -> Result<Vec<(String, Check)>> {
+        let settings = self.settings()?;
+        let usual = [CheckKind::Build, CheckKind::Test].map(|kind| settings.checks_of(kind)).into_iter().flatten();
+        let is_approved = self.settings_request(&settings)?.is_none();
+        Ok(usual.filter(|_| is_approved).map(|(name, check)| (name.clone(), check.clone())).collect())
+    }
+
+    /// Opens a request for the checks, and fails, unless a person has approved them on this machine.
+    pub fn require_approved_checks(&self) -> Result<()> {
+        self.require_allowed(&self.settings()?)
+    }
+
     /// Where the end of a check's last output is kept. It may hold secrets, so it stays out of the log.
     pub fn check_output(&self, name: &str) -> PathBuf {
         self.journal.state.join(format!("check-{name}.txt"))

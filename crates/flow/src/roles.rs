@@ -33,7 +33,7 @@ impl Role {
         format!("docs/roles/{self}.md")
     }
 
-    fn duty(self) -> &'static str {
+    pub fn duty(self) -> &'static str {
         match self {
             Self::Pm => {
                 "You are the project manager. Turn the requirements into a plan that a person can approve in five \

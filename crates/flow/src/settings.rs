@@ -13,8 +13,16 @@ use strum::{Display, VariantArray};
 use crate::{Artifact, Flow, listed, named};
 
 /// What the workflow itself writes.
-const RECORDS: [&str; 7] =
-    [FILE, ".brain-log/", ".brain/", "docs/sprints/", "docs/cycles/", "docs/explorations/", "docs/emergencies/"];
+const RECORDS: [&str; 8] = [
+    FILE,
+    ".brain-log/",
+    ".brain/",
+    "docs/sprints/",
+    "docs/cycles/",
+    "docs/explorations/",
+    "docs/emergencies/",
+    "docs/lessons/",
+];
 const NOTES: [&str; 9] = [
     "docs/**",
     "*.md",
@@ -116,6 +124,11 @@ impl Settings {
         !is_record(path) && !is_report && !notes.is_match(path)
     }
 
+    /// The files and folders that the workflow and its checks write.
+    pub fn records(&self) -> impl Iterator<Item = &str> {
+        RECORDS.into_iter().chain(self.checks.values().filter_map(|check| check.junit.as_deref()))
+    }
+
     /// As the person reads and approves them. Comments and order in the file make no difference.
     pub(crate) fn describe(&self) -> String {
         let mut lines = vec![
@@ -164,7 +177,6 @@ impl Settings {
 
 pub(crate) fn is_record(path: &str) -> bool {
     RECORDS.iter().any(|record| path == *record || record.ends_with('/') && path.starts_with(record))
-        || path.starts_with("docs/lessons/")
 }
 
 /// The plan and the lesson are never waived.

@@ -285,7 +285,7 @@ impl Serialize for TrackId {
 
 impl Kind {
     /// The document that a track of this kind begins with.
-    pub(crate) fn artifact(self) -> Artifact {
+    pub fn artifact(self) -> Artifact {
         match self {
             Self::Sprint => Artifact::Requirements,
             Self::Explore => Artifact::Exploration,

@@ -13,9 +13,9 @@ pub fn arguments(access: &Access, allowance: Option<f64>) -> Vec<String> {
         Access::Write(paths) => {
             ("Read,Glob,Grep,Edit,Write", paths.iter().map(|path| format!("Edit(./{path})")).collect())
         }
-        Access::Code(commands) => {
-            let commands = commands.iter().map(|command| format!("Bash({command}:*)"));
-            ("Read,Glob,Grep,Edit,Write,Bash", commands.chain(["Edit(./**)".to_owned()]).collect())
+        Access::Code { folder, commands } => {
+            let commands = commands.iter().map(|command| format!("Bash({command} *)"));
+            ("Read,Glob,Grep,Edit,Write,Bash", commands.chain([format!("Edit(./{folder}**)")]).collect())
         }
     };
     // A project's own settings could run hooks and allow more than the task needs.

@@ -12,7 +12,7 @@ pub fn arguments(access: &Access) -> Vec<&'static str> {
     arguments.extend_from_slice(match access {
         Access::None => &["--sandbox", "read-only", "--config", "features.shell_tool=false"],
         Access::Read => &["--sandbox", "read-only"],
-        Access::Write(_) | Access::Code(_) => &["--sandbox", "workspace-write"],
+        Access::Write(_) | Access::Code { .. } => &["--sandbox", "workspace-write"],
     });
     arguments
 }

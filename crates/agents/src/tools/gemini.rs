@@ -19,10 +19,10 @@ pub fn arguments(access: &Access, scratch: &Path) -> Result<Vec<String>> {
     if *access != Access::None {
         policy += &allow(format!("toolName = {}", json!(READING)));
     }
-    if matches!(access, Access::Write(_) | Access::Code(_)) {
+    if matches!(access, Access::Write(_) | Access::Code { .. }) {
         policy += &allow(format!("toolName = {}", json!(WRITING)));
     }
-    if let Access::Code(commands) = access
+    if let Access::Code { commands, .. } = access
         && !commands.is_empty()
     {
         policy += &allow(format!("toolName = \"run_shell_command\"\ncommandPrefix = {}", json!(commands)));

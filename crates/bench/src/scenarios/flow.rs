@@ -1,4 +1,4 @@
-//! What the workflow's status and hooks cost in a project with a long past.
+//! What the workflow's status and hooks cost in a project with a long past, and what it adds to its agents' time.
 
 use std::fs::File;
 
@@ -21,14 +21,7 @@ const DOCUMENTS: [(Artifact, &str); 4] = [
 pub fn status_and_hooks(bench: &Bench) -> Result<()> {
     for sprints in [100, 1000] {
         let root = bench.folder(&sprints.to_string())?.canonicalize()?;
-        let (state, home) = (root.join(".brain"), bench.folder("approvals")?);
-        let flow = Flow::new(Journal {
-            root: root.clone(),
-            state,
-            home,
-            actor: "bench".into(),
-            now: jiff::ZonedDateTime::now,
-        });
+        let flow = flow_in(bench, &root)?;
         for number in 1..=sprints {
             design_a_sprint(&flow)?;
             if number < sprints {
@@ -57,6 +50,38 @@ pub fn status_and_hooks(bench: &Bench) -> Result<()> {
         row(&format!("{sprints}: audit"), time(&["flow", "audit"], 5)?);
     }
     Ok(())
+}
+
+/// The whole of `flow auto` for the three designing roles, each a program that sleeps and then writes its document.
+pub fn parallel_roles(bench: &Bench) -> Result<()> {
+    const SLOWEST: f64 = 10.0;
+    // The reviewers who follow ask for a person, which ends the run.
+    const AGENT: &str = "case $BRAIN_ROLE in sa) sleep 10;; uiux) sleep 8;; po) sleep 6;; *) exec echo 'Blocker: stop';; \
+        esac; cp \"$0/$BRAIN_ROLE\" \"$BRAIN_FILES\"";
+    let answers = bench.folder("answers")?;
+    let cost = Cost::median(3, |round| {
+        let root = bench.folder(&format!("roles-{round}"))?.canonicalize()?;
+        let flow = flow_in(bench, &root)?;
+        design_a_sprint(&flow)?;
+        for (artifact, text) in &DOCUMENTS[1..] {
+            write(&answers.join(artifact.role().to_string()), text)?;
+            std::fs::remove_file(root.join(flow.template(*artifact)?))?;
+        }
+        write(&root.join("brain.toml"), format!("[agents.mine]\ncommand = {}", json!(["sh", "-c", AGENT, answers])))?;
+        Cost::of(&mut bench.brain(&root, &["add", "."]))?;
+        let cost = Cost::of(&mut bench.brain(&root, &["flow", "auto", "--agent", "mine"]))?;
+        ensure!(flow.status()?.state == State::DesignReview, "the design did not reach its review");
+        Ok(cost)
+    })?;
+    let ratio = cost.seconds / SLOWEST;
+    row("roles of 10, 8 and 6 s", cost);
+    row("over the slowest", format!("{ratio:.3}x"));
+    Ok(())
+}
+
+fn flow_in(bench: &Bench, root: &std::path::Path) -> Result<Flow> {
+    let (state, home) = (root.join(".brain"), bench.folder("approvals")?);
+    Ok(Flow::new(Journal { root: root.to_owned(), state, home, actor: "bench".into(), now: jiff::ZonedDateTime::now }))
 }
 
 fn design_a_sprint(flow: &Flow) -> Result<()> {

@@ -2,11 +2,38 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use brain_base::{Result, text};
+use brain_ops::operations::auto::Twin;
 use brain_ops::operations::brainstorm::BrainstormAction::{self, Capture, Rules, Stamp, Start};
+use brain_wiring::SKILLS;
+use clap::Subcommand;
 
+use super::watch::watcher;
 use crate::terminal::Terminal;
 
-pub fn run(mut action: BrainstormAction, terminal: &Terminal) -> Result<ExitCode> {
+#[derive(Subcommand)]
+pub enum BrainstormCommand {
+    #[command(flatten)]
+    Action(Box<BrainstormAction>),
+    /// Dispatch the twin, have an agent do its task, and log the result
+    Twin(Twin),
+}
+
+impl BrainstormCommand {
+    pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
+        match self {
+            Self::Action(action) => act(*action, terminal),
+            Self::Twin(twin) => {
+                let skill = SKILLS.iter().filter(|skill| skill.name == "brainstorm");
+                let texts =
+                    skill.flat_map(|skill| skill.references).map(|(name, text)| format!("<!-- {name} -->\n{text}"));
+                let brain = terminal.brain(None)?;
+                terminal.show(brain.root(), &twin.run(&brain, &texts.collect::<String>(), &watcher())?.into())
+            }
+        }
+    }
+}
+
+fn act(mut action: BrainstormAction, terminal: &Terminal) -> Result<ExitCode> {
     if let Start { dump: Some(words), .. } | Capture { text: words, .. } | Stamp { text: Some(words), .. } = &mut action
         && words == "-"
     {

@@ -4,17 +4,21 @@ use std::process::ExitCode;
 
 use brain_base::{Error, Result};
 use brain_flow::{Kind, State};
+use brain_ops::operations::auto::AutoAction;
 use brain_ops::operations::flow::{FlowAction, FlowReply, state};
 use brain_ops::{Brain, Page};
 use clap::Subcommand;
 
 use super::approve::{confirm, person};
+use super::watch::watcher;
 use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
 pub enum FlowCommand {
     #[command(flatten)]
     Action(FlowAction),
+    #[command(flatten)]
+    WithAgents(AutoAction),
     /// Move past a gate, or end a short track; needs a person, and shows for ever after
     Force {
         /// By default the next state; IDLE ends the sprint
@@ -37,6 +41,7 @@ impl FlowCommand {
         let brain = terminal.brain(None).or_else(|error| self.new_brain(terminal, error))?;
         let answer = match self {
             Self::Action(action) => action.run_as(&brain, person(&brain).ok().as_ref())?,
+            Self::WithAgents(action) => return terminal.show(brain.root(), &action.run(&brain, &watcher())?),
             Self::Force { to, reason } => force(&brain, to, &reason)?.into(),
             Self::Resume { reason } => resume(&brain, &reason)?.into(),
         };

@@ -2,7 +2,7 @@
 
 pub mod app;
 pub mod approve;
-mod brainstorm;
+pub mod brainstorm;
 mod canvas;
 pub mod connect;
 pub mod flow;
@@ -11,6 +11,7 @@ pub mod serve;
 pub mod sources;
 pub mod sync;
 pub mod view;
+mod watch;
 
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
@@ -46,7 +47,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Report(report) => terminal.run(&report),
         Command::View(view) => view.run(terminal),
         Command::Export(export) => self::export(&export, terminal),
-        Command::Brainstorm(action) => brainstorm::run(*action, terminal),
+        Command::Brainstorm(command) => command.run(terminal),
         Command::Decisions(decisions) => terminal.run(&decisions),
         Command::Flow(flow) => flow.run(terminal),
         Command::Approve(approve) => approve.run(terminal),

@@ -55,6 +55,7 @@ pub const EXAMPLES: &[&str] = &[
     "brain flow start requirements.md",
     "brain flow template plan",
     "brain flow advance",
+    "brain flow auto --agent claude",
     "brain flow cycle \"Round prices to the cent\"",
     "brain flow send sa \"Which currency?\" --from qa --blocker",
     "brain reject --reason \"The plan has no rollback\"",

@@ -21,6 +21,11 @@ impl Track {
         plan.map(|plan| Document::parse(&plan.text).scope()).unwrap_or_default()
     }
 
+    /// How many items that scope has.
+    pub fn scope_size(&self) -> usize {
+        self.approved_items().len()
+    }
+
     /// Every bug that was sent for fixing.
     pub(crate) fn bug_ids(&self) -> impl Iterator<Item = &String> {
         self.moves().flat_map(|(_, step)| step.bugs.keys())

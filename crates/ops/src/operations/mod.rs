@@ -2,6 +2,7 @@
 
 mod affected;
 mod ask;
+pub mod auto;
 pub mod brainstorm;
 pub mod canvas;
 mod changes;

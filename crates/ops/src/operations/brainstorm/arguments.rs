@@ -217,7 +217,10 @@ impl Fork {
     }
 }
 
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
     let choose = move |chosen: String| all.iter().copied().find(|&it| name(it) == chosen).ok_or("no such choice");
     PossibleValuesParser::new(all.iter().map(|&it| name(it))).try_map(choose)
 }

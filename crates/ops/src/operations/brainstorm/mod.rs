@@ -5,6 +5,7 @@ mod replies;
 mod tool;
 
 pub use arguments::BrainstormAction;
+pub(super) use arguments::one_of;
 use arguments::{Commitment, Distils, Park};
 use brain_base::{Error, ErrorKind, Result};
 use brain_brainstorm::schema::{self, Field};

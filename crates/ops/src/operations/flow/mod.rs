@@ -11,6 +11,7 @@ use brain_journal::Person;
 pub use replies::FlowReply;
 use replies::Judged;
 pub(crate) use replies::Listed;
+pub(super) use replies::write_status;
 pub use tool::FlowTool;
 
 use crate::{Answer, Brain, Operation};
@@ -119,6 +120,15 @@ impl Brain {
         }
     }
 
+    /// With none named, the current track's documents.
+    pub(super) fn files_or_artifacts(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        if !files.is_empty() {
+            return Ok(files.to_vec());
+        }
+        let flow = self.flow()?;
+        Ok(flow.artifacts(flow.find(None)?.id).into_values().map(|path| self.root().join(path)).collect())
+    }
+
     /// The path to show for a file that the user named, and its text.
     pub(crate) fn named_file(&self, file: &std::path::Path) -> Result<(String, String)> {
         let place = self.named_place(file);
@@ -206,16 +216,13 @@ impl FlowAction {
 }
 
 fn judge(brain: &Brain, flow: &Flow, files: &[PathBuf]) -> Result<FlowReply> {
-    let own =
-        || Ok::<_, Error>(flow.artifacts(flow.find(None)?.id).into_values().map(|p| brain.root().join(p)).collect());
     let score = |file: &PathBuf| {
         let (path, text) = brain.named_file(file)?;
         Ok(Judged { score: brain_flow::judge(&text, Artifact::of_file(&path)), path })
     };
-    let files: Vec<_> = if files.is_empty() { own()? } else { files.to_vec() };
     Ok(FlowReply::Scores {
         threshold: flow.settings()?.threshold,
-        scores: files.iter().map(score).collect::<Result<_>>()?,
+        scores: brain.files_or_artifacts(files)?.iter().map(score).collect::<Result<_>>()?,
     })
 }
 
@@ -227,10 +234,10 @@ fn artifact(name: &str) -> Result<Artifact, String> {
     named("artifact", name).map_err(with_hint)
 }
 
-fn role(name: &str) -> Result<Role, String> {
+pub(super) fn role(name: &str) -> Result<Role, String> {
     named("role", name).map_err(with_hint)
 }
 
-fn with_hint(error: Error) -> String {
+pub(super) fn with_hint(error: Error) -> String {
     error.hint.unwrap_or(error.message)
 }

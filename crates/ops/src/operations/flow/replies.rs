@@ -176,7 +176,7 @@ impl Reply for FlowReply {
     }
 }
 
-fn write_status(page: &mut Page, status: &Status) {
+pub fn write_status(page: &mut Page, status: &Status) {
     page.strong(status.headline()).end();
     if let Some(reason) = &status.sent_back {
         page.alert("Sent back: ").text(reason).end();

@@ -1,0 +1,46 @@
+//! `[auto]` in `brain.toml`. It sets limits, and chooses no agent: that takes the user's trust.
+
+use std::path::Path;
+
+use brain_base::{Error, Result};
+use serde::Deserialize;
+
+pub(crate) const FILE: &str = "brain.toml";
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The most turns of one role in one phase.
+    pub attempts: usize,
+    /// How often one run lets the work be sent back.
+    pub rounds: usize,
+    /// US dollars for one sprint or short track.
+    pub cap: Option<f64>,
+    /// Whether a model reviews each document too.
+    pub review: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { attempts: 3, rounds: 3, cap: None, review: false }
+    }
+}
+
+impl Settings {
+    pub(crate) fn load(root: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            #[serde(default)]
+            auto: Settings,
+        }
+        let invalid = |cause: &str| Error::failed(format!("{FILE} is not valid: {cause}")).hint("correct that setting");
+        let text = brain_journal::read_text(root, FILE)?.unwrap_or_default();
+        let File { auto } = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end()))?;
+        match auto {
+            _ if !(1..=20).contains(&auto.attempts) => Err(invalid("[auto] attempts is from 1 to 20")),
+            _ if auto.rounds > 20 => Err(invalid("[auto] rounds is at most 20")),
+            _ if auto.cap.is_some_and(|cap| !cap.is_finite() || cap < 0.0) => Err(invalid("[auto] cap is 0 or more")),
+            _ => Ok(auto),
+        }
+    }
+}

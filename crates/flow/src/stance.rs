@@ -1,0 +1,25 @@
+use crate::document::{Document, Priority, Verdict};
+
+/// What a review or an opinion comes to, read as the gates read it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stance {
+    For,
+    Against,
+    /// It lists an open critical issue, whatever its verdict.
+    Blocks,
+    None,
+}
+
+impl Stance {
+    pub fn of(text: &str) -> Self {
+        let document = Document::parse(text);
+        match document.verdict() {
+            _ if document.bugs().iter().any(|bug| bug.is_open && bug.priority == Some(Priority::Critical)) => {
+                Self::Blocks
+            }
+            Some((Verdict::Accepts, _)) => Self::For,
+            Some((Verdict::Rejects, _)) => Self::Against,
+            _ => Self::None,
+        }
+    }
+}
