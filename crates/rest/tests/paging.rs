@@ -66,6 +66,33 @@ fn paging_that_is_missing_or_wrong_is_never_taken_for_the_end() {
 }
 
 #[test]
+fn a_first_page_is_not_taken_for_a_list_that_has_no_paging() {
+    let answering = |body: Value, total: u32| {
+        Api::new(move |_, _| {
+            let mut body = body.clone();
+            body["data"] = json!([{"id": 1, "next": "its own field"}, {"id": 2}]);
+            ok(body).with("X-Total-Count", total)
+        })
+    };
+    for (body, total, sign) in [
+        (json!({"result": {"page": 1, "totalPages": 10}}), 2, "`result.totalPages`"),
+        (json!({"meta": {"total": "35"}}), 2, "`meta.total`"),
+        (json!({"total": 35, "skip": 0}), 2, "`total`"),
+        (json!({"info": {"more_records": true}}), 2, "`info.more_records`"),
+        (json!({"NextToken": "abc"}), 2, "`NextToken`"),
+        (json!({}), 35, "x-total-count"),
+    ] {
+        assert_says(&listing(&answering(body, total), "").trouble(Status::Incomplete), &[sign, "paging"]);
+    }
+    for whole in [json!({"total": 950}), json!({"meta": {"total": 2, "last_page": 1, "next_url": null}})] {
+        let api = answering(whole, 2);
+        let connector = listing(&api, "");
+        connector.poll();
+        assert_eq!(connector.count("people"), 2);
+    }
+}
+
+#[test]
 fn a_missing_list_is_an_error_that_says_where_the_list_is() {
     let api = Api::new(every_way).holding("people", people(5));
     let connector = listing(&api, "");

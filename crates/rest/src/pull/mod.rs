@@ -12,6 +12,7 @@ mod request;
 mod row;
 mod storing;
 mod targets;
+mod unpaged;
 mod walk;
 
 use std::collections::BTreeMap;

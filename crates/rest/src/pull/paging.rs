@@ -155,7 +155,10 @@ impl<'a> Page<'a> {
     fn sign_of_more(&self) -> Option<String> {
         let in_body =
             SIGNS_OF_MORE.iter().find(|sign| self.json.is_object() && field(self.json, sign).is_some_and(is_set));
-        in_body.map(|sign| format!("`{sign}`")).or_else(|| self.reply.next_link().map(|_| "a Link header".into()))
+        let sign = in_body.map(|sign| format!("`{sign}`")).or(self.reply.next_link().map(|_| "a Link header".into()));
+        // The last page of a paged list still carries its totals, and often a token.
+        let is_unpaged = self.stream.paging.ways() == 0 && self.stream.total.is_none();
+        sign.or_else(|| is_unpaged.then(|| super::unpaged::sign(self.reply, self.records.len()))?)
     }
 }
 
