@@ -38,8 +38,12 @@ impl Git<'_> {
         self.text(&[&["log", "--no-notes", "--encoding=UTF-8", &format][..], &INERT_DIFFS, arguments].concat())
     }
 
-    /// `git diff`, with the user's own filters and none that the repository defines.
     pub fn diff(&self, arguments: &[&str]) -> Result<Option<String>> {
+        self.filtering(&[&["diff", "--ignore-submodules=dirty"][..], &INERT_DIFFS, arguments].concat())
+    }
+
+    /// A command that reads working files, with the user's own filters and none that the repository defines.
+    pub fn filtering(&self, arguments: &[&str]) -> Result<Option<String>> {
         let filters = self.bytes(&["config", "--show-scope", "--name-only", "--get-regexp", r"^filter\."], "")?;
         let filters = String::from_utf8(filters.unwrap_or_default())
             .map_err(|_| Error::failed("the name of one of git's filters is not UTF-8").hint("rename it"))?;
@@ -48,7 +52,7 @@ impl Git<'_> {
             .map(|(_, key)| format!("--config-env={key}={BLANK}"))
             .collect();
         let blanks: Vec<_> = blanks.iter().map(String::as_str).collect();
-        self.text(&[&blanks[..], &["diff", "--ignore-submodules=dirty"], &INERT_DIFFS, arguments].concat())
+        self.text(&[&blanks[..], arguments].concat())
     }
 
     /// Like [`Self::bytes`], with no input.

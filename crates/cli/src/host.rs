@@ -15,7 +15,7 @@ use etcetera::BaseStrategy;
 pub const WORKER: &str = "__worker";
 
 /// Variables that agent tools set in the shells they start. `CLAUDECODE` is not one: editors set it for people too.
-const AGENT_MARKS: [(&str, &str); 8] = [
+const AGENT_MARKS: [(&str, &str); 10] = [
     ("BRAIN_AGENT", "agent"),
     ("CLAUDE_CODE_CHILD_SESSION", "Claude Code"),
     ("GEMINI_CLI", "Gemini CLI"),
@@ -23,6 +23,8 @@ const AGENT_MARKS: [(&str, &str); 8] = [
     ("CODEX_SANDBOX", "Codex"),
     ("CODEX_SANDBOX_NETWORK_DISABLED", "Codex"),
     ("CURSOR_AGENT", "Cursor"),
+    ("COPILOT_AGENT", "VS Code"),
+    ("COPILOT_CLI", "Copilot CLI"),
     ("OPENCODE", "opencode"),
 ];
 

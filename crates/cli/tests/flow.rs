@@ -53,7 +53,7 @@ fn only_a_person_who_types_the_code_approves() {
     let brain = waiting_for_approval();
     assert!(brain.run(&["approve"]).stderr.contains("no terminal"));
     assert_eq!(at_terminal(&brain, "yes", &["approve"], &[]).status, 1);
-    for mark in ["CLAUDE_CODE_CHILD_SESSION", "GEMINI_CLI", "CODEX_THREAD_ID", "BRAIN_AGENT"] {
+    for mark in ["CLAUDE_CODE_CHILD_SESSION", "GEMINI_CLI", "CODEX_THREAD_ID", "COPILOT_AGENT", "BRAIN_AGENT"] {
         for arguments in [&["approve"][..], &["reject", "--reason", "no"], &["flow", "force", "--reason", "now"]] {
             assert_eq!(at_terminal(&brain, "", arguments, &[(mark, "1")]).status, 1, "{mark} {arguments:?}");
         }

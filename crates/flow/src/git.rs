@@ -1,6 +1,6 @@
 //! What is asked of git. Where git is missing or fails, there is no answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use brain_base::{Result, git};
@@ -53,8 +53,8 @@ impl Flow {
         let Some(dirty) = changed.zip(untracked).map(|(changed, untracked)| changed + &untracked) else {
             return Ok(None);
         };
-        let uncommitted =
-            dirty.split_terminator('\0').filter(|path| settings.is_source(path)).map(Into::into).collect();
+        let dirty = dirty.split_terminator('\0').map(String::from).chain(git.hidden_changes());
+        let uncommitted = dirty.filter(|path| settings.is_source(path)).collect();
 
         let interruptions = self.interruptions(track)?;
         let theirs: BTreeSet<_> = interruptions.iter().filter_map(Track::closing).flat_map(|(_, keys)| keys).collect();
@@ -90,12 +90,29 @@ impl Git<'_> {
         self.commit("HEAD")
     }
 
-    /// The files under a folder that have lost lines, in any commit or since the last.
-    pub fn shrunken(&self, folder: &str) -> BTreeSet<String> {
+    /// The files under a folder that have lost lines, in any commit or since the last, and how many.
+    pub fn shrunken(&self, folder: &str) -> BTreeMap<String, usize> {
         let past = self.log("", &["--full-history", "--", folder]);
         let present = self.diff(&[&NUMSTAT[..], &["HEAD", "--", folder]].concat());
         let listing: String = past.into_iter().chain(present).collect();
-        changes(&listing).filter(|(_, _, removed)| *removed > 0).map(|(path, ..)| path.to_owned()).collect()
+        let mut lost = BTreeMap::new();
+        for (path, _, removed) in changes(&listing).filter(|(_, _, removed)| *removed > 0) {
+            *lost.entry(path.to_owned()).or_default() += removed;
+        }
+        lost
+    }
+
+    /// The edited files that `git diff` passes over, being marked assume-unchanged or skip-worktree.
+    fn hidden_changes(&self) -> Vec<String> {
+        let listing = self.ask(&["ls-files", "-v", "--stage", "-z"]).unwrap_or_default();
+        let changed = |entry: &str| {
+            let (facts, path) = entry.split_once('\t').filter(|_| entry.starts_with(['h', 's', 'S']))?;
+            // A sparse checkout marks the files that it leaves out.
+            self.0.folder.join(path).symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+            let now = self.0.filtering(&["hash-object", "--", path]).ok()??;
+            (!facts.contains(now.trim())).then(|| path.to_owned())
+        };
+        listing.split('\0').filter_map(changed).collect()
     }
 
     fn commit(&self, name: &str) -> Option<String> {

@@ -90,10 +90,14 @@ impl Flow {
         if open.is_empty() {
             open = blocks(Depth::Git)?;
         }
-        Ok((!open.is_empty()).then(|| {
-            let message = format!("you say that it is done, but {} is blocked. {}", track.id, listed(open));
-            Rule::FalseDone.at(track.log.path(), message, "finish that, or tell the user plainly what is left")
-        }))
+        let is_unfinished = track.id.kind == Kind::Sprint && track.state() < State::FinalApproval;
+        let standing = match open.is_empty() {
+            false => format!("is blocked. {}", listed(open)),
+            true if is_unfinished && claims_whole(message) => format!("is only in {}", track.state()),
+            true => return Ok(None),
+        };
+        let message = format!("you say that it is done, but {} {standing}", track.id);
+        Ok(Some(Rule::FalseDone.at(track.log.path(), message, "finish that, or tell the user plainly what is left")))
     }
 }
 
@@ -112,4 +116,12 @@ fn claims_done(message: &str) -> bool {
     let has = |words: &Vec<String>, list: &str| words.iter().any(|word| is_among(word, list));
     sentences.iter().any(|words| has(words, DONE) && !has(words, DOUBT))
         && !sentences.iter().any(|words| has(words, LEFT) && !has(words, "no nothing none"))
+}
+
+/// Whether a claim is about all the work, and names neither one phase's part nor a next step.
+fn claims_whole(message: &str) -> bool {
+    let words = plain_words(message);
+    let has = |list: &str| words.iter().any(|word| is_among(word, list));
+    (has("everything feature sprint ship shipped") || words.windows(2).any(|pair| pair == ["all", "done"]))
+        && !has("plan design review report phase approve approval advance next")
 }

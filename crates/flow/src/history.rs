@@ -73,7 +73,7 @@ fn said(event: &Event) -> String {
         Event::Sent(message) => message.to_string(),
         Event::Answered { id, state, note } => format!("message {id} {state}: {note}"),
         Event::Halted { findings } => format!("halted: {}", listed(findings.iter().map(|finding| &finding.message))),
-        Event::Resumed { reason } => format!("resumed: {reason}"),
+        Event::Resumed { reason, .. } => format!("resumed: {reason}"),
         Event::Closed { how, reason, .. } => format!("closed, {how}: {reason}"),
     }
 }

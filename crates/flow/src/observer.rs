@@ -41,9 +41,10 @@ impl Flow {
     /// The name of each log from which git shows lines removed.
     pub(crate) fn rewritten_logs(&self) -> Result<Vec<(String, Finding)>> {
         let mut found = Vec::new();
-        for path in self.git().shrunken(brain_journal::FOLDER) {
+        for (path, lost) in self.git().shrunken(brain_journal::FOLDER) {
             let Some(name) = path.rsplit('/').next().and_then(|file| file.strip_suffix(".jsonl")) else { continue };
-            let is_known = self.journal.read(name)?.events().any(|(_, event)| matches!(event, Event::Resumed { .. }));
+            let accepts = |event| matches!(event, Event::Resumed { lost_lines, .. } if lost_lines >= lost);
+            let is_known = self.journal.read(name)?.events().any(|(_, event)| accepts(event));
             let finding = Rule::LogRewritten.at(&path, "git shows that lines were taken out of this log", RESUME);
             found.push((name.to_owned(), if is_known { as_warning(finding) } else { finding }));
         }

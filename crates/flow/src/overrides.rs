@@ -99,7 +99,8 @@ impl Flow {
             if log.broken_at.is_some() {
                 reason = format!("{reason} (the log as found is in {})", writer.cut_broken_part(&mut log)?);
             }
-            writer.append(&mut log, &Event::Resumed { reason: reason.clone() })?;
+            let lost_lines = self.git().shrunken(&log.path()).into_values().sum();
+            writer.append(&mut log, &Event::Resumed { reason: reason.clone(), lost_lines })?;
             let Some(id) = TrackId::parse(name) else { continue };
             let mut track = self.track(id)?;
             if track.opened_at().is_none() && track.state_file.is_some() {

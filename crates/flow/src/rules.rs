@@ -27,7 +27,7 @@ rules! {
     ArtifactSection "artifact-section" Error "A required section is absent or empty.";
     ArtifactPlaceholder "artifact-placeholder" Error "A template's placeholder is still there.";
     ArtifactScore "artifact-score" Error "The judge's score is under the threshold.";
-    ArtifactStale "artifact-stale" Error "A verdict is left over from an earlier round.";
+    ArtifactStale "artifact-stale" Error "A verdict is left over from an earlier round. If written before its phase's first round, a warning.";
     ReworkUnchanged "rework-unchanged" Error "What was sent back has not changed.";
     MetricsMissing "metrics-missing" Error "The final report's metrics hold no figure.";
     VerdictMissing "verdict-missing" Error "A review or report gives no clear verdict.";
@@ -68,7 +68,7 @@ rules! {
     Forced "forced" Warning "A person forced a gate. This never goes away.";
     EditRecord "edit-record" Error "Hook: an agent tries to edit the state file or the log.";
     EditEarly "edit-early" Error "Hook: an agent tries to edit source before development.";
-    FalseDone "false-done" Error "Hook: an agent stops with a claim of being done while a gate blocks.";
+    FalseDone "false-done" Error "Hook: an agent stops with a claim of being done while a gate blocks, or of all being done in mid-sprint.";
 }
 
 impl Rule {

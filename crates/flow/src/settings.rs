@@ -23,7 +23,7 @@ const RECORDS: [&str; 8] = [
     "docs/emergencies/",
     "docs/lessons/",
 ];
-const NOTES: [&str; 9] = [
+const NOTES: [&str; 12] = [
     "docs/**",
     "*.md",
     ".brainignore",
@@ -33,6 +33,9 @@ const NOTES: [&str; 9] = [
     ".codex/**",
     ".cursor/**",
     ".gemini/**",
+    ".vscode/**",
+    ".github/hooks/**",
+    ".github/skills/**",
 ];
 
 #[derive(Debug, Clone, Deserialize)]

@@ -65,6 +65,9 @@ pub enum Event {
     },
     Resumed {
         reason: String,
+        /// How many lines git showed this log to have lost, which the person accepted.
+        #[serde(default)]
+        lost_lines: usize,
     },
     /// The end of a short track.
     Closed {

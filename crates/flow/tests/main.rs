@@ -3,6 +3,7 @@
 mod support;
 
 mod end_to_end;
+mod haste;
 mod judge;
 mod properties;
 mod reading;

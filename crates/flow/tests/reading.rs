@@ -64,6 +64,9 @@ fn bugs_are_read_from_structure() {
             ("### Critical\nThe sum is wrong.", undocumented),
             ("| Priority | Count |\n|-|-|\n| Critical | 2 |", undocumented),
             ("- No change is given", undocumented),
+            ("None.\n## Notes\n- BUG-1 [high] Wrong sum", open),
+            ("None.\n## Risks\n- [critical] Wrong sum", undocumented),
+            ("None.\n## Fixed since\n- BUG-1 [high] Wrong sum\n## Cases\n- TC-1 [high] Sums add up", &[]),
         ],
     );
 }
@@ -111,5 +114,22 @@ fn what_a_plan_leaves_out_is_no_item() {
         project.write(&project.path(Artifact::Plan), &plan);
         let items = project.flow.trace(&project.flow.find(None).unwrap()).unwrap().items;
         assert_eq!(items.iter().map(|item| &item.id).collect::<Vec<_>>(), ["B1", "B2"], "{left_out}");
+    }
+}
+
+#[test]
+fn a_backlog_entry_without_an_id_is_out_of_scope() {
+    let listed = "# Backlog\n\n- B1: Add up prices\n- B2: Work out the change\n";
+    let table = "# Backlog\n\n| Id | Item |\n|-|-|\n| B1 | Add up prices |\n| B2 | Work out the change |\n";
+    let project = Project::ready_in(State::Designing);
+    for (items, last, expected) in [
+        (listed, "- Take card payments", &["scope-item"][..]),
+        (table, "| | Take card payments |", &["scope-item"]),
+        (listed, "  - Refuse a short payment\n- Priority: both are needed", &[]),
+        (table, "| Total | 2 |", &[]),
+    ] {
+        let details = fixture("backlog").replace("# Backlog: till", "");
+        project.write(&project.path(Artifact::Backlog), &format!("{items}{last}\n{details}"));
+        assert_eq!(rules(&project.flow.status().unwrap().findings), expected, "{last}");
     }
 }

@@ -54,9 +54,12 @@ impl Document {
         self.sections(SUBJECTS).for_each(|section| reader.read(section, None, true));
         let Reader { mut bugs, tallies } = reader;
         let is_unread = |block: &&Block| bugs.iter().all(|bug| bug.line != block.line);
-        let tagged = self.blocks.iter().filter(|block| block.is_content() && block.shape != Shape::Quoted);
-        let tagged = tagged.filter(|block| block.text.contains("#fixbug-") && !says_none(&block.text));
-        let tagged: Vec<_> = tagged.filter(is_unread).map(|block| bug(block, &[], None, true)).collect();
+        let mut tagged = Vec::new();
+        for section in self.blocks.chunk_by(|_, next| !next.is_heading()) {
+            let is_open = !(section[0].is_heading() && has_word(&section[0].text, CLOSED));
+            let found = section.iter().filter(|block| is_tagged(block)).filter(is_unread);
+            tagged.extend(found.map(|block| bug(block, &[], None, is_open)));
+        }
         // A count or a tag stands for bugs only where the list itself shows none of that priority.
         let unlisted = |other: &Bug| bugs.iter().all(|bug| bug.priority != other.priority);
         let others: Vec<_> = tallies.into_iter().chain(tagged).filter(unlisted).collect();
@@ -121,6 +124,17 @@ fn bug(block: &Block, own: &[Block], priority: Option<Priority>, is_open: bool) 
         is_open: is_open && block.is_ticked != Some(true) && !has_closed_status && !has_closed_mark,
         line: block.line,
     }
+}
+
+/// Whether it is written as a bug, under whatever heading it stands.
+fn is_tagged(block: &Block) -> bool {
+    let is_entry = matches!(block.shape, Shape::Item(_) | Shape::Row);
+    let is_graded = id(block).is_some_and(|id| id.starts_with("BUG")) && marked_priority(block).is_some();
+    let is_marked = is_entry && (is_graded || block.text.to_lowercase().starts_with("[critical]"));
+    (is_marked || block.text.contains("#fixbug-"))
+        && block.is_content()
+        && block.shape != Shape::Quoted
+        && !says_none(&block.text)
 }
 
 fn id(block: &Block) -> Option<String> {

@@ -39,6 +39,26 @@ impl Document {
         let items = find(&|block| with_id(block).filter(is_item));
         if items.is_empty() { find(&with_number) } else { items }
     }
+
+    /// The entries that stand beside these items in a list or table, and have no id.
+    pub fn unnamed_among(&self, items: &[Item]) -> Vec<&Block> {
+        const DETAILS: &str = "priority acceptance criteri estimate effort owner status depend note total";
+        let is_named = |block: &&Block| items.iter().any(|item| item.line == block.line);
+        let is_detail = |block: &Block| {
+            let label = block.text.trim_start().split([':', '\t']).next().unwrap_or_default();
+            label.split_whitespace().count() <= 3 && has_word(label, DETAILS) || excludes(label)
+        };
+        let in_one_list = |a: &Block, b: &Block| {
+            matches!((a.shape, b.shape), (Shape::Item(_), Shape::Item(_)) | (Shape::Row, Shape::Row))
+        };
+        let mut unnamed = Vec::new();
+        for list in self.blocks.chunk_by(in_one_list) {
+            let Some(shape) = list.iter().find(is_named).map(|block| block.shape) else { continue };
+            let beside = list.iter().filter(|block| block.shape == shape && !is_named(block));
+            unnamed.extend(beside.filter(|block| with_id(block).is_none() && !is_detail(block)));
+        }
+        unnamed
+    }
 }
 
 /// The list items and table rows of some sections, but for what is said to be left out. One without an id gets the

@@ -3,6 +3,7 @@
 use brain_base::{Finding, Result};
 use brain_journal::{Asked, Part, Request, Standing, Writer};
 
+use super::documents::EARLY_VERDICT;
 use super::{Depth, Inspection};
 use crate::{Artifact, CheckKind, Flow, Kind, Rule, Settings, State, listed, settings};
 
@@ -111,8 +112,11 @@ impl Inspection<'_> {
             Some(earlier) => {
                 let changed = request.parts.iter().filter(|part| !earlier.request.parts.contains(part));
                 let changed: Vec<_> = changed.map(|part| &part.name).collect();
-                let what = if changed.is_empty() { "its files".to_owned() } else { listed(changed) };
-                Rule::ApprovalLapsed.at(path, format!("changed since the {subject} was approved: {what}"), fix)
+                let message = match changed.is_empty() {
+                    true => format!("the {subject} is as it was approved, but that approval has since been set aside"),
+                    false => format!("changed since the {subject} was approved: {}", listed(changed)),
+                };
+                Rule::ApprovalLapsed.at(path, message, fix)
             }
         });
     }
@@ -134,6 +138,7 @@ impl Inspection<'_> {
             let how = track.closing().map_or("open".to_owned(), |(how, _)| how.to_string());
             lines.push(format!("interrupted by {} ({how}): {}", track.id, track.title()));
         }
+        lines.extend(self.early_verdicts()?.iter().map(|path| format!("warning: {path}: {EARLY_VERDICT}")));
         let is_lasting = |finding: &&Finding| !Rule::PhaseStalled.found(finding) && !Rule::StateDamaged.found(finding);
         lines.extend(self.findings.iter().filter(is_lasting).map(|f| format!("warning: {}: {}", f.path, f.message)));
         Ok(lines.join("\n") + "\n")

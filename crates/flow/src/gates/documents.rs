@@ -11,6 +11,8 @@ use crate::{Artifact, Event, How, Kind, Rule, Score, Settings, State, listed};
 const PLATFORMS: &str = "web browser browsers website linux windows macos ios android mobile desktop cli terminal \
     command-line library crate server cloud aws gcp azure kubernetes docker embedded firmware api";
 
+pub(super) const EARLY_VERDICT: &str = "its verdict was written before its phase began";
+
 /// Why requirements are not enough to plan from.
 pub(crate) fn requirement_faults(path: &str, document: &Document, settings: &Settings) -> Vec<Finding> {
     let mut faults = Vec::new();
@@ -143,6 +145,20 @@ impl Inspection<'_> {
         Ok(is_said || self.track.events().any(|(_, event)| failed(event)))
     }
 
+    /// The reviews and reports that passed their phase just as they were when it began.
+    pub(super) fn early_verdicts(&self) -> Result<Vec<String>> {
+        let mut early = Vec::new();
+        for state in [State::DesignReview, State::Testing, State::Deployment, State::FinalReview] {
+            let Some((_, entered)) = self.track.moves().rfind(|(_, step)| step.to == state) else { continue };
+            for &artifact in state.phase().artifacts.iter().filter(|&&artifact| self.settings.applies(artifact)) {
+                if self.fingerprint(artifact)?.is_some_and(|now| entered.artifacts.get(&artifact) == Some(&now)) {
+                    early.push(self.path(artifact));
+                }
+            }
+        }
+        Ok(early)
+    }
+
     pub fn fingerprint(&self, artifact: Artifact) -> Result<Option<String>> {
         Ok(self.document(artifact)?.map(|document| document.fingerprint()))
     }
@@ -160,9 +176,12 @@ impl Inspection<'_> {
     fn verdict(&mut self, artifact: Artifact, document: &Document) {
         let (path, state) = (self.path(artifact), self.track.state());
         let on_entry = self.track.moves().next_back().and_then(|(_, step)| step.artifacts.get(&artifact));
-        if self.track.visits(state) > 1 && state != State::FinalApproval && on_entry == Some(&document.fingerprint()) {
+        if state != State::FinalApproval && on_entry == Some(&document.fingerprint()) {
             let fix = format!("do it again for the work as it is now: `brain flow template {artifact}`");
-            return self.findings.push(Rule::ArtifactStale.at(path, "it is from an earlier round", fix));
+            if self.track.visits(state) > 1 {
+                return self.findings.push(Rule::ArtifactStale.at(path, "it is from an earlier round", fix));
+            }
+            self.findings.push(as_warning(Rule::ArtifactStale.at(&path, EARLY_VERDICT, fix)));
         }
         match document.verdict() {
             Some((Verdict::Accepts, _)) => {}

@@ -52,6 +52,12 @@ impl Inspection<'_> {
             let fix = format!("start each with the id that the plan gives it: {}", ids(&approved));
             self.findings.push(Rule::ScopeIds.at(&path, "no item has an id", fix));
         }
+        for block in backlog.unnamed_among(&items) {
+            let message = format!("this item has no id, so no approved item stands behind it: {}", block.text.trim());
+            let fix =
+                "put it under the item that it refines, or add it to the plan's scope and have a person approve that";
+            self.findings.push(Rule::ScopeItem.at(&path, message, fix).line(block.line));
+        }
         for item in items {
             let finding = match approved.iter().find(|planned| planned.id == item.id) {
                 None => Rule::ScopeItem.at(
