@@ -46,6 +46,43 @@ fn a_mirror_is_searched_in_place_and_cited_from_its_own_folder() {
 }
 
 #[test]
+fn a_rebuild_does_not_lose_a_drive_that_is_away() {
+    let folder = Folder::with(&[("../home/drive/lease.md", "Notice is ninety days.")]);
+    folder.text(&["new-connector", ".", "docs", "--mirror", "../home/drive"]);
+    folder.text(&["sync", "--rebuild"]);
+    fs::rename(folder.home.join("drive"), folder.home.join("away")).unwrap();
+    assert!(folder.text(&["status"]).contains("1 source not current"));
+    assert!(folder.run(&["sync", "--rebuild"]).stderr.contains("would lose 1 file of docs"));
+    assert!(folder.text(&["search", "notice"]).contains("ninety"));
+    folder.run(&["sync", "--rebuild", "--confirm-drop", "docs"]);
+    assert!(!folder.text(&["search", "notice"]).contains("ninety"));
+}
+
+#[test]
+fn a_fetched_page_is_cited_with_its_address() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/prices?year=2026", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        let request = std::io::BufRead::lines(std::io::BufReader::new(&stream));
+        request.map(Result::unwrap).take_while(|line| !line.is_empty()).for_each(drop);
+        write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>A gazebo costs 900.</p>").unwrap();
+    });
+    let folder = Folder::with(&[]);
+    folder.text(&["new-connector", ".", "site", "--url", &url]);
+    folder.sync();
+    assert!(column(&folder.json(&["search", "gazebo"])["hits"], "location")[0].ends_with(&url));
+}
+
+#[test]
+fn the_next_step_names_a_brain_that_is_elsewhere() {
+    let folder = Folder::with(&[("../home/drive/lease.md", "Notice")]);
+    assert!(folder.text(&["init", "acme"]).contains("`brain -C acme sync`"));
+    let added = folder.text(&["new-connector", "acme", "docs", "--mirror", "../home/drive"]);
+    assert!(added.contains("`brain -C acme sync`"), "{added}");
+}
+
+#[test]
 fn only_sync_and_probe_poll_and_only_after_add() {
     let folder = with_erp();
     folder.text(&["init"]);

@@ -22,6 +22,8 @@ pub struct Sources {
 pub struct Source {
     pub name: String,
     pub origin: Origin,
+    /// Where on the web its content is from.
+    pub address: Option<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -19,7 +19,7 @@ fn pull(store: &Store, stream: &str, shape: &Shape, records: &[(&str, &str)]) {
 fn a_stream_is_a_table_keyed_by_remote_id_whose_people_meet_those_of_files() {
     let mut project = Project::new(&[("crm.csv", "Ref,Name,Email\nc1,Ana Ruiz,ana@acme.test\n")]);
     project.sync(false);
-    let list = vec![Source { name: "billing".to_owned(), origin: Origin::Records }];
+    let list = vec![Source { name: "billing".to_owned(), origin: Origin::Records, address: None }];
     project.location = project.location.with_sources(Sources { list, ..Sources::default() });
     let store = Store::open(project.location.state(), "billing").unwrap();
     let keyed = Shape { key: vec!["id".to_owned()], ..Shape::default() };

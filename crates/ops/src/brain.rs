@@ -79,6 +79,12 @@ impl Brain {
         self.location.root()
     }
 
+    /// A hint whose commands reach this brain from the working folder.
+    pub(crate) fn aim(&self, hint: &str) -> String {
+        let is_inside = self.host.working_folder.canonicalize().is_ok_and(|folder| folder.starts_with(self.root()));
+        if is_inside { hint.to_owned() } else { aimed_at(&self.shortest(self.root()), hint) }
+    }
+
     /// Names what is kept for this brain in the user's data folder.
     pub fn key(&self) -> String {
         self.location.key()
@@ -171,4 +177,11 @@ impl Brain {
         let file = self.host.working_folder.join(path).canonicalize().ok().filter(|_| !path.is_empty())?;
         Some(file.strip_prefix(self.root()).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
+}
+
+/// A hint in which each command that needs a brain is told which.
+pub(crate) fn aimed_at(root: &Path, hint: &str) -> String {
+    let start = format!("`brain -C {}", brain_sources::quoted(&root.to_string_lossy()));
+    let name_brain = |hint: String, command| hint.replace(&format!("`brain {command}"), &format!("{start} {command}"));
+    ["sync", "add", "probe", "schedule"].into_iter().fold(hint.to_owned(), name_brain)
 }

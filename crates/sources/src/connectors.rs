@@ -111,6 +111,7 @@ impl<'a> Connectors<'a> {
         let source = |connector: &Connector| Source {
             name: connector.name.clone(),
             origin: self.origin(connector, confirmed.contains(&connector.name)),
+            address: if let Ok(Kind::Page(page)) = &connector.kind { Some(page.url.to_string()) } else { None },
         };
         let mut private = Secrets::new(self.machine).folders().to_vec();
         private.push(self.machine.home.clone());

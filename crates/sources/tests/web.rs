@@ -8,7 +8,7 @@ use tiny_http::{Header, Response};
 
 use crate::desk::{Desk, assert_trouble, assert_well};
 
-/// A path, and the status, type and body that it gets.
+/// A path, and the status, type and body that it gets. A redirect has its target for a type.
 type Reply = (String, u16, String, String);
 
 pub struct Server {
@@ -38,7 +38,8 @@ impl Server {
                 let refusal = r#"{"message": "The token is not authorized for this scope."}"#;
                 let (_, status, kind, body) =
                     known.unwrap_or((String::new(), 401, "application/json".into(), refusal.into()));
-                let kind = Header::from_bytes("Content-Type", kind).unwrap();
+                let header = if status == 302 { "Location" } else { "Content-Type" };
+                let kind = Header::from_bytes(header, kind).unwrap();
                 request.respond(Response::from_string(body).with_status_code(status).with_header(kind)).unwrap();
             }
         });
@@ -74,6 +75,35 @@ fn a_page_is_kept_through_a_failure_and_a_rebuild() {
     server.reply("/our%20prices/", 200, "text/csv", "item,price\ngazebo,950\n");
     assert_well(&desk.sync());
     assert_eq!(desk.indexed(), ["site://our-prices.csv"]);
+}
+
+#[test]
+fn a_login_does_not_replace_a_page() {
+    let (desk, server) = (Desk::new(), Server::start());
+    let form = "<form><input TYPE='password'></form>";
+    server.reply("/prices", 200, "text/html", &format!("{form}<p>A gazebo costs 900.</p>"));
+    desk.create("site", NewSource::Page(format!("{}/prices", server.url)), &[]).unwrap();
+    assert_well(&desk.sync());
+
+    for (target, body) in [("/members", form), ("/users/sign_in", "<p>Use your work account</p>")] {
+        server.reply(target, 200, "text/html", body);
+        server.reply("/prices", 302, target, "");
+        assert_trouble(&desk.force(), Failed, "asks for a login");
+        assert!(desk.holds("gazebo") && !desk.holds("work account"));
+    }
+    server.reply("/new", 200, "text/html", "<p>A gazebo costs 950.</p>");
+    server.reply("/prices", 302, "/new?signature=abc", "");
+    let polled = desk.force();
+    assert_well(&polled);
+    assert!(!format!("{polled:?}").contains("signature"));
+}
+
+#[test]
+fn a_page_whose_address_holds_a_secret_is_refused() {
+    let (desk, server) = (Desk::new(), Server::start());
+    let page = NewSource::Page(format!("{}/feed?id=3&Access_Token=made-up-token", server.url));
+    assert!(desk.create("site", page, &[]).unwrap_err().message.contains("Access_Token"));
+    assert!(!desk.holds("made-up-token"));
 }
 
 #[test]

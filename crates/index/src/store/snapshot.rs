@@ -8,7 +8,7 @@ use super::Build;
 use super::db::Db;
 use crate::tables::{Catalog, Tables};
 use crate::text::TextIndex;
-use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Totals};
+use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Sources, Totals};
 
 /// The index as it stood at one moment. It never waits for a sync and never sees part of one.
 pub struct Snapshot {
@@ -18,6 +18,7 @@ pub struct Snapshot {
     catalog: Catalog,
     build: Build,
     state: PathBuf,
+    declared: Sources,
 }
 
 /// A snapshot between two questions. It keeps its files open and its statements prepared, but holds back no writer.
@@ -39,15 +40,24 @@ impl Resting {
 impl Snapshot {
     /// None if the brain has no index yet.
     pub fn open(location: &Location) -> Result<Option<Self>> {
-        let open = || Build::current(location.state())?.map(|build| Self::of(build, location.state())).transpose();
+        let of = |build| Self::of(build, location.state(), location.sources());
+        let open = || Build::current(location.state())?.map(of).transpose();
         // A sync that ends between our reading a file's name and opening it removes that file. Damage fails each time.
         open().or_else(|_| open()).or_else(|_| open())
     }
 
-    fn of(build: Build, state: &Path) -> Result<Self> {
+    fn of(build: Build, state: &Path, declared: &Sources) -> Result<Self> {
         let db = Db::read(&build.database())?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
-        Ok(Self { totals: db.meta("totals")?, db, text, catalog: Catalog::default(), build, state: state.to_owned() })
+        Ok(Self {
+            totals: db.meta("totals")?,
+            db,
+            text,
+            catalog: Catalog::default(),
+            build,
+            state: state.to_owned(),
+            declared: declared.clone(),
+        })
     }
 
     /// Whether no sync has changed the index since this was opened.
@@ -76,7 +86,7 @@ impl Snapshot {
 
     /// The same moment for another thread, unless a sync has ended since.
     pub fn twin(&self) -> Option<Self> {
-        let twin = Self::of(Build { folder: self.build.folder.clone() }, &self.state).ok()?;
+        let twin = Self::of(Build { folder: self.build.folder.clone() }, &self.state, &self.declared).ok()?;
         (twin.version().ok()? == self.version().ok()?).then_some(twin)
     }
 
@@ -113,6 +123,11 @@ impl Snapshot {
 
     pub fn sources(&self) -> Result<Vec<SourceState>> {
         self.db.meta("sources")
+    }
+
+    /// Where on the web a source's content is from.
+    pub fn address(&self, source: &str) -> Option<&str> {
+        self.declared.get(source)?.address.as_deref()
     }
 
     /// When a sync last finished, whether or not it found anything to do.

@@ -146,7 +146,9 @@ impl Reply for Health {
         let megabytes = self.index_bytes as f64 / 1e6;
         page.faint(format_args!("Index: {megabytes:.1} MB in {}", self.index.display())).end();
         ModelUse::write(&self.models, page);
+        let unwell = self.sources.iter().filter(|source| source.condition != sources::Condition::Fresh).count();
         match self.report.indexed + self.report.removed {
+            0 if unwell > 0 => page.alert(format_args!("{} not current", count(unwell, "source"))),
             0 => page.good("Up to date"),
             behind => page.alert(format_args!("{} changed; run `brain sync`", count(behind, "file"))),
         };

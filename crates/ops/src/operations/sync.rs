@@ -1,7 +1,7 @@
 use std::time::Instant;
 
-use brain_base::Result;
-use brain_index::{Runnable, SyncOptions, SyncReport};
+use brain_base::{Error, Result};
+use brain_index::{Location, Origin, Runnable, Snapshot, SourceStatus, Status, SyncOptions, SyncReport};
 use brain_sources::{PollOptions, Polled};
 use serde::Serialize;
 
@@ -66,13 +66,17 @@ impl Operation for Sync {
         let polled = connectors.poll(&poll, (host.now)().timestamp(), &*host.observer)?;
         let options = SyncOptions { dry_run, full, rebuild, ..brain.sync_options() };
         let (location, mut warnings) = (connectors.with_sources(&poll.confirm_drop), Vec::new());
+        if rebuild {
+            check_rebuild(brain, &location, &poll.confirm_drop)?;
+        }
         let converters = if dry_run { Runnable::new() } else { converter::runnable(&connectors, &mut warnings)? };
         let location = location.with_converters(converters);
         let report = brain_index::sync(&location, options, &*host.observer)?;
         let unlisted = is_first.then(|| brain.enlist().err()).flatten();
         warnings.extend(unlisted.map(|error| format!("it is not on your list of brains: {error}")));
         let models = Modelled::after(self, &report, brain, &connectors, &mut warnings);
-        let sources = Polled::with_listings(polled, &report.sources);
+        let mut sources = Polled::with_listings(polled, &report.sources);
+        sources.iter_mut().flat_map(|source| &mut source.hint).for_each(|hint| *hint = brain.aim(hint));
         Ok(Answer {
             reply: Synced { sources, report, models, seconds: start.elapsed().as_secs_f64(), omitted: 0 },
             warnings,
@@ -92,6 +96,27 @@ impl Brain {
         Modelled::after(&Sync::default(), &SyncReport::default(), self, &connectors, &mut warnings);
         Ok(warnings)
     }
+}
+
+/// A folder is read in place, so while its files are away the index is all that the brain has of them.
+fn check_rebuild(brain: &Brain, location: &Location, confirmed: &[String]) -> Result<()> {
+    // A damaged index has nothing to lose.
+    let Ok(Some(Ok(items))) = Snapshot::open(location).map(|snapshot| snapshot.map(|snapshot| snapshot.items())) else {
+        return Ok(());
+    };
+    let trial = brain_index::sync(location, SyncOptions { dry_run: true, ..brain.sync_options() }, &())?;
+    for state in trial.sources.iter().filter(|state| state.status != SourceStatus::Complete) {
+        let name = &state.name;
+        let is_folder = location.sources().get(name).is_some_and(|source| !matches!(source.origin, Origin::Records));
+        let held = items.iter().filter(|item| item.source == *name && item.status == Status::Indexed);
+        let away = held.filter(|item| !location.file(&item.path).is_some_and(|file| file.exists())).count();
+        if is_folder && away > 0 && !confirmed.contains(name) {
+            let message = format!("a rebuild would lose {} of {name}, which cannot be read now", count(away, "file"));
+            let hint = format!("`brain status` says why; to rebuild all the same, add `--confirm-drop {name}`");
+            return Err(Error::failed(message).hint(hint));
+        }
+    }
+    Ok(())
 }
 
 impl Synced {

@@ -77,7 +77,9 @@ impl Graph<'_> {
         let item = self.item(evidence.item)?;
         self.cited.borrow_mut().insert(item.id);
         let outdated = self.standing(item.id)?.and_then(|record| record.outdated());
-        Ok(Citation { outdated, ..Citation::new(&item.path, evidence.line, evidence.place.as_deref()) })
+        let mut citation = Citation::new(&item.path, evidence.line, evidence.place.as_deref());
+        citation.location.extend(self.snapshot.address(&item.source).map(|address| format!(", {address}")));
+        Ok(Citation { outdated, ..citation })
     }
 }
 

@@ -121,7 +121,7 @@ impl Connectors<'_> {
         let name = connector.name.as_str();
         let named: Vec<_> = options.only.iter().map(|only| split_only(only)).filter(|only| only.0 == name).collect();
         if named.is_empty() && !options.only.is_empty() {
-            return Ok(Polled::not_due(name, "left out by --only"));
+            return Ok(Polled::not_due(name, Polled::LEFT_OUT));
         }
         let kind = self.ready(connector)?;
         let streams =

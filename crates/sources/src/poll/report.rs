@@ -50,6 +50,9 @@ pub struct Pulled {
 }
 
 impl Polled {
+    /// The first remark on a connector that was not asked for.
+    pub const LEFT_OUT: &str = "left out by --only";
+
     pub(super) fn new(name: &str, pulled: Result<Pulled>) -> Self {
         let well = Self::named(name, SourceStatus::Complete);
         let Pulled { streams, summary } = match pulled {

@@ -63,7 +63,8 @@ impl Operation for NewConnector {
         let new = brain_sources::NewConnector { name, source: self.source(brain), interval_minutes, variables };
         let connector = brain.connectors().create(&new)?;
         brain.enlist()?;
-        let health = brain.connectors().health_of(&connector, &[], (brain.host().now)().timestamp());
+        let mut health = brain.connectors().health_of(&connector, &[], (brain.host().now)().timestamp());
+        health.next = Some(brain.aim(health.next.as_deref().unwrap_or("run `brain sync`")));
         let secrets = connector.secrets().into_iter().map(str::to_owned).collect();
         Ok(Created { health, file: connector.file().to_owned(), secrets }.into())
     }
@@ -96,7 +97,7 @@ impl Reply for Created {
         let Health { name, label, condition, reason, next, .. } = &self.health;
         page.good("Added ").strong(name).text(format_args!(" ({label}) in ")).link(&self.file, &self.file).end();
         reason.as_ref().filter(|_| *condition > Condition::New).inspect(|reason| _ = page.text(reason).end());
-        page.strong("next: ").text(next.as_deref().unwrap_or("run `brain sync`")).end();
+        page.strong("next: ").text(next.as_deref().unwrap_or_default()).end();
     }
 }
 

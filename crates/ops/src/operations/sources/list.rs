@@ -109,11 +109,8 @@ impl BrainSummary {
 
     fn worsen(&mut self, condition: Condition, error: Error) {
         if condition > self.condition {
-            // The list is read from anywhere, so a command that needs a brain is told which.
-            let start = format!("`brain -C {}", quoted(&self.path.to_string_lossy()));
-            let name_brain =
-                |hint: String, command| hint.replace(&format!("`brain {command}"), &format!("{start} {command}"));
-            let next = error.hint.map(|hint| ["sync", "add", "probe", "schedule"].into_iter().fold(hint, name_brain));
+            // The list is read from anywhere.
+            let next = error.hint.map(|hint| crate::brain::aimed_at(&self.path, &hint));
             (self.condition, self.reason, self.next) = (condition, Some(error.message), next);
         }
     }

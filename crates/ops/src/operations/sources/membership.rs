@@ -14,6 +14,7 @@ pub struct Init {
     pub path: PathBuf,
     /// Whether it was not a brain before.
     pub created: bool,
+    pub next: String,
 }
 
 impl Init {
@@ -23,15 +24,15 @@ impl Init {
         let brain = Brain::at(&folder, host)?;
         let created = !brain.connectors().location().is_prepared();
         brain.enlist()?;
-        Ok(Self { path: brain.root().to_owned(), created })
+        let next = "`brain sync` indexes its files, and `brain new-connector` adds a folder, an app or a database.";
+        Ok(Self { path: brain.root().to_owned(), created, next: brain.aim(next) })
     }
 }
 
 impl Reply for Init {
     fn write(&self, page: &mut Page) {
         page.good(if self.created { "Made a brain of " } else { "Already a brain: " }).text(self.path.display()).end();
-        page.text("`brain sync` indexes its files, and `brain new-connector` adds a folder, an app or a database.")
-            .end();
+        page.text(&self.next).end();
     }
 }
 
