@@ -50,8 +50,8 @@ fn first(candidate: &Candidate) -> f32 {
 }
 
 fn step(next: &Follower, gain: f32, is_third: bool) -> f32 {
-    let (gain_weight, cost) = if is_third { (9.0, 8.0) } else { (7.5, 0.0) };
-    3.0 * next.named + 6.0 * next.lag + gain_weight * gain + 4.0 * next.link.0 + 4.0 * next.shared.0 - cost
+    let (gain_weight, lag_weight, cost) = if is_third { (9.0, 0.0, 8.0) } else { (7.5, 6.0, 0.0) };
+    3.0 * next.named + lag_weight * next.lag + gain_weight * gain + 4.0 * next.link.0 + 4.0 * next.shared.0 - cost
 }
 
 /// Best first.

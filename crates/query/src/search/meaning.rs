@@ -29,6 +29,8 @@ const USUAL_LAG: f32 = 0.3;
 /// If the best words cover less of the question than this, meaning counts for more, up to `MOST_STRETCH` times.
 const GOOD_COVERAGE: f32 = 0.5;
 const MOST_STRETCH: f32 = 2.5;
+/// A longer question may need several passages, so it says little that no one of them covers it.
+const MOST_WORDS_OF_ONE_THING: usize = 4;
 /// A question of so few words is a name or a term, and a passage that holds them all has it.
 const MOST_WORDS_OF_A_NAME: usize = 2;
 
@@ -59,7 +61,8 @@ impl<'a> Nearness<'a> {
         let fittest =
             fittest.max_by(|a, b| a.0.total_cmp(&b.0).then_with(|| index.tiebreak(b.1).cmp(&index.tiebreak(a.1))));
         let coverage = fittest.map_or(0.0, |(_, entry)| scores.coverage(&[entry]));
-        let stretch = (GOOD_COVERAGE / coverage).clamp(1.0, MOST_STRETCH);
+        let most = if words.len() <= MOST_WORDS_OF_ONE_THING { MOST_STRETCH } else { 1.0 };
+        let stretch = (GOOD_COVERAGE / coverage).clamp(1.0, most);
         Self { closeness, best, nearest, exact: if is_short { words } else { ids }, stretch }
     }
 
