@@ -138,7 +138,7 @@ fn a_damaged_list_stops_the_sync() {
     erase(&project, &["Eva Lind"]);
     fs::write(project.location.state().join("erased.json"), "{").unwrap();
     let refusal = brain_index::sync(&project.location, SyncOptions::default(), &()).unwrap_err();
-    assert!(refusal.message.contains("erased people"), "{refusal}");
+    assert!(refusal.hint.as_ref().is_some_and(|hint| hint.contains("erased people")), "{refusal:?}");
 }
 
 #[test]
