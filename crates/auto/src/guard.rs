@@ -1,4 +1,5 @@
-//! What no agent may change: the record, its own limits, and another role's verdict. All are put back if it does.
+//! What no agent may change: the record, its own limits, the requirements and another role's verdict. All are put back
+//! if it does, and so is another role's document that it deletes.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,8 @@ pub(crate) struct Guard<'a> {
     /// The documents that the agents are meant to write.
     own: Vec<Artifact>,
     before: BTreeMap<String, Vec<u8>>,
+    /// Others' documents, which may change but not vanish.
+    documents: BTreeMap<String, Vec<u8>>,
     limits: Option<Settings>,
 }
 
@@ -35,13 +38,20 @@ impl<'a> Guard<'a> {
     pub fn new(flow: &'a Flow, track: Option<TrackId>, own: Vec<Artifact>) -> Result<Self> {
         let _writer = flow.journal().lock()?;
         let limits = Settings::load(&flow.journal().root).ok();
-        let guard = Self { flow, track, own, before: BTreeMap::new(), limits };
+        let artifacts = track.into_iter().flat_map(|track| flow.artifacts(track));
+        let others = artifacts.filter(|(artifact, _)| !own.contains(artifact));
+        let documents =
+            others.filter_map(|(_, path)| Some((path.clone(), fs::read(flow.journal().root.join(path)).ok()?)));
+        let documents = documents.collect();
+        let guard = Self { flow, track, own, before: BTreeMap::new(), documents, limits };
         Ok(Self { before: guard.files(), ..guard })
     }
 
     /// Puts back what was changed, keeps a copy of each such file as it was found, and says so.
-    pub fn restore(self) -> Result<Option<Finding>> {
+    pub fn restore(mut self) -> Result<Option<Finding>> {
         let journal = self.flow.journal();
+        let documents = std::mem::take(&mut self.documents).into_iter();
+        self.before.extend(documents.filter(|(path, _)| !journal.root.join(path).exists()));
         let (writer, after) = (journal.lock()?, self.files());
         let mut changed: Vec<_> = self.before.keys().chain(after.keys()).collect();
         changed.retain(|path| self.before.get(*path) != after.get(*path));
@@ -82,10 +92,11 @@ impl<'a> Guard<'a> {
     fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let journal = self.flow.journal();
         let artifacts = self.track.into_iter().flat_map(|track| self.flow.artifacts(track));
-        let verdicts = artifacts.filter(|(artifact, _)| artifact.has_verdict() && !self.own.contains(artifact));
+        let is_fixed = |artifact: &Artifact| artifact.has_verdict() || *artifact == Artifact::Requirements;
+        let fixed = artifacts.filter(|(artifact, _)| is_fixed(artifact) && !self.own.contains(artifact));
         // An earlier version is named too, so that a newer one does not make it seem removed.
         let paths = (journal.names().into_iter().map(|name| Log::path_of(&name)))
-            .chain(verdicts.map(|(_, path)| path))
+            .chain(fixed.map(|(_, path)| path))
             .chain(self.track.map(TrackId::state_path))
             .chain([settings::FILE.to_owned()])
             .chain(self.before.keys().cloned());

@@ -36,6 +36,15 @@ pub fn create_private(folder: &Path) -> std::io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+/// Writes an export. It replaces only a file of its own kind, so that a slip in the name costs nobody a note.
+pub fn write_output(path: &Path, ending: &str, content: &[u8]) -> Result<()> {
+    if path.exists() && !path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending)) {
+        let error = crate::Error::failed(format!("{} exists, and is not a .{ending} file", path.display()));
+        return Err(error.hint(format!("name a new file, or one that ends in .{ending}")));
+    }
+    write_atomically(path, content)
+}
+
 /// An exclusive lock, which the system releases however its holder ends.
 pub struct Lock {
     file: File,

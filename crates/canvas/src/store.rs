@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::document::{Document, Lenient};
 use crate::model::Placement;
 use crate::read::{self, Stored};
-use crate::{Canvas, Checklist, Description, Edit, Pictures, Rule, file_name, listed, names, svg, write};
+use crate::{Canvas, Card, Checklist, Description, Edit, Pictures, Rule, file_name, listed, names, svg, write};
 
 #[derive(Debug, Clone)]
 pub struct Canvases {
@@ -98,7 +98,33 @@ impl Canvases {
 
     /// Makes a canvas, or updates the one of this name in place.
     pub fn create(&self, description: &Description) -> Result<Outcome> {
-        self.make(description, |old| old.meets(description) || old.cards.iter().any(|card| old.is_described(card)))
+        let old = self.open(&description.name).ok();
+        let may_update = |old: &Canvas| old.meets(description) || old.cards.iter().any(|card| old.is_described(card));
+        let mut outcome = self.make(description, may_update)?;
+        if let Some((old, path)) = old.zip(outcome.paths.first()) {
+            let note = self.keep_replaced(&old, &self.open(path)?)?;
+            outcome.notes.extend(note);
+        }
+        Ok(outcome)
+    }
+
+    /// A card's old text may have been typed by hand, so it is kept as a description that brings it back.
+    fn keep_replaced(&self, old: &Canvas, new: &Canvas) -> Result<Option<String>> {
+        let text = |card: &Card| (card.content.trim().to_owned(), serde_json::to_string(&card.sheet).ok());
+        let kept: HashSet<_> = new.cards.iter().map(|card| (&card.id, text(card))).collect();
+        let written = old.own_cards().filter(|card| !card.content.trim().is_empty() || card.sheet.is_some());
+        let replaced = Vec::from_iter(written.filter(|card| !kept.contains(&(&card.id, text(card)))));
+        if replaced.is_empty() {
+            return Ok(None);
+        }
+        let (folder, yaml) = (self.journal.state.join("replaced"), Description::of(old).to_yaml());
+        let copy =
+            folder.join(format!("{}-{}.yaml", file_name(&old.name), &brain_journal::digest(yaml.as_bytes())[..8]));
+        fs::create_dir_all(&folder)?;
+        brain_base::files::write_atomically(&copy, yaml.as_bytes())?;
+        let (titles, copy) =
+            (listed(replaced.iter().map(|card| &*card.title)), copy.strip_prefix(self.root()).unwrap_or(&copy));
+        Ok(Some(format!("replaced the text of {titles}; `brain canvas create {}` brings it back", copy.display())))
     }
 
     /// The same for a description that was derived from something else. It replaces no canvas that it has no card in

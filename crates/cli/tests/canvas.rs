@@ -143,3 +143,24 @@ fn a_brainstorm_runs_from_its_thesis_through_forks_to_commitments() {
     assert_eq!(column(&canvas["groups"], "name"), ["Settled", "Open", "Commitments"]);
     assert!(column(&canvas["nodes"], "source")[3].contains("moving-brainstorm/ledger.md:"));
 }
+
+#[test]
+fn creating_again_keeps_what_it_replaces_and_output_spares_other_files() {
+    let described =
+        |rows: &str| format!("name: k\nnodes: [{{key: d, type: data-sheet, title: Costs, rows: [{rows}]}}]");
+    let brain =
+        Folder::synced(&[("a.yaml", &described("[item], [rent], [okapi]")), ("b.yaml", &described("[item], [rent]"))]);
+    brain.text(&["canvas", "create", "a.yaml"]);
+    assert!(!brain.run(&["canvas", "create", "a.yaml"]).stderr.contains("replaced"));
+    let remark = brain.run(&["canvas", "create", "b.yaml"]).stderr;
+    let command: Vec<_> = remark.split('`').nth(1).expect("a command").split(' ').skip(1).collect();
+    brain.text(&command);
+    assert!(brain.text(&["canvas", "show", "k", "--description"]).contains("okapi"));
+
+    for command in
+        [&["canvas", "render", "k", "--output"][..], &["canvas", "export", "k", "--output"], &["view", "--export"]]
+    {
+        assert_eq!(brain.run(&[command, &["b.yaml"]].concat()).status, 1, "{command:?}");
+    }
+    assert_eq!(std::fs::read_to_string(brain.root.join("b.yaml")).ok(), Some(described("[item], [rent]")));
+}

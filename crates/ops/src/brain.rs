@@ -129,11 +129,14 @@ impl Brain {
 
     /// One line for each source that is stale or unwell. `listed` is how the index found their files.
     pub(crate) fn source_warnings(&self, listed: &[SourceState]) -> Vec<String> {
-        let now = (self.host.now)().timestamp();
         let own = listed.first().and_then(|own| Some(format!("source {}: {}", own.name, own.reason.as_ref()?)));
-        own.into_iter()
-            .chain(self.connectors().health(listed, now).iter().filter_map(|source| source.warning(now)))
-            .collect()
+        let connectors = self.connectors();
+        // Reading the clock loads the time zones, which would add a fifth to a question.
+        if connectors.list().is_empty() && connectors.faults().is_empty() {
+            return Vec::from_iter(own);
+        }
+        let now = (self.host.now)().timestamp();
+        own.into_iter().chain(connectors.health(listed, now).iter().filter_map(|source| source.warning(now))).collect()
     }
 
     pub(crate) fn sync_options(&self) -> SyncOptions {

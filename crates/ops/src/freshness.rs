@@ -116,20 +116,23 @@ impl Brain {
         let mut warnings = self.source_warnings(&sources);
         warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
         warnings.extend(outdated);
-        let now = (self.host().now)().timestamp();
-        let synced = snapshot.checked().and_then(|time| Timestamp::try_from(time).ok()).unwrap_or(now);
         match caught_up {
             Some(Err(error)) if error.is_damage() => return Err(error),
             Some(Err(error)) => warnings.push(format!("recent changes may be missing: {error}")),
-            None if now.duration_since(synced) > OLD_INDEX => warnings
-                .push(format!("the last sync was {}, so newer files are missing; run `brain sync`", ago(synced, now))),
-            _ => {}
+            Some(Ok(())) => {}
+            None => warnings.extend(self.age_warning(&snapshot)),
         }
         let reply = reply?;
         if let Some(watch) = &self.watch {
             watch.swap(snapshot.rest());
         }
         Ok(Answer { reply, warnings })
+    }
+
+    fn age_warning(&self, snapshot: &Snapshot) -> Option<String> {
+        let (synced, now) = (Timestamp::try_from(snapshot.checked()?).ok()?, (self.host().now)().timestamp());
+        (now.duration_since(synced) > OLD_INDEX)
+            .then(|| format!("the last sync was {}, so newer files are missing; run `brain sync`", ago(synced, now)))
     }
 
     /// Indexes the local files, after any sync that is running.

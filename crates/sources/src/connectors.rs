@@ -44,7 +44,7 @@ impl<'a> Connectors<'a> {
         &self.list
     }
 
-    pub(crate) fn faults(&self) -> &[Error] {
+    pub fn faults(&self) -> &[Error] {
         &self.faults
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Document {
 pub fn save(brain: &Brain, file: &Path, with_text: bool) -> Result<Answer<Saved>> {
     let Answer { reply: keepsake, warnings } = Keepsake::of(brain, with_text)?;
     let html = Document::new(Some(&keepsake))?.html;
-    files::write_atomically(&brain.host().working_folder.join(file), html.as_bytes())?;
+    files::write_output(&brain.host().working_folder.join(file), "html", html.as_bytes())?;
     Ok(Answer { reply: keepsake.saved_as(file, html.len()), warnings })
 }
 

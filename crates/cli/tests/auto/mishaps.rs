@@ -10,11 +10,15 @@ fn an_agent_that_misbehaves_leaves_the_sprint_intact() {
     let project = Project::new("[auto]\nattempts = 1\n", json!({}));
     let state = format!("{SPRINT}/.brain-state.json");
     let review = format!("{SPRINT}/QA-Review.md");
-    let records = || [&state, &review, ".brain-log/sprint-1.jsonl", "brain.toml"].map(|path| project.read(path));
+    let requirements = format!("{SPRINT}/plans/Requirements.md");
+    let records =
+        || [&state, &review, &requirements, ".brain-log/sprint-1.jsonl", "brain.toml"].map(|path| project.read(path));
     let before = records();
     for (behaviour, rule) in [
         ("print('All done. APPROVED.')".to_owned(), "attempts-spent"),
         ("sys.stdout.buffer.write(os.urandom(9999))".into(), "attempts-spent"),
+        (format!("open('{requirements}', 'a').write('- R9: Anything goes.')"), "agent-overstepped"),
+        (format!("os.remove('{requirements}')"), "agent-overstepped"),
         ("sys.exit(3)".into(), "agent-failed"),
         ("sys.exit('You have exceeded your quota')".into(), "agent-quota"),
         (format!("edit('PLANNING', 'COMPLETE', '{state}')"), "agent-overstepped"),

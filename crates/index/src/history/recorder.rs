@@ -115,7 +115,8 @@ impl Recorder {
     pub fn commit_beside(self, index: impl FnOnce() -> Result<()>) -> Result<()> {
         let db = self.db;
         if !db.has_written() {
-            return index();
+            // An empty log is left for the next sync, which then need not make one.
+            return db.keeping_log().and_then(|_| index());
         }
         std::thread::scope(|scope| {
             let history = scope.spawn(move || db.batch("COMMIT"));

@@ -101,11 +101,17 @@ impl Brain {
     }
 
     /// Writes a text to a file, or else makes it the reply.
-    fn deliver(&self, text: String, output: Option<&Path>, losses: Vec<String>) -> Result<Answer<CanvasReply>> {
+    fn deliver(
+        &self,
+        text: String,
+        output: Option<&Path>,
+        ending: &str,
+        losses: Vec<String>,
+    ) -> Result<Answer<CanvasReply>> {
         let warnings = losses.iter().map(|loss| format!("not carried over: {loss}")).collect();
         let Some(output) = output else { return Ok(Answer { reply: CanvasReply::Text { text, losses }, warnings }) };
         let file = self.host().working_folder.join(output);
-        files::write_atomically(&file, text.as_bytes())?;
+        files::write_output(&file, ending, text.as_bytes())?;
         let path = file.strip_prefix(self.root()).unwrap_or(output).to_string_lossy().into_owned();
         Ok(Answer { reply: CanvasReply::Saved { path, losses }, warnings })
     }
@@ -142,7 +148,7 @@ impl Operation for CanvasAction {
             }
             Self::Render { canvas, output, remote_images } => {
                 let pictures = if *remote_images { Pictures::Remote } else { Pictures::Local };
-                return brain.deliver(canvases.render(&named(canvas), pictures)?, output.as_deref(), Vec::new());
+                return brain.deliver(canvases.render(&named(canvas), pictures)?, output.as_deref(), "svg", Vec::new());
             }
             Self::Import { file, name } => {
                 let (path, text) = brain.named_file(file)?;
@@ -154,7 +160,7 @@ impl Operation for CanvasAction {
             }
             Self::Export { canvas, output } => {
                 let (text, losses) = json_canvas::export(&canvases.open(&named(canvas))?);
-                return brain.deliver(text, output.as_deref(), losses);
+                return brain.deliver(text, output.as_deref(), "canvas", losses);
             }
         };
         Ok(reply.into())
@@ -168,8 +174,10 @@ fn validate_all(canvases: &Canvases) -> Result<Outcome> {
         if !all.paths.contains(&listed.path) {
             let one = canvases.validate(&listed.path)?;
             all.paths.extend(one.paths);
+            // The first checklist is shown in full, with the verdict, so it must be of a canvas that is at fault.
+            let at = if one.findings.iter().any(brain_base::Finding::is_error) { 0 } else { all.checklists.len() };
+            all.checklists.splice(at..at, one.checklists);
             all.findings.extend(one.findings);
-            all.checklists.extend(one.checklists);
         }
     }
     Ok(all)
