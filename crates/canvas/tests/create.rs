@@ -98,8 +98,9 @@ fn creating_again_updates_in_place_and_keeps_what_people_did() {
 
     let outcome =
         project.create(PLAN.replace("any length", "now longer").replace("key: f, title: Note", "key: g, title: New"));
+    assert!(outcome.notes[2].starts_with("replaced the text of \"Why\", \"Note\""));
     assert_eq!(
-        outcome.notes,
+        outcome.notes[..2],
         ["removed, as the description no longer has them: \"Note\"", "kept, though not described: \"Mine\""]
     );
     let after = project.open(NAME);
