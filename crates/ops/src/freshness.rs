@@ -57,6 +57,9 @@ struct Attempt<R> {
 }
 
 impl Brain {
+    /// How long to wait after [`Self::follow`] fails, so that a full disk is not tried in a tight loop.
+    pub const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+
     /// Puts a question to an index that is as current as it can be made without a long wait.
     pub fn ask<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
         let location = self.location()?;
@@ -160,15 +163,13 @@ impl Brain {
 
     /// The same brain, synced in the background as its folder changes, so that a question seldom has to.
     pub fn followed(self) -> Result<Self> {
-        /// After a failed sync, so that a full disk is not tried in a tight loop.
-        const PAUSE: Duration = Duration::from_secs(5);
         let brain = self.watched()?;
         let follower = brain.clone();
         std::thread::spawn(move || {
             loop {
                 // The next question meets the same failure, and reports it.
                 if follower.follow().is_err() {
-                    std::thread::sleep(PAUSE);
+                    std::thread::sleep(Self::PAUSE_AFTER_FAILURE);
                 }
             }
         });

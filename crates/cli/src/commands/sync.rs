@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use brain_base::Result;
 use brain_ops::operations::{Sync, Synced};
@@ -22,9 +21,6 @@ pub struct SyncCommand {
     #[arg(long, conflicts_with = "dry_run")]
     outside: bool,
 }
-
-/// After a failed sync, so that a full disk is not tried in a tight loop.
-const PAUSE: Duration = Duration::from_secs(5);
 
 impl SyncCommand {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
@@ -69,7 +65,7 @@ fn watch(brain: Brain, terminal: &Terminal) -> Result<ExitCode> {
             Ok(None) => {}
             Err(error) => {
                 terminal.report(&error);
-                std::thread::sleep(PAUSE);
+                std::thread::sleep(Brain::PAUSE_AFTER_FAILURE);
             }
         }
     }

@@ -183,16 +183,21 @@ impl Walk<'_> {
 
         names.extend(phrase.proper_names().into_iter().filter(|name| name.words > 1 || !name.opens_sentence));
         let written = names.into_iter().map(|name| (name.key.clone(), name.written(&passage.text)));
-        let subject = opening_subject(&passage.text).into_iter().filter(|_| passage.id.position() == 0);
-        let subject = subject.map(|key| (key.clone(), brain_words::name_words(&key).collect::<Vec<_>>().join(" ")));
+        let subject = if passage.id.position() == 0 { opening_subject(&passage.text) } else { Vec::new() };
+        let subject =
+            subject.into_iter().map(|key| (key.clone(), brain_words::name_words(&key).collect::<Vec<_>>().join(" ")));
         for (key, written) in written.chain(subject).filter(|(key, _)| !self.pool.naming.keys.contains(key)) {
             let users = self.graph.users(&key)?;
-            for entry in users.entries.iter().filter(|_| users.rarity() > 0.0) {
+            let rarity = users.rarity();
+            if rarity <= 0.0 {
+                continue;
+            }
+            for entry in &users.entries {
                 if self.scores.total(*entry) > LEAST_FIT && self.scores.admits(*entry) {
                     followers.entry(*entry).or_default();
                 }
                 if let Some(follower) = followers.get_mut(entry) {
-                    raise(&mut follower.shared, users.rarity(), Tie::Shared(written.clone()));
+                    raise(&mut follower.shared, rarity, Tie::Shared(written.clone()));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use brain_base::Result;
 use brain_index::{Entry, Mark, TextIndex};
-use brain_words::Phrase;
+use brain_words::{Name, Phrase};
 use rustc_hash::FxHashMap;
 
 use super::code;
@@ -64,7 +64,9 @@ pub(super) fn gather<'a>(
     limit: usize,
 ) -> Result<Pool<'a>> {
     let index = graph.snapshot().text();
-    let naming = Naming::of(graph, question)?;
+    let wording = Phrase::new(question.text);
+    let proper_names = wording.proper_names();
+    let naming = Naming::of(graph, question, &wording, &proper_names)?;
     let size = limit.saturating_mul(2).max(POOL);
     let candidate = |entry: &Entry| Candidate {
         entry: *entry,
@@ -79,7 +81,7 @@ pub(super) fn gather<'a>(
         candidates.sort_by_key(|candidate| candidate.entry);
     }
 
-    for name in Phrase::new(question.text).proper_names().into_iter().filter(|name| name.words > 1) {
+    for name in proper_names.iter().filter(|name| name.words > 1) {
         let users = graph.users(&name.key)?;
         for entry in &users.entries {
             if let Ok(at) = candidates.binary_search_by_key(entry, |candidate| candidate.entry) {
@@ -165,11 +167,9 @@ impl Candidate {
 }
 
 impl Naming {
-    fn of(graph: &Graph, question: &Question) -> Result<Self> {
-        let phrase = Phrase::new(question.text);
-        let mut naming =
-            Self { keys: phrase.proper_names().into_iter().map(|name| name.key).collect(), ..Self::default() };
-        for name in graph.known_names(&phrase, true)? {
+    fn of(graph: &Graph, question: &Question, wording: &Phrase, proper_names: &[Name]) -> Result<Self> {
+        let mut naming = Self { keys: proper_names.iter().map(|name| name.key.clone()).collect(), ..Self::default() };
+        for name in graph.known_names(wording, true)? {
             let is_whole_question = question.terms.iter().all(|term| name.range.contains(&term.range.start));
             let as_written = match (name.capitalised || is_whole_question, name.words) {
                 (true, _) => 1.0,
