@@ -66,7 +66,7 @@ impl Auto<'_> {
         let (recalled, mut sides) = (self.recalled(goal), Vec::new());
         for (name, Trial { approach, agent }) in ['a', 'b'].into_iter().zip(trials) {
             let agent = self.agents.choose(agent.or(self.choice), Some("dev"))?;
-            let key = brain_journal::digest([goal, approach, &agent.name()].join("\0"));
+            let key = brain_base::digest([goal, approach, &agent.name()].join("\0"));
             let worktree = Worktree::open(self.flow, &format!("ab-{}-{name}", &key[..6]))?;
             let prompt = format!(
                 "Build this, with tests.\n\n{}\nYour approach: {approach}\n{}\n{recalled}\n{COMMITTING} Before that line, \

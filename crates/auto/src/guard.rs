@@ -74,7 +74,7 @@ impl<'a> Guard<'a> {
         fs::create_dir_all(&copies)?;
         for &path in &changed {
             if let Some(found) = after.get(path) {
-                let name = format!("{}-{}", &brain_journal::digest(found)[..8], path.replace('/', "-"));
+                let name = format!("{}-{}", &brain_base::digest(found)[..8], path.replace('/', "-"));
                 files::write_atomically(&copies.join(name), found)?;
             }
             match self.before.get(path) {

@@ -144,7 +144,8 @@ impl<'a> Auto<'a> {
     fn new_document(&self, folder: &str, subject: &str) -> String {
         let words = subject.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6);
         let slug = Vec::from_iter(words).join("-").to_lowercase();
-        let stem = format!("{folder}/{}-{}", (self.flow.journal().now)().date(), &slug[..slug.floor_char_boundary(60)]);
+        let stem =
+            format!("{folder}/{}-{}", self.flow.journal().clock.local().date(), &slug[..slug.floor_char_boundary(60)]);
         let numbered = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
         numbered.into_iter().find(|path| !self.root().join(format!("{path}.md")).exists()).unwrap_or_default()
     }

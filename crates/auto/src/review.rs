@@ -68,7 +68,7 @@ impl Auto<'_> {
              with a line `Score: N`, from 0 to 10, where 6 is just good enough.\n{background}\n## To review\n\n{}",
             quoted(text)
         );
-        let digest = brain_journal::digest(format!("{}\n{prompt}", agent.name()));
+        let digest = brain_base::digest(format!("{}\n{prompt}", agent.name()));
         let earlier = self.flow.journal().read(&self.log_name())?.events().find_map(|(_, event)| match event {
             Event::Reviewed { digest: known, score, remarks } if known == digest => Some((score, remarks)),
             _ => None,

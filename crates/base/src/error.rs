@@ -53,6 +53,11 @@ impl Error {
         self
     }
 
+    /// The message and the hint, for where there is room for only one text.
+    pub fn with_its_hint(&self) -> String {
+        self.hint.iter().fold(self.message.clone(), |message, hint| format!("{message}; {hint}"))
+    }
+
     pub fn is_damage(&self) -> bool {
         self.kind == ErrorKind::Damaged
     }
@@ -68,11 +73,16 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        use std::io::ErrorKind as Kind;
+        let failed = Self::failed(error.to_string());
         match error.kind() {
-            StorageFull | QuotaExceeded => Self::disk_full(),
-            PermissionDenied | ReadOnlyFilesystem => Self::failed(error.to_string()).hint("check its permissions"),
-            _ => Self::failed(error.to_string()),
+            Kind::StorageFull | Kind::QuotaExceeded => Self::disk_full(),
+            Kind::PermissionDenied | Kind::ReadOnlyFilesystem => failed.hint("check its permissions"),
+            Kind::IsADirectory | Kind::NotADirectory | Kind::AlreadyExists => {
+                failed.hint("a file or folder of that name is in the way: move it")
+            }
+            Kind::StaleNetworkFileHandle => failed.hint("check that its drive is mounted"),
+            _ => failed,
         }
     }
 }

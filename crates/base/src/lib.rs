@@ -1,7 +1,9 @@
 //! What every other crate needs, and nothing about any of them.
 
 mod cancel;
+mod clock;
 pub mod dates;
+mod digest;
 mod error;
 pub mod files;
 mod finding;
@@ -13,6 +15,8 @@ pub mod text;
 pub mod versioned;
 
 pub use cancel::Cancellation;
+pub use clock::Clock;
+pub use digest::{digest, hex};
 pub use error::{Context, Error, ErrorKind, Result};
 pub use finding::{Finding, Severity};
 pub use left_out::LeftOut;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, files, text};
 
@@ -12,10 +12,22 @@ use crate::{Error, Result, files, text};
 /// The version is read first. A newer file may have any shape, and nobody must be told to delete it.
 pub fn load<T: DeserializeOwned>(path: &Path, newest: u32, remedy: &str) -> Result<Option<T>> {
     let Some(bytes) = files::read_if_there(path)? else { return Ok(None) };
+    refuse_newer(&bytes, path, newest)?;
     let damaged = |error| Error::failed(format!("{} does not parse: {error}", path.display())).hint(remedy);
-    let value: Value = serde_json::from_str(&text::decode(&bytes)).map_err(damaged)?;
-    if value["version"].as_u64() > Some(newest.into()) {
-        return Err(Error::too_new(path.display()));
+    serde_json::from_str(&text::decode(&bytes)).map(Some).map_err(damaged)
+}
+
+/// Lets a damaged file pass.
+pub fn refuse_newer(bytes: &[u8], path: &Path, newest: u32) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: u64,
     }
-    serde_json::from_value(value).map(Some).map_err(damaged)
+    let is_newer = serde_json::from_str::<Head>(&text::decode(bytes)).is_ok_and(|head| head.version > newest.into());
+    if is_newer { Err(Error::too_new(path.display())) } else { Ok(()) }
+}
+
+/// `content` has a `version` field.
+pub fn save(path: &Path, content: &impl Serialize) -> Result<()> {
+    files::write_atomically(path, &serde_json::to_vec(content).map_err(|error| Error::failed(error.to_string()))?)
 }

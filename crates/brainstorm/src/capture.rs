@@ -1,7 +1,6 @@
 //! The raw record. A capture is appended whatever state the files are in, and is on disk before its id is given.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::PathBuf;
 
 use brain_base::{Context, Error, Result, files};
@@ -28,10 +27,10 @@ impl Brainstorms {
         let Some(topic) = self.listening().filter(|_| !is_command && !prompt.trim().is_empty()) else {
             return Ok(None);
         };
-        let now = (self.journal.now)().timestamp().as_second();
+        let now = self.journal.clock.now().as_second();
         let is_echo = |last: &Entry| {
             let at = last.title.rsplit(' ').next().and_then(|at| at.parse::<Timestamp>().ok());
-            last.text == prompt.trim() && at.is_some_and(|at| now - at.as_second() <= ECHO_SECONDS)
+            last.text == prompt.trim() && at.is_some_and(|at| (now - at.as_second()).abs() <= ECHO_SECONDS)
         };
         self.append_capture(&topic, USER, prompt, is_echo).map(|id| Some((topic, id)))
     }
@@ -64,11 +63,8 @@ impl Brainstorms {
             // An editor has saved it in another encoding, or with other line endings.
             return self.save(&sheet.path, &format!("{}{addition}", sheet.text));
         }
-        let append = || {
-            let mut file = File::options().append(true).open(&file)?;
-            file.write_all(addition.as_bytes()).and_then(|()| file.sync_data())
-        };
-        append().context(|| format!("cannot write {}", sheet.path))
+        files::append(&file, sheet.text.len() as u64, addition.as_bytes())
+            .context(|| format!("cannot write {}", sheet.path))
     }
 
     /// Says where captures went: `into` names forks, commitments or the thesis.

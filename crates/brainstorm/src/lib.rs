@@ -113,11 +113,11 @@ impl Brainstorms {
     }
 
     fn today(&self) -> String {
-        (self.journal.now)().date().to_string()
+        self.journal.clock.local().date().to_string()
     }
 
     fn now(&self) -> String {
-        (self.journal.now)().timestamp().strftime("%FT%TZ").to_string()
+        self.journal.clock.now().strftime("%FT%TZ").to_string()
     }
 }
 

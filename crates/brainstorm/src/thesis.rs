@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use brain_base::{Error, Finding, Result};
-use brain_journal::{digest, within};
+use brain_base::{Error, Finding, Result, digest};
+use brain_journal::within;
 use serde::Serialize;
 
 use crate::brainstorm::is_in_thesis;

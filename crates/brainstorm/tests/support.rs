@@ -22,13 +22,13 @@ pub struct Project {
 }
 
 pub fn journal(root: &Path) -> Journal {
-    let now = || "2027-01-02T10:00:00+00:00[UTC]".parse().expect("a time");
+    let instant = || "2027-01-02T10:00:00Z".parse().expect("a time");
     Journal {
         root: root.to_owned(),
         state: root.join(".brain"),
         home: root.with_file_name("home"),
         actor: "ana".into(),
-        now,
+        clock: brain_base::Clock { instant, zone: || jiff::tz::TimeZone::UTC },
     }
 }
 

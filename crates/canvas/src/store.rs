@@ -98,14 +98,8 @@ impl Canvases {
 
     /// Makes a canvas, or updates the one of this name in place.
     pub fn create(&self, description: &Description) -> Result<Outcome> {
-        let old = self.open(&description.name).ok();
         let may_update = |old: &Canvas| old.meets(description) || old.cards.iter().any(|card| old.is_described(card));
-        let mut outcome = self.make(description, may_update)?;
-        if let Some((old, path)) = old.zip(outcome.paths.first()) {
-            let note = self.keep_replaced(&old, &self.open(path)?)?;
-            outcome.notes.extend(note);
-        }
-        Ok(outcome)
+        self.make(description, may_update, |old, new| self.keep_replaced(old, new))
     }
 
     /// A card's old text may have been typed by hand, so it is kept as a description that brings it back.
@@ -118,10 +112,8 @@ impl Canvases {
             return Ok(None);
         }
         let (folder, yaml) = (self.journal.state.join("replaced"), Description::of(old).to_yaml());
-        let copy =
-            folder.join(format!("{}-{}.yaml", file_name(&old.name), &brain_journal::digest(yaml.as_bytes())[..8]));
-        fs::create_dir_all(&folder)?;
-        brain_base::files::write_atomically(&copy, yaml.as_bytes())?;
+        let copy = folder.join(format!("{}-{}.yaml", file_name(&old.name), &brain_base::digest(yaml.as_bytes())[..8]));
+        brain_base::files::write_private(&copy, yaml.as_bytes())?;
         let (titles, copy) =
             (listed(replaced.iter().map(|card| &*card.title)), copy.strip_prefix(self.root()).unwrap_or(&copy));
         Ok(Some(format!("replaced the text of {titles}; `brain canvas create {}` brings it back", copy.display())))
@@ -130,12 +122,18 @@ impl Canvases {
     /// The same for a description that was derived from something else. It replaces no canvas that it has no card in
     /// common with.
     pub fn derive(&self, description: &Description) -> Result<Outcome> {
-        self.make(description, |old| old.meets(description))
+        self.make(description, |old| old.meets(description), |_, _| Ok(None))
     }
 
-    fn make(&self, description: &Description, may_update: impl Fn(&Canvas) -> bool) -> Result<Outcome> {
+    /// `keep` is given the old canvas and the new before a file is touched, and may leave a note.
+    fn make(
+        &self,
+        description: &Description,
+        may_update: impl Fn(&Canvas) -> bool,
+        keep: impl Fn(&Canvas, &Canvas) -> Result<Option<String>>,
+    ) -> Result<Outcome> {
         let (name, writer) = (names::checked(&description.name)?, self.journal.lock()?);
-        let (folder, now) = (self.folder(), (self.journal.now)().timestamp().to_string());
+        let (folder, now) = (self.folder(), self.journal.clock.now().to_string());
         let path = names::join(&folder, &format!("{}.md", file_name(&name)));
         let own = |it: Document| it.fields.text("name").as_ref() == Some(&name) && !it.fields.contains_key("part_of");
         let old = match read::document(self.root(), &path).is_ok_and(own) {
@@ -149,8 +147,10 @@ impl Canvases {
             return Err(self.collision(&canvas.name, &path, &old.folder));
         }
         let notes = canvas.describe(description)?;
+        let kept = keep(&old.canvas, &canvas)?;
         let mut outcome = self.save(&writer, canvas, &old)?;
         outcome.notes.splice(..0, notes);
+        outcome.notes.extend(kept);
         Ok(outcome)
     }
 
@@ -159,7 +159,7 @@ impl Canvases {
         let writer = self.journal.lock()?;
         let old = editable(self.read(name)?)?;
         let mut canvas = old.canvas.clone();
-        let mut id = canvas.id_of(&[&(self.journal.now)().timestamp().to_string()]);
+        let mut id = canvas.id_of(&[&self.journal.clock.now().to_string()]);
         for edit in edits {
             id = names::id(&[&id]);
             while old.documents.contains_key(&id) {
@@ -200,9 +200,7 @@ impl Canvases {
 
     fn save(&self, writer: &Writer, mut canvas: Canvas, old: &Stored) -> Result<Outcome> {
         let change = self.change(&mut canvas, old)?;
-        if old.pages.is_empty() {
-            writer.apply_unflushed(&change)?;
-        } else if !change.is_empty() {
+        if !change.is_empty() {
             writer.apply(&change)?;
         }
         let path = format!("{}.md", write::stem(&canvas, &old.folder, 0));
@@ -229,7 +227,7 @@ impl Canvases {
         canvas.split(&old.folder)?;
         canvas.lay_out();
 
-        let files = write::files(canvas, old, (self.journal.now)().timestamp());
+        let files = write::files(canvas, old, self.journal.clock.now());
         let owned: HashSet<_> = old.owned.iter().chain(old.strays.iter().map(|stray| &stray.path)).collect();
         let (mut change, pages) = (Change::default(), canvas.pages());
         let is_foreign = |path: &&String| !owned.contains(path) && root.join(path).exists();

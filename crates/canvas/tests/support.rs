@@ -36,7 +36,8 @@ impl Project {
         let scratch = TempDir::new().expect("a temporary folder");
         let root = scratch.path().canonicalize().expect("its path");
         let (state, home) = (root.join(".brain"), root.join(".home"));
-        let journal = Journal { root: root.clone(), state, home, actor: "test".into(), now: jiff::ZonedDateTime::now };
+        let journal =
+            Journal { root: root.clone(), state, home, actor: "test".into(), clock: brain_base::Clock::SYSTEM };
         Self { root, canvases: Canvases::new(journal), _scratch: scratch }
     }
 

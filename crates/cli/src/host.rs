@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Clock, Context, Error, Result};
 use brain_ops::{Host, Observer};
 use brain_wiring::{Agent, Installation};
 use etcetera::BaseStrategy;
@@ -30,7 +30,6 @@ const AGENT_MARKS: [(&str, &str); 10] = [
 
 pub fn host(observer: Arc<dyn Observer + Send>) -> Result<Host> {
     Ok(Host {
-        home: home()?,
         machine: brain_ops::Machine::new(home()?, env::current_exe().unwrap_or_else(|_| "brain".into()), |name| {
             env::var_os(name)
         }),
@@ -38,7 +37,7 @@ pub fn host(observer: Arc<dyn Observer + Send>) -> Result<Host> {
         user: env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or_else(|_| "user".to_owned()),
         agent: AGENT_MARKS.iter().find(|(mark, _)| env::var_os(mark).is_some()).map(|(_, tool)| (*tool).to_owned()),
         connected_agents: |root| brain_wiring::connected(root).into_iter().map(Agent::title).collect(),
-        now: jiff::ZonedDateTime::now,
+        clock: Clock::SYSTEM,
         worker: Some(worker),
         observer,
     })

@@ -201,11 +201,10 @@ fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
         let host = brain_ops::Host {
             machine: brain_ops::Machine::new(home.clone(), "brain".into(), |_| None),
             working_folder: home.clone(),
-            home,
             user: String::new(),
             agent: None,
             connected_agents: |_| Vec::new(),
-            now: || panic!("the clock broke"),
+            clock: brain_base::Clock::SYSTEM,
             worker: None,
             observer: Arc::new(()),
         };

@@ -140,6 +140,6 @@ impl Flow {
 
 impl Check {
     pub(crate) fn definition(&self) -> String {
-        brain_journal::digest(serde_json::json!([self.command, self.junit]).to_string())[..16].to_owned()
+        brain_base::digest(serde_json::json!([self.command, self.junit]).to_string())[..16].to_owned()
     }
 }

@@ -46,7 +46,7 @@ impl Flow {
         let git = self.git();
         let Some(listing) = git.ask(&["ls-tree", "-r", "-z", "HEAD"]) else { return Ok(None) };
         let is_source = |entry: &&str| entry.split_once('\t').is_some_and(|(_, path)| settings.is_source(path));
-        let tree = brain_journal::digest(listing.split('\0').filter(is_source).collect::<Vec<_>>().join("\0"));
+        let tree = brain_base::digest(listing.split('\0').filter(is_source).collect::<Vec<_>>().join("\0"));
 
         let changed = git.diff(&["--name-only", "--relative", "--no-renames", "-z", "HEAD", "--"]);
         let untracked = git.ask(&["ls-files", "--others", "--exclude-standard", "-z"]);

@@ -74,7 +74,7 @@ impl Flow {
     }
 
     pub(crate) fn stalled(&self, track: &Track, settings: &Settings) -> Option<Finding> {
-        let days = ((self.journal.now)().timestamp().as_second() - track.phase_start()?.at.as_second()) / 86_400;
+        let days = (self.journal.clock.now().as_second() - track.phase_start()?.at.as_second()) / 86_400;
         (days >= settings.stalled_after_days.into()).then(|| {
             let message = format!("{} has not moved for {days} days", track.id);
             Rule::PhaseStalled.at(track.log.path(), message, "`brain flow status` shows what it waits for")

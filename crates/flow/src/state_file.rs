@@ -1,6 +1,6 @@
 //! `.brain-state.json`, in the layout of agentic-sdlc. It is a view of the log, and decides nothing.
 
-use brain_base::{Finding, Result};
+use brain_base::{Error, Finding, Result};
 use brain_journal::{Change, Writer};
 use serde_json::{Map, Value, json};
 
@@ -20,6 +20,11 @@ impl Flow {
         track.state_file = Some(text);
         writer.apply(&change)
     }
+}
+
+pub(crate) fn refuse_newer(text: &str, path: &str) -> Result<()> {
+    let version = serde_json::from_str::<Value>(text).ok().and_then(|file| file["brain"]["version"].as_u64());
+    if version > Some(VERSION.into()) { Err(Error::too_new(path)) } else { Ok(()) }
 }
 
 impl Track {

@@ -114,6 +114,7 @@ impl Flow {
         let log = self.journal.read(&id.to_string())?;
         let events = log.entries.iter().enumerate();
         let events = events.filter_map(|(at, entry)| Some((at, Event::deserialize(&entry.event).ok()?))).collect();
+        state_file.as_deref().map(|text| crate::state_file::refuse_newer(text, &id.state_path())).transpose()?;
         Ok(Track { id, log, events, state_file })
     }
 

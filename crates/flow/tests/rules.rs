@@ -217,9 +217,10 @@ fn fixture(rule: Rule) -> (State, Fixture) {
             Planning,
             either(|p, bad| {
                 let later: fn() -> _ =
-                    || jiff::ZonedDateTime::now().checked_add(jiff::SignedDuration::from_hours(130)).unwrap();
+                    || jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_hours(130)).unwrap();
                 let journal = p.flow.journal().clone();
-                Flow::new(Journal { now: if bad { later } else { journal.now }, ..journal }).audit().unwrap().findings
+                let clock = if bad { brain_base::Clock { instant: later, ..journal.clock } } else { journal.clock };
+                Flow::new(Journal { clock, ..journal }).audit().unwrap().findings
             }),
         ),
         Rule::Forced => (

@@ -50,8 +50,8 @@ impl Project {
         let base = scratch.path().canonicalize().unwrap();
         let (root, home) = (base.join("project"), base.join("home"));
         fs::create_dir(&root).unwrap();
-        let (state, now) = (root.join(".brain"), jiff::ZonedDateTime::now);
-        Self { flow: Flow::new(Journal { root: root.clone(), state, home, actor: "ana".into(), now }), root, scratch }
+        let (state, clock) = (root.join(".brain"), brain_base::Clock::SYSTEM);
+        Self { flow: Flow::new(Journal { root: root.clone(), state, home, actor: "ana".into(), clock }), root, scratch }
     }
 
     pub fn new() -> Self {

@@ -1,10 +1,9 @@
 //! The secret that HTTP clients present.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Context, Error, Result, files, hex};
 use brain_ops::Brain;
 use subtle::ConstantTimeEq;
 
@@ -25,22 +24,23 @@ impl Token {
 
     /// Where a brain's own token is kept. It is outside the project, which others may be able to read or write.
     pub fn file(brain: &Brain) -> PathBuf {
-        brain.host().home.join("tokens").join(brain.key())
+        brain.host().machine.home.join("tokens").join(brain.key())
     }
 
     /// The token in this file, which is made on first use. Clients' settings therefore outlast a restart.
     pub fn kept_in(file: &Path) -> Result<Self> {
         if !file.exists() {
-            create(file, &Self::random()?).context(|| format!("cannot write {}", file.display()))?;
+            files::write_private(file, format!("{}\n", Self::random()?.0).as_bytes())?;
         }
-        let read = || Self::new(&fs::read_to_string(file)?);
+        let read =
+            || Self::new(&fs::read_to_string(file)?).map_err(|error| error.hint("delete it, and a new one is made"));
         read().context(|| format!("cannot use {}", file.display()))
     }
 
     pub fn random() -> Result<Self> {
         let mut random = [0; 24];
         getrandom::fill(&mut random).map_err(|error| Error::failed(format!("cannot make a token: {error}")))?;
-        Ok(Self(random.map(|byte| format!("{byte:02x}")).concat()))
+        Ok(Self(hex(&random)))
     }
 
     pub fn expose(&self) -> &str {
@@ -50,13 +50,4 @@ impl Token {
     pub fn is(&self, presented: &str) -> bool {
         presented.as_bytes().ct_eq(self.0.as_bytes()).into()
     }
-}
-
-fn create(file: &Path, token: &Token) -> io::Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder)?;
-    // A temporary file can be read by its owner alone.
-    let mut private = tempfile::NamedTempFile::new_in(folder)?;
-    writeln!(private, "{}", token.0)?;
-    private.persist(file).map(drop).map_err(|failure| failure.error)
 }

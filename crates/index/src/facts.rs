@@ -2,18 +2,20 @@
 //!
 //! A fact counts only while the index holds a passage with that digest.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use brain_base::{Error, Result};
+use brain_base::Result;
 use rusqlite::{Row, params};
 use rustc_hash::FxHashSet;
 
 use crate::Digest;
-use crate::store::Db;
+use crate::store::{Db, Role};
 
 /// In the state folder: all that models have made.
 pub const MODELS_FOLDER: &str = "models";
 const FILE: &str = "facts-v1.db";
+const FORMAT: u32 = 1;
+const ROLE: Role = Role::Lasting("restore it from a backup, or delete it to have the facts extracted again");
 
 /// The relations that a fact may have, each with what it covers.
 pub const RELATIONS: &[(&str, &str)] = &[
@@ -59,7 +61,6 @@ pub struct Entity {
 
 pub struct Facts {
     db: Db,
-    file: PathBuf,
 }
 
 const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE;
@@ -78,44 +79,38 @@ impl Facts {
     /// None if no model has read this brain.
     pub fn open(state: &Path) -> Result<Option<Self>> {
         let file = state.join(MODELS_FOLDER).join(FILE);
-        let Some(facts) = file.exists().then(|| Self::at(file, false)).transpose()? else { return Ok(None) };
-        let version = facts.using(|db| db.one("PRAGMA user_version", [], |row| row.get::<_, u32>(0)))?;
-        Ok((version == Some(1)).then_some(facts))
+        let Some(db) = file.exists().then(|| Db::open(&file, ROLE)).transpose()? else { return Ok(None) };
+        Ok((db.format(FORMAT)? == FORMAT).then_some(Self { db }))
     }
 
     pub fn create(state: &Path) -> Result<Self> {
-        let facts = Self::at(state.join(MODELS_FOLDER).join(FILE), true)?;
-        facts.using(|db| db.batch(SCHEMA)).map(|()| facts)
-    }
-
-    fn at(file: PathBuf, create: bool) -> Result<Self> {
-        Ok(Self { db: Db::open(&file, create).map_err(|error| not_the_index(error, &file))?, file })
+        let db = Db::open_or_create(&state.join(MODELS_FOLDER).join(FILE), ROLE)?;
+        db.format(FORMAT)?;
+        db.batch(SCHEMA).map(|()| Self { db })
     }
 
     /// The passages that have been read, whether or not they held a fact.
     pub fn passages(&self) -> Result<FxHashSet<Digest>> {
-        self.using(|db| db.all("SELECT digest FROM passages", [], |row| row.get(0).map(i64::cast_unsigned)))
+        self.db.all("SELECT digest FROM passages", [], |row| row.get(0).map(i64::cast_unsigned))
     }
 
     pub fn all(&self) -> Result<Vec<Fact>> {
-        self.using(|db| {
-            db.all("SELECT * FROM facts ORDER BY passage, subject_key, relation, object_key", [], Fact::read)
-        })
+        self.db.all("SELECT * FROM facts ORDER BY passage, subject_key, relation, object_key", [], Fact::read)
     }
 
     pub fn in_passage(&self, passage: Digest) -> Result<Vec<Fact>> {
-        self.using(|db| db.all("SELECT * FROM facts WHERE passage = ?", [passage.cast_signed()], Fact::read))
+        self.db.all("SELECT * FROM facts WHERE passage = ?", [passage.cast_signed()], Fact::read)
     }
 
     /// Those that have the name with this key at either end.
     pub fn about(&self, key: &str) -> Result<Vec<Fact>> {
-        self.using(|db| db.all("SELECT * FROM facts WHERE subject_key = ?1 OR object_key = ?1", [key], Fact::read))
+        self.db.all("SELECT * FROM facts WHERE subject_key = ?1 OR object_key = ?1", [key], Fact::read)
     }
 
     /// Records that a backend has read these passages, and found these facts in them.
     pub fn add(&self, backend: &str, passages: &[Digest], facts: &[Fact]) -> Result<()> {
-        self.using(|db| {
-            db.batch("BEGIN IMMEDIATE")?;
+        let db = &self.db;
+        db.atomically(|| {
             db.run_each(
                 "REPLACE INTO passages VALUES (?, ?)",
                 passages.iter().map(|one| (one.cast_signed(), backend)),
@@ -125,33 +120,20 @@ impl Facts {
                     params![passage.cast_signed(), relation, offset, a.key, a.name, a.kind, b.key, b.name, b.kind];
                 db.run("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
             }
-            db.batch("COMMIT")
+            Ok(())
         })
     }
 
     /// Leaves no byte of the other passages' facts in the file.
     pub fn retain(&self, live: &FxHashSet<Digest>) -> Result<()> {
         let gone: Vec<_> = self.passages()?.difference(live).map(|digest| [digest.cast_signed()]).collect();
-        self.using(|db| {
-            db.batch("BEGIN IMMEDIATE")?;
+        let db = &self.db;
+        db.atomically(|| {
             db.run_each("DELETE FROM facts WHERE passage = ?", gone.iter().copied())?;
-            db.run_each("DELETE FROM passages WHERE digest = ?", gone.iter().copied())?;
-            db.batch("COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
-        })
+            db.run_each("DELETE FROM passages WHERE digest = ?", gone.iter().copied())
+        })?;
+        db.purge().map(drop)
     }
-
-    fn using<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        work(&self.db).map_err(|error| not_the_index(error, &self.file))
-    }
-}
-
-/// A rebuild would not mend this file.
-fn not_the_index(error: Error, file: &Path) -> Error {
-    if !error.is_damage() {
-        return error;
-    }
-    Error::failed(format!("{} is damaged", file.display()))
-        .hint("restore it from a backup, or delete it to have the facts extracted again")
 }
 
 impl Fact {

@@ -11,7 +11,6 @@ mod folder;
 pub mod history;
 pub mod keys;
 mod location;
-mod moving;
 mod settings;
 mod sources;
 mod store;
@@ -22,8 +21,8 @@ mod text;
 pub use brain_extract::slug;
 pub use converters::{ConverterSettings, Runnable};
 pub use excerpt::{Digest, Excerpt, is_prose};
-pub use folder::{Watcher, has_changed};
-pub use location::{Location, REGISTRY_FILE};
+pub use folder::{Pace, Watcher, has_changed};
+pub use location::{Location, Lookalike, REGISTRY_FILE};
 pub use settings::Settings;
 pub use sources::{OWN_FOLDER, Origin, Removals, Source, Sources};
 pub use store::{
@@ -31,7 +30,7 @@ pub use store::{
     Status, Totals,
 };
 pub use sync::{
-    Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, is_on_canvas, serve_as_worker, sync,
-    try_sync,
+    Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, is_in_step, is_on_canvas,
+    serve_as_worker, sync, try_sync,
 };
 pub use text::{Entry, Field, Mark, TextIndex};

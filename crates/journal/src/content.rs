@@ -1,15 +1,8 @@
-//! Reading, naming and comparing the content of a project's files.
+//! Reading and comparing the content of a project's files.
 
-use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use brain_base::{Context, Error, Result, text};
-use sha2::{Digest, Sha256};
-
-/// SHA-256, in hexadecimal.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
+use brain_base::{Error, Result, files, text};
 
 /// A unified diff without a header; empty when the texts are equal.
 pub fn diff(before: &str, after: &str) -> String {
@@ -22,10 +15,7 @@ pub fn read_text(root: &Path, path: &str) -> Result<Option<String>> {
 }
 
 pub(crate) fn read(root: &Path, path: &str) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(within(root, path)?) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => read.map(Some).context(|| format!("cannot read {path}")),
-    }
+    files::read_if_there(&within(root, path)?)
 }
 
 /// Where a path from the project's canonical root really leads. It may not leave the project or enter `.git`.

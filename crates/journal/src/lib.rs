@@ -13,6 +13,7 @@
 //! }
 //! ```
 
+mod apply;
 mod change;
 mod content;
 mod log;
@@ -22,11 +23,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use brain_base::files::Lock;
-use brain_base::{Context, Result};
-use jiff::ZonedDateTime;
+use brain_base::{Clock, Context, Result};
 
 pub use change::Change;
-pub use content::{diff, digest, read_text, within};
+pub use content::{diff, read_text, within};
 pub use log::{Entry, Log};
 pub use requests::{Asked, Decision, Part, Person, Request, Standing};
 
@@ -43,7 +43,7 @@ pub struct Journal {
     pub home: PathBuf,
     /// Who is acting, as entries will name them.
     pub actor: String,
-    pub now: fn() -> ZonedDateTime,
+    pub clock: Clock,
 }
 
 /// The right to write, held by one process at a time. Read a log after taking it, and before appending to it.

@@ -1,15 +1,12 @@
 //! An append-only file of JSON lines. Each line ends in the hash of its own text and of the line before it.
 
-use std::fs::File;
-use std::io::Write;
-
-use brain_base::{Context, Error, Result, files};
+use brain_base::{Context, Error, Result, digest, files};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::content::{digest, read, within};
+use crate::content::{read, within};
 use crate::{FOLDER, Journal, Writer, create_folder};
 
 const VERSION: u32 = 1;
@@ -110,11 +107,21 @@ impl Log {
 
 impl Writer<'_> {
     pub fn append(&self, log: &mut Log, event: &impl Serialize) -> Result<()> {
+        self.append_after(log, event, |_| Ok(()))
+    }
+
+    /// `prepare` is given the entry's hash before the log has it.
+    pub(crate) fn append_after(
+        &self,
+        log: &mut Log,
+        event: &impl Serialize,
+        prepare: impl FnOnce(&str) -> Result<()>,
+    ) -> Result<()> {
         if let Some(line) = log.broken_at {
             let message = format!("{} was changed by hand at line {line}", log.path());
             return Err(Error::failed(message).hint("restore it from git"));
         }
-        let (at, by) = ((self.journal.now)().timestamp(), self.journal.actor.clone());
+        let (at, by) = (self.journal.clock.now(), self.journal.actor.clone());
         let event = serde_json::to_value(event).map_err(|error| Error::failed(error.to_string()))?;
         let mut body = json!({"v": VERSION, "at": at.to_string(), "by": by, "event": event}).to_string();
         body.pop();
@@ -123,13 +130,9 @@ impl Writer<'_> {
 
         let path = within(&self.journal.root, &log.path())?;
         path.parent().map_or(Ok(()), create_folder)?;
-        let write = || {
-            File::options().create(true).write(true).truncate(false).open(&path)?.set_len(log.sound_length as u64)?;
-            let mut file = File::options().append(true).open(&path)?;
-            file.write_all(text.as_bytes())?;
-            file.sync_data()
-        };
-        write().context(|| format!("cannot write {}", log.path()))?;
+        prepare(&hash)?;
+        files::append(&path, log.sound_length as u64, text.as_bytes())
+            .context(|| format!("cannot write {}", log.path()))?;
         let line = log.entries.last().map_or(1, |entry| entry.line + 1);
         log.entries.push(Entry { line, at, by, event, hash });
         (log.sound_length, log.ends_mid_line) = (log.sound_length + text.len(), false);

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use brain_base::{Error, Result, files};
+use brain_base::{Error, Result, digest, files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::content::{digest, read_text};
-use crate::{Journal, Log, Writer, create_folder};
+use crate::content::read_text;
+use crate::{Journal, Log, Writer};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
@@ -213,9 +213,9 @@ impl Writer<'_> {
 
     pub fn approve(&self, shown: &Asked, _: &Person) -> Result<()> {
         let (subject, digest) = (shown.request.subject.clone(), shown.request.digest());
-        let receipt = self.journal.receipt(self.decide(shown, &Event::Approved { subject, digest })?.head());
-        receipt.parent().map_or(Ok(()), create_folder)?;
-        files::write_atomically(&receipt, b"")
+        // The receipt comes first: an approval without one would count as a clone's, and could not be given again.
+        let keep_receipt = |hash: &str| files::write_private(&self.journal.receipt(hash), b"");
+        self.append_after(&mut self.undecided(shown)?, &Event::Approved { subject, digest }, keep_receipt)
     }
 
     pub fn reject(&self, shown: &Asked, reason: &str, _: &Person) -> Result<()> {
@@ -223,15 +223,16 @@ impl Writer<'_> {
             return Err(Error::usage("a rejection needs a reason").hint("say what has to change"));
         }
         let (subject, digest) = (shown.request.subject.clone(), shown.request.digest());
-        self.decide(shown, &Event::Rejected { subject, digest, reason: reason.trim().to_owned() }).map(drop)
+        self.append(&mut self.undecided(shown)?, &Event::Rejected { subject, digest, reason: reason.trim().to_owned() })
     }
 
-    fn decide(&self, shown: &Asked, event: &Event) -> Result<Log> {
-        let mut log = self.journal.read(&shown.log)?;
+    /// The log of a request that still waits as it was shown.
+    fn undecided(&self, shown: &Asked) -> Result<Log> {
+        let log = self.journal.read(&shown.log)?;
         if log.standing(&shown.request) != Standing::Waiting {
             let message = "the request was changed or decided while you were reading it";
             return Err(Error::failed(message).hint("run the command again"));
         }
-        self.append(&mut log, event).map(|()| log)
+        Ok(log)
     }
 }

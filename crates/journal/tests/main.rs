@@ -16,7 +16,7 @@ fn journal(files: &[(&str, &str)]) -> (Journal, TempDir) {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), text).unwrap();
     }
-    (Journal { root, state, home, actor: "ana".into(), now: jiff::ZonedDateTime::now }, scratch)
+    (Journal { root, state, home, actor: "ana".into(), clock: brain_base::Clock::SYSTEM }, scratch)
 }
 
 fn text(journal: &Journal, path: &str) -> Option<String> {

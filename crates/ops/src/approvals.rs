@@ -28,9 +28,27 @@ pub struct Decided {
 impl Brain {
     /// The project's logs, for reading.
     pub fn journal(&self) -> Result<Journal> {
-        let (host, state) = (self.host(), self.location()?.state().to_owned());
+        let journal = self.unsettled_journal();
+        // A change that cannot be finished stops the next writer, who says why. Reading goes on.
+        let _ = journal.settle();
+        Ok(journal)
+    }
+
+    /// Finishes a change to several files that was interrupted. Gives a warning if it cannot.
+    pub(crate) fn settle(&self) -> Option<String> {
+        self.unsettled_journal().settle().err().map(|error| error.with_its_hint())
+    }
+
+    fn unsettled_journal(&self) -> Journal {
+        let host = self.host();
         let actor = host.agent.as_ref().map_or_else(|| host.user.clone(), |agent| format!("{} ({agent})", host.user));
-        Ok(Journal { root: self.root().to_owned(), state, home: host.home.clone(), actor, now: host.now })
+        Journal {
+            root: self.root().to_owned(),
+            state: self.state(),
+            home: host.machine.home.clone(),
+            actor,
+            clock: host.clock,
+        }
     }
 
     /// The project's logs, for writing. The folder becomes a brain, so that git ignores the lock.

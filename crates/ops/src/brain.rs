@@ -1,22 +1,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use brain_base::{Error, ErrorKind, Result};
+use brain_base::{Clock, Error, ErrorKind, Result};
 use brain_index::{Location, Observer, Snapshot, SourceState, SyncOptions, WorkerCommand};
 use brain_meaning::Choices;
 use brain_meaning::embeddings::Loaded;
 use brain_query::{Graph, Vertex};
 use brain_sources::{Connectors, Machine, brains};
-use jiff::ZonedDateTime;
 
-use crate::freshness::Watch;
+use crate::watch::Watch;
 
 /// All that operations may know of the machine and the user. The interface fills it in.
 #[derive(Clone)]
 pub struct Host {
-    /// This user's folder for brain's own data.
-    pub home: PathBuf,
-    /// Where its programs, secrets and schedulers are.
+    /// Where this user's data folder, programs, secrets and schedulers are.
     pub machine: Machine,
     pub working_folder: PathBuf,
     /// The login name, as logs record it.
@@ -25,7 +22,7 @@ pub struct Host {
     pub agent: Option<String>,
     /// The names of the agent tools that are set up to use the brain in a folder.
     pub connected_agents: fn(&Path) -> Vec<&'static str>,
-    pub now: fn() -> ZonedDateTime,
+    pub clock: Clock,
     pub worker: Option<WorkerCommand>,
     pub observer: Arc<dyn Observer + Send>,
 }
@@ -43,25 +40,17 @@ pub struct Brain {
 impl Brain {
     /// The brain in exactly this folder, which the first sync makes one.
     pub fn at(folder: &Path, host: Host) -> Result<Self> {
-        Ok(Self {
-            location: Location::at(&host.working_folder.join(folder), &host.home)?,
-            host,
-            watch: None,
-            loaded: Loaded::default(),
-            atlas: Arc::default(),
-        })
+        Ok(Self::of(Location::at(&host.working_folder.join(folder), &host.machine.home)?, host))
     }
 
     /// The nearest brain at or above a folder.
     pub fn find(folder: &Path, host: Host) -> Result<Option<Self>> {
-        let location = Location::find(&host.working_folder.join(folder), &host.home)?;
-        Ok(location.map(|location| Self {
-            location,
-            host,
-            watch: None,
-            loaded: Loaded::default(),
-            atlas: Arc::default(),
-        }))
+        let location = Location::find(&host.working_folder.join(folder), &host.machine.home)?;
+        Ok(location.map(|location| Self::of(location, host)))
+    }
+
+    fn of(location: Location, host: Host) -> Self {
+        Self { location, host, watch: None, loaded: Loaded::default(), atlas: Arc::default() }
     }
 
     /// The brain that a command means. A folder that the user names may become one; the working folder must be in one,
@@ -99,12 +88,21 @@ impl Brain {
         let is_logged_inside =
             !self.location.is_outside() && brain_sources::schedule::last_run(&self.location).is_some();
         self.location.move_outside()?;
+        if self.location.has_idle_state() {
+            return Ok(Some(
+                "The folder's .brain is not in use, and `erase` does not reach it: delete it if it is yours.",
+            ));
+        }
         Ok(is_logged_inside.then_some("Its scheduled job still logs to the old place: run `brain schedule` again."))
     }
 
     /// Where the brain is and what it reads, as of now.
     pub(crate) fn location(&self) -> Result<Location> {
         Ok(self.connectors().with_sources(&[]))
+    }
+
+    pub(crate) fn state(&self) -> PathBuf {
+        self.location.current().state().to_owned()
     }
 
     /// As the registry has them now.
@@ -130,12 +128,7 @@ impl Brain {
     /// One line for each source that is stale or unwell. `listed` is how the index found their files.
     pub(crate) fn source_warnings(&self, listed: &[SourceState]) -> Vec<String> {
         let own = listed.first().and_then(|own| Some(format!("source {}: {}", own.name, own.reason.as_ref()?)));
-        let connectors = self.connectors();
-        // Reading the clock loads the time zones, which would add a fifth to a question.
-        if connectors.list().is_empty() && connectors.faults().is_empty() {
-            return Vec::from_iter(own);
-        }
-        let now = (self.host.now)().timestamp();
+        let (connectors, now) = (self.connectors(), self.host.clock.now());
         own.into_iter().chain(connectors.health(listed, now).iter().filter_map(|source| source.warning(now))).collect()
     }
 

@@ -11,6 +11,7 @@ mod findings;
 mod freshness;
 pub mod operations;
 mod page;
+mod watch;
 
 pub use answer::{Answer, Format, Rendered, Reply};
 pub use approvals::Review;

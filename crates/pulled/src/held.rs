@@ -1,8 +1,7 @@
 //! When so many records are gone at once that the likelier cause is a fault, or a token that sees less.
 
 use brain_base::Result;
-
-use crate::db::Db;
+use brain_sqlite::Db;
 
 /// Fewer records come and go in the normal course of things.
 const FEW: u64 = 10;

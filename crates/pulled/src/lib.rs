@@ -4,7 +4,6 @@
 //! streams of JSON [`Record`]s. A connector writes through a [`Listing`]; the index compares each [`Stream::version`]
 //! with the one it last saw and reads those that changed with [`Store::each_record`].
 
-mod db;
 mod held;
 mod listing;
 mod read;

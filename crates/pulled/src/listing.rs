@@ -2,10 +2,10 @@ use std::collections::HashSet;
 use std::ops::AddAssign;
 
 use brain_base::{Error, Result};
+use brain_sqlite::Db;
 use serde::Serialize;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::db::Db;
 use crate::store::erased_hash;
 use crate::{Record, Shape, Store, held};
 
@@ -81,11 +81,7 @@ impl Store {
 
     /// Goes on with the listing that left [`crate::Stream::resume`].
     pub fn resume(&self, stream: &str, shape: &Shape) -> Result<Listing<'_>> {
-        let mut erased = HashSet::new();
-        self.db.each("SELECT hash FROM erased", [], |row| {
-            erased.insert(self.db.checked(row.get(0))?);
-            Ok(())
-        })?;
+        let erased = self.db.all("SELECT hash FROM erased", [], |row| row.get(0))?;
         let stream = declare(&self.db, stream, shape).inspect_err(|_| self.db.roll_back())?;
         Ok(Listing { db: &self.db, stream, nested: Vec::new(), erased, changes: Changes::default() })
     }
@@ -109,7 +105,7 @@ impl Listing<'_> {
     pub fn cover(&mut self, parent: (&str, &str)) -> Result<()> {
         let Some(parent) = self.key_of(parent)? else { return Ok(()) };
         self.db.begin()?;
-        self.db.run("INSERT OR IGNORE INTO covered VALUES (?, ?)", (self.stream.key, parent)).map(drop)
+        self.db.run("INSERT OR IGNORE INTO covered VALUES (?, ?)", (self.stream.key, parent))
     }
 
     /// Makes `records` all that `stream` holds under the record `parent` of this listing, such as an invoice's lines.
@@ -129,21 +125,21 @@ impl Listing<'_> {
         }
         let sql =
             "DELETE FROM records WHERE parent = ? AND +stream = ? AND key NOT IN (SELECT value FROM json_each(?))";
-        self.db.run(sql, (parent, target.key, serde_json::Value::from_iter(kept).to_string())).map(drop)
+        self.db.run(sql, (parent, target.key, serde_json::Value::from_iter(kept).to_string()))
     }
 
     /// Removes a record that the source itself says is deleted.
     pub fn remove(&mut self, id: &str) -> Result<()> {
         self.db.begin()?;
         self.changes.removed +=
-            self.db.run("DELETE FROM records WHERE stream = ? AND id = ?", (self.stream.key, id))?;
+            self.db.change("DELETE FROM records WHERE stream = ? AND id = ?", (self.stream.key, id))?;
         Ok(())
     }
 
     /// Commits what was put together with the point from which to go on.
     pub fn checkpoint(&mut self, resume: &str) -> Result<()> {
         let sql = "UPDATE streams SET resume = ? WHERE key = ?";
-        self.db.atomically(|| self.db.run(sql, (resume, self.stream.key)).map(drop))
+        self.db.atomically(|| self.db.run(sql, (resume, self.stream.key)))
     }
 
     /// Whether it has met this record, in any of its runs.
@@ -176,9 +172,9 @@ impl Listing<'_> {
                 self.changes.held = gone;
             } else if whole {
                 let sql = "DELETE FROM records WHERE key IN (SELECT record FROM held WHERE stream = ?)";
-                self.changes.removed += db.run(sql, [key])?;
+                self.changes.removed += db.change(sql, [key])?;
             } else {
-                let removed = db.run(&format!("DELETE FROM records WHERE {lacking}"), [key])?;
+                let removed = db.change(&format!("DELETE FROM records WHERE {lacking}"), [key])?;
                 self.changes.removed += removed;
                 self.changes.held = gone.saturating_sub(removed);
             }
@@ -207,7 +203,7 @@ impl Listing<'_> {
     fn put_under(&mut self, parent: Option<i64>, record: &Record) -> Result<()> {
         self.db.begin()?;
         let Some((key, change)) = self.write(&self.stream, parent, record)? else { return Ok(()) };
-        let first = self.db.run("INSERT OR IGNORE INTO seen VALUES (?, ?)", (self.stream.key, key))?;
+        let first = self.db.change("INSERT OR IGNORE INTO seen VALUES (?, ?)", (self.stream.key, key))?;
         self.changes.again += 1 - first;
         match change {
             Change::Added => self.changes.added += 1,
@@ -241,8 +237,8 @@ impl Listing<'_> {
         self.db.run("UPDATE streams SET revision = revision + 1 WHERE key = ?", [stream.key])?;
         let values = (stream.key, record.id, parent, hash, record.title, record.url, record.json);
         match stored {
-            Some(_) => self.db.run(UPDATE, values).map(|_| stored),
-            None => self.db.run(INSERT, values).map(|_| Some((self.db.inserted_key(), Change::Added))),
+            Some(_) => self.db.run(UPDATE, values).map(|()| stored),
+            None => self.db.run(INSERT, values).map(|()| Some((self.db.inserted_key(), Change::Added))),
         }
     }
 
@@ -253,7 +249,7 @@ impl Listing<'_> {
 
     fn release_seen(&self) -> Result<()> {
         let sql = "DELETE FROM held WHERE stream = ?1 AND EXISTS (SELECT 1 FROM seen WHERE stream = ?1 AND record = held.record)";
-        self.db.run(sql, [self.stream.key]).map(drop)
+        self.db.run(sql, [self.stream.key])
     }
 
     fn forget_progress(&self) -> Result<()> {
@@ -262,7 +258,7 @@ impl Listing<'_> {
             "DELETE FROM covered WHERE stream = ?",
             "UPDATE streams SET resume = NULL, whole = 0 WHERE key = ?",
         ];
-        steps.iter().try_for_each(|sql| self.db.run(sql, [self.stream.key]).map(drop))
+        steps.iter().try_for_each(|sql| self.db.run(sql, [self.stream.key]))
     }
 }
 
@@ -291,7 +287,7 @@ const UPDATE: &str = "UPDATE records SET parent = ?3, hash = ?4, title = ?5, url
 fn declare(db: &Db, name: &str, shape: &Shape) -> Result<Target> {
     let shape = serde_json::to_string(shape).map_err(|error| Error::failed(error.to_string()))?;
     db.begin()?;
-    if db.run("UPDATE streams SET shape = ?2 WHERE name = ?1", [name, &shape])? == 0 {
+    if db.change("UPDATE streams SET shape = ?2 WHERE name = ?1", [name, &shape])? == 0 {
         db.run("INSERT INTO streams (name, shape) VALUES (?, ?)", [name, &shape])?;
     }
     Ok(Target { key: db.number("SELECT key FROM streams WHERE name = ?", [name])?, name: name.to_owned() })

@@ -56,8 +56,7 @@ impl Store {
                 held: row.get::<_, i64>(6)?.cast_unsigned(),
             })
         };
-        let mut streams = Vec::new();
-        self.db.each(sql, [], |row| self.db.checked(read(row)).map(|stream| streams.push(stream)))?;
+        let mut streams: Vec<Stream> = self.db.all(sql, [], read)?;
         let own: HashMap<_, _> = streams.iter().map(|stream| (stream.name.clone(), stream.version)).collect();
         for stream in &mut streams {
             let looked_up = stream.shape.lookups.values().filter_map(|lookup| own.get(&lookup.stream));

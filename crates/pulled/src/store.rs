@@ -2,12 +2,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Error, Result};
+use brain_sqlite::{Db, Role};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Record;
-use crate::db::Db;
 
-const FORMAT: i64 = 1;
+const FORMAT: u32 = 1;
+const ROLE: Role = Role::Lasting("restore it from a backup, or delete it; the next sync then pulls the source again");
 
 /// All that one source has pulled.
 pub struct Store {
@@ -17,24 +18,20 @@ pub struct Store {
 impl Store {
     /// Opens the store of `source` in a brain's state folder, creating it if need be.
     pub fn open(folder: &Path, source: &str) -> Result<Self> {
-        let path = file(folder, source);
-        let db = Db::open(&path)?;
+        let db = Db::open_or_create(&file(folder, source), ROLE)?;
+        let is_new = db.format(FORMAT)? == 0;
         db.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
         db.batch("PRAGMA cache_size = -8000")?;
-        let format = || db.number("PRAGMA user_version", []);
-        if format()? == 0 {
+        if is_new {
             db.atomically(|| {
                 // Another process may have been first.
-                if format()? == 0 {
+                if db.format(FORMAT)? == 0 {
                     db.batch(include_str!("schema.sql"))?;
                     db.run("INSERT INTO store VALUES (random())", [])?;
                     db.batch(&format!("PRAGMA user_version = {FORMAT}"))?;
                 }
                 Ok(())
             })?;
-        }
-        if format()? > FORMAT {
-            return Err(Error::too_new(path.display()));
         }
         Ok(Self { db })
     }
@@ -67,12 +64,12 @@ impl Store {
     /// Removes the streams that the source no longer declares.
     pub fn keep_streams(&self, names: &[&str]) -> Result<()> {
         let names = serde_json::Value::from(names).to_string();
-        self.db.run("DELETE FROM streams WHERE name NOT IN (SELECT value FROM json_each(?))", [names]).map(drop)
+        self.db.run("DELETE FROM streams WHERE name NOT IN (SELECT value FROM json_each(?))", [names])
     }
 
     /// Removes the records whose removal was held, in every stream, and says how many they were.
     pub fn confirm_drops(&self) -> Result<u64> {
-        self.db.run("DELETE FROM records WHERE key IN (SELECT record FROM held)", [])
+        self.db.change("DELETE FROM records WHERE key IN (SELECT record FROM held)", [])
     }
 
     /// Overwrites what is stored of a record, until the source's own version of it changes. The old bytes linger until
@@ -80,7 +77,7 @@ impl Store {
     pub fn redact(&self, stream: &str, record: &Record) -> Result<()> {
         let sql = "UPDATE records SET title = ?, url = ?, json = ?
             WHERE stream = (SELECT key FROM streams WHERE name = ?) AND id = ?";
-        self.db.run(sql, (record.title, record.url, record.json, stream, record.id)).map(drop)
+        self.db.run(sql, (record.title, record.url, record.json, stream, record.id))
     }
 
     /// Lets the next pull list everything again, and store what was erased or redacted.
@@ -96,15 +93,13 @@ impl Store {
             for (stream, id) in records {
                 self.db.run("INSERT OR IGNORE INTO erased VALUES (?)", [erased_hash(stream, id)])?;
                 let sql = "DELETE FROM records WHERE stream = (SELECT key FROM streams WHERE name = ?) AND id = ?";
-                removed += self.db.run(sql, [stream, id])?;
+                removed += self.db.change(sql, [stream, id])?;
             }
             // A resume point may quote the last record.
             self.db.run("UPDATE streams SET resume = NULL", [])?;
             Ok(removed)
         })?;
-        // Earlier states of a record linger in free pages and in the log.
-        self.db.batch("VACUUM")?;
-        if self.db.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? != 0 {
+        if !self.db.purge()? {
             return Err(Error::failed("the records are removed, but another process still reads their bytes")
                 .hint("wait for the running sync to end, then erase again"));
         }

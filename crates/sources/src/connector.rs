@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use brain_base::{Error, Result};
+use brain_base::{Error, Result, digest};
 use serde_json::Value;
 
 use crate::poll::{Api, Database, Page, Script};
 use crate::registry::{Entry, Settings, invalid};
-use crate::stored::{digest, read_text};
+use crate::stored::read_text;
 use crate::trust::{Permit, Trust};
 use crate::{Machine, brainiphy, brains};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::stored::digest;
+use brain_base::digest;
 
 /// Lower case, with each run of anything but ASCII letters and digits as one hyphen.
 pub fn slug(text: &str) -> String {

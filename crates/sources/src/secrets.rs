@@ -1,12 +1,11 @@
 //! Tokens and passwords: in the system's keychain, or in private files where there is none.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Error, Result, hex};
 use serde_json::Value;
 
-use crate::stored::{create_private, hex, read_text};
+use crate::stored::read_text;
 use crate::{Machine, brainiphy};
 use brain_base::process::tool;
 
@@ -163,16 +162,8 @@ impl Store {
     }
 }
 
-/// A temporary file is readable by its owner alone from its first byte.
 pub(crate) fn write_private(folder: &Path, item: &str, value: &str) -> Result<()> {
-    create_private(folder)?;
-    let write = || {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(value.as_bytes())?;
-        file.as_file().sync_data()?;
-        file.persist(folder.join(item)).map(drop).map_err(|failure| failure.error)
-    };
-    write().context(|| format!("cannot write in {}", folder.display()))
+    brain_base::files::write_private(&folder.join(item), value.as_bytes())
 }
 
 /// The message does not repeat the name, which may be a token given in its place.

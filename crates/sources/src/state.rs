@@ -40,6 +40,11 @@ impl State {
     pub fn save(&self, location: &Location, connector: &str) -> Result<()> {
         stored::save(&folder(location, connector).join(FILE), self)
     }
+
+    /// Refuses one that a newer brain wrote.
+    pub fn check(location: &Location, connector: &str) -> Result<()> {
+        stored::refuse_newer(&folder(location, connector).join(FILE))
+    }
 }
 
 const FILE: &str = "state.json";

@@ -6,7 +6,6 @@ use brain_base::files::{self, Lock};
 use brain_base::{Context, Error, Result, text, versioned};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 const VERSION: u32 = 1;
 
@@ -21,6 +20,11 @@ struct Versioned<T> {
 pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     let stored: Option<Versioned<T>> = versioned::load(path, VERSION, "delete that file")?;
     Ok(stored.map(|stored| stored.content).unwrap_or_default())
+}
+
+/// For a file that may be replaced when it is damaged.
+pub fn refuse_newer(path: &Path) -> Result<()> {
+    versioned::refuse_newer(&files::read_if_there(path)?.unwrap_or_default(), path, VERSION)
 }
 
 pub fn save(path: &Path, content: &impl Serialize) -> Result<()> {
@@ -50,12 +54,4 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 
 pub fn create_private(folder: &Path) -> Result<()> {
     files::create_private(folder).context(|| format!("cannot create {}", folder.display()))
-}
-
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

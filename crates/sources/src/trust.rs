@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Context, Error, Result, digest};
 use serde::{Deserialize, Serialize};
 
 use crate::Machine;
-use crate::stored::{self, digest, read_text};
+use crate::stored::{self, read_text};
 
 /// What a command reads, and not what it is, even where it names such a file.
 const DATA_FILES: &[&str] = &["csv", "tsv", "jsonl", "ndjson", "xlsx", "log", "db", "sqlite", "sqlite3"];
@@ -78,6 +78,7 @@ impl Permit {
 /// A linked worktree has no trust of its own, so its repository's stays.
 pub(crate) fn withdraw(machine: &Machine, root: &Path) -> Result<()> {
     let file = file(machine, root);
+    stored::refuse_newer(&file)?;
     if file.exists() { stored::save(&file, &Granted::default()) } else { Ok(()) }
 }
 

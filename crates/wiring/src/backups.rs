@@ -19,8 +19,8 @@ const TRUST_NOTE: &str = "trusted-by-brain";
 
 impl Backups {
     pub fn of(brain: &Brain) -> Self {
-        let time = (brain.host().now)().timestamp().strftime("%Y%m%dT%H%M%S%3fZ-").to_string();
-        Self { folder: brain.host().home.join("backups").join(brain.key()), time }
+        let time = brain.host().clock.now().strftime("%Y%m%dT%H%M%S%3fZ-").to_string();
+        Self { folder: brain.host().machine.home.join("backups").join(brain.key()), time }
     }
 
     pub fn keep(&self, file: &Path, content: &[u8]) -> Result<PathBuf> {

@@ -62,7 +62,7 @@ impl Operation for Connect {
         }
         if !self.dry_run {
             // The server refuses to start in a folder that is not a brain.
-            Location::at(brain.root(), &brain.host().home)?.prepare()?;
+            Location::at(brain.root(), &brain.host().machine.home)?.prepare()?;
             if adds_trust {
                 backups.note_trust(true)?;
             }

@@ -25,7 +25,7 @@ pub(crate) fn server(brain: &Brain, installation: &Installation) -> Result<Edit>
     let entry = json!({
         "command": plain(&installation.program),
         "args": ([SERVE, ["-C", &root]].concat()),
-        "env": {"BRAIN_HOME": brain.host().home.to_string_lossy()},
+        "env": {"BRAIN_HOME": brain.host().machine.home.to_string_lossy()},
     });
     Ok(Edit::new(settings(installation)?, "MCP server", Server { within: "mcpServers", name, entry }))
 }

@@ -53,7 +53,7 @@ fn row(summary: &BrainSummary, setting: &Setting) -> Choice {
     });
     let steps = checklist.as_ref().map(Checklist::progress);
     let sources = (!summary.sources.is_empty()).then(|| count(summary.sources.len(), "source"));
-    let synced = summary.synced.map(|synced| format!("indexed {}", ago(synced, (host.now)().timestamp())));
+    let synced = summary.synced.map(|synced| format!("indexed {}", ago(synced, host.clock.now())));
     let choice = Choice::new(text::name(&path), open).column(text::condition(summary.condition));
     let choice =
         [steps, synced, sources].into_iter().fold(choice, |row, fact| row.column(fact.unwrap_or_default().dim()));

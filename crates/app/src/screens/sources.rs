@@ -38,7 +38,7 @@ pub fn one(brain: &Brain, name: &str) -> Menu {
         let ((brain, name), connectors) = (&subject, subject.0.connectors());
         let connector = connectors.get(name)?;
         let source = health(brain).into_iter().rfind(|source| source.name == *name);
-        let source = source.unwrap_or_else(|| connectors.health_of(connector, &[], (brain.host().now)().timestamp()));
+        let source = source.unwrap_or_else(|| connectors.health_of(connector, &[], brain.host().clock.now()));
 
         let secrets = connector.secrets();
         let unset = secrets.iter().position(|item| brain.host().secrets().is_surely_unset(item));
@@ -129,11 +129,11 @@ fn remove(brain: &Brain, name: &str) -> Menu {
 }
 
 fn health(brain: &Brain) -> Vec<SourceHealth> {
-    BrainSummary::of(brain.root(), brain.host(), (brain.host().now)().timestamp()).sources
+    BrainSummary::of(brain.root(), brain.host(), brain.host().clock.now()).sources
 }
 
 fn pulled(source: &SourceHealth, brain: &Brain) -> String {
-    let now = (brain.host().now)().timestamp();
+    let now = brain.host().clock.now();
     source.last_success.map(|then| format!("pulled {}", ago(then, now))).unwrap_or_default()
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 
 use anyhow::{Result, ensure};
+use brain_base::Clock;
 use brain_flow::{Artifact, Flow, State};
 use brain_journal::{Journal, Person};
 use serde_json::json;
@@ -81,7 +82,7 @@ pub fn parallel_roles(bench: &Bench) -> Result<()> {
 
 fn flow_in(bench: &Bench, root: &std::path::Path) -> Result<Flow> {
     let (state, home) = (root.join(".brain"), bench.folder("approvals")?);
-    Ok(Flow::new(Journal { root: root.to_owned(), state, home, actor: "bench".into(), now: jiff::ZonedDateTime::now }))
+    Ok(Flow::new(Journal { root: root.to_owned(), state, home, actor: "bench".into(), clock: Clock::SYSTEM }))
 }
 
 fn design_a_sprint(flow: &Flow) -> Result<()> {

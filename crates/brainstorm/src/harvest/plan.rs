@@ -1,8 +1,8 @@
 //! The manifest: where each thing goes, and the exact change. Building it writes nothing.
 
-use brain_base::{Finding, Result, text};
+use brain_base::{Finding, Result, digest, text};
 use brain_decisions::{Record, names};
-use brain_journal::{Change, Part, Request, digest, within};
+use brain_journal::{Change, Part, Request, within};
 use serde::Serialize;
 
 use super::SUBJECT;

@@ -94,7 +94,7 @@ impl Document {
     /// Equal for two texts that differ only in layout or comments.
     pub fn fingerprint(&self) -> String {
         let text = self.blocks.iter().map(|block| format!("{:?} {} ", block.is_ticked, block.text)).collect::<String>();
-        brain_journal::digest(text.split_whitespace().collect::<Vec<_>>().join(" "))[..16].to_owned()
+        brain_base::digest(text.split_whitespace().collect::<Vec<_>>().join(" "))[..16].to_owned()
     }
 
     /// Each heading with a word that starts with one of `words`, followed by all that is under it.

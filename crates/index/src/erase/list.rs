@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
-use brain_base::{Error, Result, files, versioned};
+use brain_base::{Error, Result, versioned};
 use brain_identity::{Mark, marks_in};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::Person;
 
 /// What stands where an erased person was named.
 pub const ERASED: &str = "[erased]";
-const FILE: &str = "erased.json";
+pub(crate) const FILE: &str = "erased.json";
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ struct Hashes {
 impl Erased {
     pub fn load(state: &Path) -> Result<Self> {
         // To go on without a damaged list would bring those people back.
-        let remedy = "it is the list of erased people: restore it from a backup, or delete it and erase them again";
+        let remedy = "it is the list of erased people: restore it from a backup, or delete it, run `brain sync --rebuild` and erase them again";
         Ok(versioned::load(&state.join(FILE), FORMAT, remedy)?.map_or_else(Self::nobody, Self::indexed))
     }
 
@@ -48,8 +48,15 @@ impl Erased {
     }
 
     pub fn save(&self, state: &Path) -> Result<()> {
-        let json = serde_json::to_vec(self).map_err(|error| Error::failed(error.to_string()))?;
-        files::write_atomically(&state.join(FILE), &json)
+        versioned::save(&state.join(FILE), self)
+    }
+
+    /// For an index that leaves somebody out. A list that went by accident must not bring them back.
+    pub fn require(state: &Path) -> Result<()> {
+        let missing =
+            || Error::failed(format!("{}, the list of erased people, is missing", state.join(FILE).display()));
+        let hint = "restore it from a backup, or run `brain sync --rebuild` and erase them again";
+        state.join(FILE).exists().then_some(()).ok_or_else(|| missing().hint(hint))
     }
 
     #[must_use]

@@ -18,7 +18,7 @@ use brain_base::{Context, Error, LeftOut, Result, text};
 use brain_extract::secrets;
 use brain_identity::marks_typed;
 use brain_pulled::Store;
-pub(crate) use list::{ERASED, Erased};
+pub(crate) use list::{ERASED, Erased, FILE as LIST_FILE};
 pub use person::Person;
 
 use crate::folder::{Found, Listed};

@@ -6,5 +6,5 @@ mod walk;
 mod watch;
 
 pub use stamp::{Stamp, has_changed};
-pub use walk::{Found, Listed, Listing, list, list_source};
+pub use walk::{Found, Listed, Listing, Pace, list, list_source};
 pub use watch::Watcher;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use brain_base::LeftOut;
+use brain_base::files::DRAFT;
 use rayon::prelude::*;
 
 use super::Stamp;
@@ -32,6 +33,13 @@ pub enum Found {
     Ignored(String),
 }
 
+#[derive(Debug, Clone, Copy)]
+pub enum Pace {
+    /// For a small folder, which is listed sooner than a pool of threads has started.
+    OneThread,
+    AllCores,
+}
+
 /// Bookkeeping of version control, of file browsers and of the brain itself: not input, so not worth a mention.
 const BOOKKEEPING: &[&str] = &[
     ".git",
@@ -46,31 +54,32 @@ const BOOKKEEPING: &[&str] = &[
     "Thumbs.db",
 ];
 
-/// Lists the brain's folder in parallel. It follows no link.
-pub fn list(location: &Location) -> Listing {
-    Walk::new(location).root(location.root(), "", Ignores::above(location.root()), &location.sources().own_rules)
+/// Lists the brain's folder. It follows no link.
+pub fn list(location: &Location, pace: Pace) -> Listing {
+    Walk::new(location, pace).root(location.root(), "", Ignores::above(location.root()), &location.sources().own_rules)
 }
 
 /// Lists the folder of another source, under that source's name.
-pub fn list_source(location: &Location, name: &str, root: &Path, rules: &[String]) -> Listing {
+pub fn list_source(location: &Location, name: &str, root: &Path, rules: &[String], pace: Pace) -> Listing {
     // Resolved, so that the folders to avoid are known by whichever link this one is reached.
     let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     // What git is told to leave out of the brain's repository says nothing of what a connector brings.
     let is_within = root.starts_with(location.root()) || root.starts_with(location.state());
     let above = if is_within { Ignores::default() } else { Ignores::above(&root) };
-    Walk::new(location).root(&root, &keys::in_source(name, ""), above, rules)
+    Walk::new(location, pace).root(&root, &keys::in_source(name, ""), above, rules)
 }
 
 struct Walk {
     avoided: Vec<PathBuf>,
     now: SystemTime,
+    pace: Pace,
 }
 
 impl Walk {
-    fn new(location: &Location) -> Self {
+    fn new(location: &Location, pace: Pace) -> Self {
         let mut avoided = vec![location.state().to_owned(), location.root().to_owned()];
         avoided.extend(location.sources().private.iter().filter_map(|folder| folder.canonicalize().ok()));
-        Self { avoided, now: SystemTime::now() }
+        Self { avoided, now: SystemTime::now(), pace }
     }
 
     fn root(&self, root: &Path, prefix: &str, above: Ignores, rules: &[String]) -> Listing {
@@ -91,8 +100,12 @@ impl Walk {
             self.visit(&entry, folder, prefix, &ignores, &mut listing);
             listing
         };
-        let mut listing =
-            entries.into_par_iter().fold(Listing::default, visit).reduce(Listing::default, Listing::merge);
+        let mut listing = match self.pace {
+            Pace::OneThread => entries.into_iter().fold(Listing::default(), visit),
+            Pace::AllCores => {
+                entries.into_par_iter().fold(Listing::default, visit).reduce(Listing::default, Listing::merge)
+            }
+        };
         listing.folders.push(folder.to_owned());
         listing
     }
@@ -100,7 +113,7 @@ impl Walk {
     fn visit(&self, entry: &DirEntry, folder: &Path, prefix: &str, ignores: &Ignores, listing: &mut Listing) {
         let file_name = entry.file_name();
         let name = file_name.to_string_lossy();
-        if BOOKKEEPING.contains(&&*name) || IGNORE_FILES.contains(&&*name) {
+        if BOOKKEEPING.contains(&&*name) || IGNORE_FILES.contains(&&*name) || name.starts_with(DRAFT) {
             return;
         }
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());

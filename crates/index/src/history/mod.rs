@@ -17,7 +17,7 @@ use jiff::Timestamp;
 pub(crate) use recorder::Recorder;
 
 use crate::Location;
-use crate::store::Db;
+use crate::store::{Db, Role};
 
 const FILE: &str = "history.db";
 /// Where a history that cannot be read is put, in case someone wants to salvage it.
@@ -37,9 +37,11 @@ pub struct History {
 impl History {
     /// How the files differ from what they were at a moment. What was changed and changed back does not show.
     pub fn since(location: &Location, moment: Timestamp) -> Result<Self> {
-        let Some(db) = open(location.state())? else { return Ok(Self::default()) };
-        db.batch("PRAGMA query_only = ON; BEGIN")?;
-        let sql = "SELECT change FROM events WHERE at >= ? ORDER BY id";
+        let Some(db) = open(location.state(), Db::read)? else { return Ok(Self::default()) };
+        // A file's later events count whatever their times say, since the clock may have been set back between them.
+        let sql = "SELECT change FROM events
+            JOIN (SELECT path, min(id) AS first FROM events WHERE at >= ? GROUP BY +path) USING (path)
+            WHERE id >= first ORDER BY id";
         let stored: Vec<Vec<u8>> = db.all(sql, [moment.as_millisecond()], |row| row.get(0))?;
         let files = events::net(stored.iter().map(|bytes| decode(bytes)).collect::<Result<_>>()?);
         let start = Timestamp::from_millisecond(db.meta("start")?).ok();
@@ -47,18 +49,18 @@ impl History {
     }
 }
 
-/// None until a first sync has committed.
-fn open(state: &Path) -> Result<Option<Db>> {
+/// Some of the brain's own files as they were last seen, each with the hash of its bytes.
+pub(crate) fn sample(state: &Path, size: u32) -> Result<Vec<(String, i64)>> {
+    let sql =
+        "SELECT path, hash FROM files WHERE path NOT LIKE '%://%' AND length(picture) < 1e6 ORDER BY hash LIMIT ?";
+    open(state, Db::read)?.map_or(Ok(Vec::new()), |db| db.all(sql, [size], |row| row.try_into()))
+}
+
+/// None until a first sync has committed. Its damage counts as the index's, since a rebuild sets it aside.
+fn open(state: &Path, connect: fn(&Path, Role) -> Result<Db>) -> Result<Option<Db>> {
     let path = state.join(FILE);
-    if !path.exists() {
-        return Ok(None);
-    }
-    let db = Db::open(&path, false)?;
-    match db.one("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0) {
-        0 => Ok(None),
-        FORMAT => Ok(Some(db)),
-        _ => Err(Error::too_new(path.display())),
-    }
+    let Some(db) = path.exists().then(|| connect(&path, Role::Index)).transpose()? else { return Ok(None) };
+    Ok((db.format(FORMAT)? > 0).then_some(db))
 }
 
 fn encode(value: &impl serde::Serialize) -> Result<Vec<u8>> {

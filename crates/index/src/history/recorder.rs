@@ -10,7 +10,7 @@ use super::picture::Picture;
 use super::scrub::scrub;
 use super::{DAMAGED_FILE, FILE, FORMAT, FileChange, decode, encode};
 use crate::erase::Erased;
-use crate::store::{self, Db};
+use crate::store::{Checked, Db, Role};
 use crate::sync::{Outcome, Version};
 
 /// One transaction on the history. It commits beside the index, which keeps its [`Recorder::generation`]:
@@ -31,12 +31,12 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// With `verify`, a history that is damaged is set aside and a new one begun.
     pub fn open(state: &Path, erased: &Erased, verify: bool) -> Result<Self> {
-        let known = match super::open(state).and_then(|db| db.map(|db| checked(db, verify)).transpose()) {
+        let known = match super::open(state, Db::open).and_then(|db| db.map(|db| checked(db, verify)).transpose()) {
             Err(damage) if verify && damage.is_damage() => set_aside(state).map(|()| None)?,
             known => known?,
         };
         let (now, is_first) = (Timestamp::now().as_millisecond(), known.is_none());
-        let db = known.map_or_else(|| Db::open(&state.join(FILE), true), Ok)?;
+        let db = known.map_or_else(|| Db::open_or_create(&state.join(FILE), Role::Index), Ok)?;
         // A power cut may then lose the last sync. The generations differ, and the next one finds the same changes.
         db.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
         if !is_first && db.meta::<u64>("erased people")? != erased.fingerprint() {
@@ -52,7 +52,7 @@ impl Recorder {
             db.set_meta("generation", &0)?;
             db.set_meta("erased people", &erased.fingerprint())?;
         }
-        let last_sync = store::checked(state).and_then(|time| Timestamp::try_from(time).ok());
+        let last_sync = Checked::time(state).and_then(|time| Timestamp::try_from(time).ok());
         let (generation, last_sync) = (db.meta("generation")?, last_sync.map(Timestamp::as_millisecond));
         Ok(Self { db, generation, is_first, now, last_sync, gone: FxHashMap::default(), ignored: Vec::new() })
     }
@@ -112,7 +112,7 @@ impl Recorder {
     }
 
     /// Commits while the index does, because both wait for the disk.
-    pub fn commit_beside(self, index: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn commit_beside<T>(self, index: impl FnOnce() -> Result<T>) -> Result<T> {
         let db = self.db;
         if !db.has_written() {
             // An empty log is left for the next sync, which then need not make one.
@@ -120,7 +120,8 @@ impl Recorder {
         }
         std::thread::scope(|scope| {
             let history = scope.spawn(move || db.batch("COMMIT"));
-            index().and(history.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let committed = index();
+            history.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(committed)
         })
     }
 

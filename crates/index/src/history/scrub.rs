@@ -20,13 +20,11 @@ pub(super) fn scrub(db: &Db, names: &impl Fn(&str) -> bool) -> Result<()> {
             scrub_events(db, &path, keys.into_iter().collect(), names)?;
         }
     }
-    // What is deleted lingers in free pages and in the log.
-    db.batch("COMMIT; VACUUM")?;
-    match db.one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
-        Some(0) => Ok(()),
-        _ => Err(Error::failed("another process is reading the history, which keeps its old bytes on disk")
-            .hint("run `brain sync` when it has finished")),
-    }
+    db.batch("COMMIT")?;
+    db.purge()?.then_some(()).ok_or_else(|| {
+        Error::failed("another process is reading the history, which keeps its old bytes on disk")
+            .hint("run `brain sync` when it has finished")
+    })
 }
 
 fn scrub_picture(db: &Db, path: &str, names: &impl Fn(&str) -> bool) -> Result<Vec<String>> {

@@ -4,7 +4,7 @@
 //! transaction. A first sync or a rebuild fills a new build and then moves the pointer. Either way there is one moment
 //! at which the new state appears, and readers that started before it finish on the old one.
 
-mod db;
+mod checked;
 mod records;
 mod snapshot;
 mod writer;
@@ -14,7 +14,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Error, Result, files};
-pub(crate) use db::{Db, failure};
+pub(crate) use brain_sqlite::{Db, Role};
+pub(crate) use checked::Checked;
 pub(crate) use records::variant;
 pub use records::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, SourceState, SourceStatus, Status, Totals,
@@ -26,13 +27,6 @@ pub(crate) use writer::{Known, Writer};
 const FORMAT: u32 = 3 + brain_code::Facts::VERSION;
 pub(crate) const POINTER_FILE: &str = "current";
 pub(crate) const BUILD_PREFIX: &str = "index-";
-/// Its modification time says when the sources were last compared with the index.
-const CHECKED_FILE: &str = "checked";
-
-/// When a sync last finished, whether or not it found anything to do.
-pub(crate) fn checked(state: &Path) -> Option<std::time::SystemTime> {
-    state.join(CHECKED_FILE).metadata().and_then(|metadata| metadata.modified()).ok()
-}
 
 #[derive(PartialEq)]
 struct Build {
@@ -81,6 +75,11 @@ impl Build {
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
+    }
+
+    /// Differs whenever what the index holds does.
+    fn version(&self, revision: u64) -> String {
+        format!("{}.{revision}", self.folder.file_name().unwrap_or_default().display())
     }
 
     fn database(&self) -> PathBuf {

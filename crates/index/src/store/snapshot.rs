@@ -4,8 +4,7 @@ use std::time::SystemTime;
 
 use brain_base::{Error, Result};
 
-use super::Build;
-use super::db::Db;
+use super::{Build, Checked, Db, Role};
 use crate::tables::{Catalog, Tables};
 use crate::text::TextIndex;
 use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Sources, Totals};
@@ -47,7 +46,7 @@ impl Snapshot {
     }
 
     fn of(build: Build, state: &Path, declared: &Sources) -> Result<Self> {
-        let db = Db::read(&build.database())?;
+        let db = Db::read(&build.database(), Role::Index)?;
         let text = TextIndex::open(&build.text(), &db.meta("segments")?)?;
         Ok(Self {
             totals: db.meta("totals")?,
@@ -65,7 +64,7 @@ impl Snapshot {
         if Build::current(&self.state)?.as_ref() != Some(&self.build) {
             return Ok(false);
         }
-        let now = Db::read(&self.build.database())?;
+        let now = Db::read(&self.build.database(), Role::Index)?;
         Ok(now.meta::<u64>("revision")? == self.revision()?)
     }
 
@@ -80,8 +79,7 @@ impl Snapshot {
 
     /// Differs whenever what the index holds does.
     pub fn version(&self) -> Result<String> {
-        let build = self.build.folder.file_name().unwrap_or_default().display();
-        Ok(format!("{build}.{}", self.db.meta::<u64>("revision")?))
+        Ok(self.build.version(self.revision()?))
     }
 
     /// The same moment for another thread, unless a sync has ended since.
@@ -132,7 +130,7 @@ impl Snapshot {
 
     /// When a sync last finished, whether or not it found anything to do.
     pub fn checked(&self) -> Option<SystemTime> {
-        super::checked(&self.state)
+        Checked::time(&self.state)
     }
 
     pub fn bytes_on_disk(&self) -> u64 {

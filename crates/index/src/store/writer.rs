@@ -1,14 +1,11 @@
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use brain_base::{Context, Result};
+use brain_base::Result;
 use brain_extract::Target;
 use rusqlite::params;
 use rustc_hash::FxHashMap;
 
-use super::db::Db;
-use super::{Build, CHECKED_FILE};
+use super::{Build, Db, Role};
 use crate::code::Linker;
 use crate::converters::{Converter, ConverterStamp, WAITS};
 use crate::folder::Stamp;
@@ -43,7 +40,7 @@ impl Writer {
     /// A transaction on the current index, if there is one.
     pub fn open(state: &Path) -> Result<Option<Self>> {
         let Some(build) = Build::current(state)? else { return Ok(None) };
-        let db = Db::open(&build.database(), false)?.keeping_log()?;
+        let db = Db::open(&build.database(), Role::Index)?.keeping_log()?;
         // A power cut may then lose the last sync, which the next one repeats, but it cannot break the file.
         db.batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; BEGIN")?;
         let text = TextWriter::open(&build.text(), db.meta("segments")?)?;
@@ -70,7 +67,7 @@ impl Writer {
             current => Build::sweep(state, current.ok().flatten().as_ref()),
         }
         let build = Build::create(state)?;
-        let db = Db::open(&build.database(), true)?;
+        let db = Db::open_or_create(&build.database(), Role::Index)?;
         // Nobody can see this file until it is whole, so it needs no journal.
         db.batch("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
         db.batch("PRAGMA cache_size = -32000; BEGIN")?;
@@ -293,11 +290,11 @@ impl Writer {
         Ok(())
     }
 
-    pub fn commit(mut self, sources: &[SourceState], settings: &Settings) -> Result<()> {
+    /// Gives the index's version. `root` is the brain's folder.
+    pub fn commit(mut self, root: &Path, sources: &[SourceState], settings: &Settings) -> Result<String> {
         self.tables.settle(&self.db, &settings.tables, &Rulings::load(&self.state)?)?;
         let code = std::mem::take(&mut self.code);
-        let state = self.state.canonicalize().unwrap_or_default();
-        let name = state.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
         let (linked, segments) = rayon::join(|| code.finish(&mut self.db, &name), || self.text.finish());
         let segments: Segments = linked.and(segments)?;
         // A sync that found nothing writes nothing.
@@ -308,20 +305,22 @@ impl Writer {
         if self.db.meta::<Vec<SourceState>>("sources")? != sources {
             self.db.set_meta("sources", &sources)?;
         }
+        let revision = self.db.meta::<u64>("revision")? + u64::from(self.db.has_written());
         if self.db.has_written() {
-            self.db.set_meta("revision", &(self.db.meta::<u64>("revision")? + 1))?;
+            self.db.set_meta("revision", &revision)?;
         }
         self.db.commit()?;
         if self.is_new_build {
             self.db.batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
-            self.build.publish(&self.state)?;
-            self.is_new_build = false;
+            let published = self.build.publish(&self.state);
+            // Only flushing it may have failed, and the pointer have moved.
+            self.is_new_build =
+                published.is_err() && Build::current(&self.state).ok().flatten().as_ref() != Some(&self.build);
+            published?;
         }
         Build::sweep(&self.state, Some(&self.build));
         segments.sweep(&self.build.text());
-        let checked = File::options().append(true).create(true).open(self.state.join(CHECKED_FILE));
-        let checked = checked.and_then(|file| file.set_modified(SystemTime::now()));
-        checked.context(|| "cannot record the time of this sync".to_owned())
+        Ok(self.build.version(revision))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Making the index equal to its sources: list them, read what changed on all cores, write it in one transaction.
 
 mod content;
+mod inputs;
 mod kinds;
 mod read;
 mod records;
@@ -13,6 +14,8 @@ use std::sync::mpsc;
 use brain_base::files::Lock;
 use brain_base::{LeftOut, Result};
 pub(crate) use content::{Content, terms};
+use inputs::Inputs;
+pub use inputs::is_in_step;
 pub use kinds::is_on_canvas;
 use rayon::prelude::*;
 pub(crate) use read::{Outcome, Version};
@@ -24,9 +27,9 @@ pub use workers::{WorkerCommand, serve_as_worker};
 
 use crate::converters::{self, Converter};
 use crate::erase::Erased;
-use crate::folder::{Found, Listed, Listing, Stamp};
+use crate::folder::{Found, Listed, Listing, Pace, Stamp};
 use crate::history::Recorder;
-use crate::store::{Known, Writer};
+use crate::store::{Checked, Known, Writer};
 use crate::{Location, Settings, SourceState, Status, keys};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -71,10 +74,11 @@ pub(crate) fn run_without(
     options: SyncOptions,
     observer: &dyn Observer,
 ) -> Result<SyncReport> {
+    let inputs = Inputs::of_settings(location)?;
     let settings = &Settings::load(location.root())?;
     erased.is_trial = options.dry_run;
     let converters = &Converter::all(&settings.converters, location)?;
-    let pass = Pass { location, settings, converters, erased: &erased, options, observer };
+    let pass = Pass { location, inputs, settings, converters, erased: &erased, options, observer };
     match pass.run() {
         Err(damage) if damage.is_damage() && !options.rebuild => {
             observer.notice(Event::Rebuilding(&damage));
@@ -86,6 +90,7 @@ pub(crate) fn run_without(
 
 struct Pass<'a> {
     location: &'a Location,
+    inputs: Inputs,
     settings: &'a Settings,
     converters: &'a [Converter<'a>],
     erased: &'a Erased,
@@ -105,8 +110,9 @@ type Job = (Listed, Option<Known>);
 
 impl Pass<'_> {
     fn run(&self) -> Result<SyncReport> {
-        let (survey, opened) = rayon::join(|| Survey::of(self.location), || self.open());
+        let (survey, opened) = rayon::join(|| Survey::of(self.location, Pace::AllCores), || self.open());
         let (mut writer, Held { mut known, states }) = opened?;
+        let mut inputs = self.inputs.and(&survey);
         let Verdict { listing, states, spared } = survey.judge(known.keys(), &states)?;
         let mut report = SyncReport::new(self.options.dry_run, states);
         let Listing { mut entries, folders, unlisted } = listing;
@@ -137,11 +143,13 @@ impl Pass<'_> {
             report.failed.push(Problem { path, reason: format!("cannot be listed: {cause}") });
         }
 
-        self.read_all(jobs, &mut writer, &mut history, &mut report)?;
+        self.read_all(jobs, &mut writer, &mut history, &mut report, &mut inputs)?;
         if let Some((writer, mut history)) = writer.zip(history) {
             report.rows_indexed = writer.tables.rows_indexed;
             writer.match_history(history.finish()?)?;
-            history.commit_beside(|| writer.commit(&report.sources, self.settings))?;
+            let version =
+                history.commit_beside(|| writer.commit(self.location.root(), &report.sources, self.settings))?;
+            Checked::record(self.location.state(), inputs.digest(&version));
         }
         if self.options.full && !self.options.dry_run {
             converters::sweep(self.location)?;
@@ -152,7 +160,8 @@ impl Pass<'_> {
     /// The transaction, which a dry run does without, and what the index holds.
     fn open(&self) -> Result<(Option<Writer>, Held)> {
         let mut current = if self.options.rebuild { None } else { Writer::open(self.location.state())? };
-        if current.as_ref().map(Writer::erasures).transpose()? != Some(self.erased.fingerprint()) {
+        if current.as_ref().map(Writer::erasures).transpose()?.is_some_and(|built| built != self.erased.fingerprint()) {
+            Erased::require(self.location.state())?;
             current = None;
         }
         if let Some(writer) = current.as_ref().filter(|_| self.options.full) {
@@ -214,6 +223,7 @@ impl Pass<'_> {
         writer: &mut Option<Writer>,
         history: &mut Option<Recorder>,
         report: &mut SyncReport,
+        inputs: &mut Inputs,
     ) -> Result<()> {
         if jobs.is_empty() {
             return Ok(());
@@ -236,11 +246,14 @@ impl Pass<'_> {
             // A file that failed gets another try under `--full`, though its content is the same.
             let settled = known.as_ref().filter(|known| !(self.options.full && known.status == Status::Failed));
             let (version, outcome) = reader.read(&listed, settled.map(|known| known.hash));
-            sender.send((listed.path, known, version, outcome)).ok()
+            sender.send((listed, known, version, outcome)).ok()
         };
         std::thread::scope(|scope| {
             scope.spawn(|| jobs.into_iter().par_bridge().try_for_each(read));
-            for (path, known, version, outcome) in receiver {
+            for (Listed { path, found }, known, version, outcome) in receiver {
+                if matches!(found, Found::File { stamp, .. } if stamp != version.stamp) {
+                    *inputs = Inputs::UNSETTLED;
+                }
                 self.observer.notice(Event::Read(&path));
                 match (outcome, known) {
                     (Some(outcome), known) => {

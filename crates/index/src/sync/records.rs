@@ -22,7 +22,9 @@ pub(super) fn list(location: &Location, source: &str) -> Listing {
     };
     match Store::open(location.state(), source).and_then(|store| store.streams()) {
         Ok(streams) => Listing { entries: streams.into_iter().map(listed).collect(), ..Listing::default() },
-        Err(error) => Listing { unlisted: vec![(keys::in_source(source, ""), describe(error))], ..Listing::default() },
+        Err(error) => {
+            Listing { unlisted: vec![(keys::in_source(source, ""), error.with_its_hint())], ..Listing::default() }
+        }
     }
 }
 
@@ -46,9 +48,5 @@ pub(super) fn read(reader: &Reader, path: &str) -> Result<Outcome, LeftOut> {
             store.stream(keys::split_source(path).1)?.ok_or_else(|| Error::failed("it was removed just now"))?;
         Outcome::of_stream(path, &store, &stream, &reader.settings.tables, reader.erased)
     };
-    read().map_err(|error| LeftOut::Failed(describe(error)))
-}
-
-fn describe(error: Error) -> String {
-    error.hint.iter().fold(error.message, |message, hint| format!("{message}; {hint}"))
+    read().map_err(|error| LeftOut::Failed(error.with_its_hint()))
 }

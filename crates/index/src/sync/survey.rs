@@ -7,7 +7,7 @@ use brain_pulled::is_large_share;
 use rayon::prelude::*;
 
 use super::records;
-use crate::folder::{self, Listing};
+use crate::folder::{self, Listing, Pace};
 use crate::{Location, OWN_FOLDER, Origin, Removals, Source, SourceState, SourceStatus, keys};
 
 /// What all sources hold now.
@@ -26,15 +26,25 @@ pub(super) struct Verdict {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(location: &'a Location) -> Self {
-        let list = |source: &Source| match &source.origin {
-            Origin::Folder { root, rules, .. } => folder::list_source(location, &source.name, root, rules),
-            Origin::Records => records::list(location, &source.name),
-            Origin::Closed => Listing::default(),
+    pub fn of(location: &'a Location, pace: Pace) -> Self {
+        let list = |source: &'a Source| {
+            let listing = match &source.origin {
+                Origin::Folder { root, rules, .. } => folder::list_source(location, &source.name, root, rules, pace),
+                Origin::Records => records::list(location, &source.name),
+                Origin::Closed => Listing::default(),
+            };
+            (source, listing)
         };
-        let others = || location.sources().list.par_iter().map(|source| (source, list(source))).collect();
-        let (own, others) = rayon::join(|| folder::list(location), others);
+        let (own, sources) = (|| folder::list(location, pace), &location.sources().list);
+        let (own, others) = match pace {
+            Pace::OneThread => (own(), sources.iter().map(list).collect()),
+            Pace::AllCores => rayon::join(own, || sources.par_iter().map(list).collect()),
+        };
         Self { location, own, others }
+    }
+
+    pub fn listings(&self) -> impl Iterator<Item = &Listing> {
+        std::iter::once(&self.own).chain(self.others.iter().map(|(_, listing)| listing))
     }
 
     /// Weighs the listings against the paths that the index holds and the states that its last sync left.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brain_base::files::{self, Lock};
+use brain_base::files::Lock;
 use brain_base::{Result, versioned};
 use brain_identity::{Constraint, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -46,8 +46,7 @@ fn amend(location: &Location, change: impl FnOnce(&mut Vec<Ruling>)) -> Result<(
     let _lock = Lock::wait_for(&location.lock_file())?;
     let mut rulings = Rulings::load(location.state())?.rulings;
     change(&mut rulings);
-    let json = serde_json::to_vec(&Rulings { version: VERSION, rulings }).map_err(std::io::Error::from)?;
-    files::write_atomically(&location.state().join(FILE), &json)
+    versioned::save(&location.state().join(FILE), &Rulings { version: VERSION, rulings })
 }
 
 /// That two rows are, or are not, one person or company.

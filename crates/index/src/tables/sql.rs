@@ -11,7 +11,6 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode};
 
 use super::{Tables, values};
-use crate::store::failure;
 
 /// Of one value, and of a whole answer.
 const LARGEST_VALUE: i32 = 64 << 20;
@@ -70,8 +69,8 @@ impl Tables<'_> {
         let counting = Counting::default();
         let confined = confine(connection, views, limits.time, counting.clone());
         let answer = confined.and_then(|()| run(connection, sql, limits.rows, &counting));
-        release(connection).map_err(failure)?;
-        answer.or_else(|error| fault(error).map(Err))
+        self.db.checked(release(connection))?;
+        self.db.checked(answer.or_else(|error| fault(error).map(Err)))
     }
 }
 
@@ -156,7 +155,7 @@ fn run(
     }
 }
 
-fn fault(error: rusqlite::Error) -> Result<SqlFault> {
+fn fault(error: rusqlite::Error) -> rusqlite::Result<SqlFault> {
     use ErrorCode::{AuthorizationForStatementDenied, OperationInterrupted, TooBig, TypeMismatch, Unknown};
     Ok(match (error.sqlite_error_code(), error) {
         (Some(AuthorizationForStatementDenied), _) => SqlFault::Forbidden,
@@ -166,7 +165,7 @@ fn fault(error: rusqlite::Error) -> Result<SqlFault> {
         (_, rusqlite::Error::SqlInputError { msg, .. }) => SqlFault::Invalid(msg),
         (_, error) if error.to_string().ends_with("because it is a view") => SqlFault::Forbidden,
         (None | Some(Unknown | TypeMismatch), error) => SqlFault::Invalid(error.to_string()),
-        (_, error) => return Err(failure(error)),
+        (_, error) => return Err(error),
     })
 }
 

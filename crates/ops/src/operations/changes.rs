@@ -94,7 +94,7 @@ impl Operation for Changes {
     type Reply = Changed;
 
     fn run(&self, brain: &Brain) -> Result<Answer<Changed>> {
-        let (now, location) = ((brain.host().now)(), brain.location()?);
+        let (now, location) = (brain.host().clock.local(), brain.location()?);
         let (since, zone) = (dates::moment(self.since.as_deref().unwrap_or("7d"), &now)?, now.time_zone());
         let prefix = self.path.as_deref().unwrap_or_default().trim_start_matches("./");
         let typed_here = self.path.as_ref().and_then(|path| brain.within(path));

@@ -86,7 +86,7 @@ impl Search {
         let typed_here = self.path.iter().filter_map(|path| brain.within(path));
         filter.paths.extend(typed_here.map(|path| if path.is_empty() { "*".to_owned() } else { path }));
         if self.since.is_some() || self.until.is_some() {
-            let now = (brain.host().now)();
+            let now = brain.host().clock.local();
             let day = |when: &Option<String>, open: Date| -> Result<Date> {
                 when.as_ref()
                     .map_or(Ok(open), |when| Ok(now.time_zone().to_datetime(dates::moment(when, &now)?).date()))

@@ -83,7 +83,7 @@ impl Operation for Status {
             next_step: Checklist::of(brain).next_step().cloned(),
             synced_at: None,
             all: self.all,
-            now: (brain.host().now)().timestamp(),
+            now: brain.host().clock.now(),
         };
         let mut warnings = Vec::new();
         match Snapshot::open(&location).and_then(|snapshot| snapshot.map(|snapshot| health.fill(&snapshot)).transpose())

@@ -62,10 +62,11 @@ impl Operation for Sync {
         let Self { dry_run, force, full, rebuild, only, confirm_drop, .. } = self.clone();
         let (host, connectors) = (brain.host(), brain.connectors());
         let is_first = !dry_run && !connectors.location().is_prepared();
+        let mut warnings = Vec::from_iter((!dry_run).then(|| brain.settle()).flatten());
         let poll = PollOptions { dry_run, force, full, only, confirm_drop };
-        let polled = connectors.poll(&poll, (host.now)().timestamp(), &*host.observer)?;
+        let polled = connectors.poll(&poll, host.clock.now(), &*host.observer)?;
         let options = SyncOptions { dry_run, full, rebuild, ..brain.sync_options() };
-        let (location, mut warnings) = (connectors.with_sources(&poll.confirm_drop), Vec::new());
+        let location = connectors.with_sources(&poll.confirm_drop);
         if rebuild {
             check_rebuild(brain, &location, &poll.confirm_drop)?;
         }
@@ -74,6 +75,7 @@ impl Operation for Sync {
         let report = brain_index::sync(&location, options, &*host.observer)?;
         let unlisted = is_first.then(|| brain.enlist().err()).flatten();
         warnings.extend(unlisted.map(|error| format!("it is not on your list of brains: {error}")));
+        warnings.extend(is_first.then(|| left_behind(&location)).flatten());
         let models = Modelled::after(self, &report, brain, &connectors, &mut warnings);
         let mut sources = Polled::with_listings(polled, &report.sources);
         sources.iter_mut().flat_map(|source| &mut source.hint).for_each(|hint| *hint = brain.aim(hint));
@@ -96,6 +98,18 @@ impl Brain {
         Modelled::after(&Sync::default(), &SyncReport::default(), self, &connectors, &mut warnings);
         Ok(warnings)
     }
+}
+
+/// How to bring along the state of a brain that seems to have come here from another drive.
+fn left_behind(location: &Location) -> Option<String> {
+    let former = location.lookalike().filter(|former| !former.root.exists())?;
+    Some(format!(
+        "this looks like the brain that was in {}, so its erasures hold here; to keep its history, merges and pulled \
+         records too, put {} in place of {}",
+        former.root.display(),
+        former.state.display(),
+        location.state().display()
+    ))
 }
 
 /// A folder is read in place, so while its files are away the index is all that the brain has of them.

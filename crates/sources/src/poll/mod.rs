@@ -142,6 +142,7 @@ impl Connectors<'_> {
             return Ok(Polled { is_due: !is_mirror, ..Polled::new(name, Ok(Pulled::default())) });
         }
         state::check_folder(poll.location, name)?;
+        State::check(poll.location, name)?;
         create_private(&poll.folder)?;
         let Some(_lock) = Lock::try_take(&poll.folder.join("lock"))? else {
             return Ok(Polled::not_due(name, "another sync is polling it"));

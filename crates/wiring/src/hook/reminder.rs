@@ -32,7 +32,7 @@ fn searches_files(line: &str) -> bool {
 }
 
 fn is_first(event: &Event, brain: &Brain) -> Result<bool> {
-    let (home, session) = (&brain.host().home, format!("{:016x}", xxh3_64(event.session.as_bytes())));
+    let (home, session) = (&brain.host().machine.home, format!("{:016x}", xxh3_64(event.session.as_bytes())));
     let file = home.join("reminded");
     let earlier = fs::read_to_string(&file).unwrap_or_default();
     if earlier.contains(&session) {

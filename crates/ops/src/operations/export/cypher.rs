@@ -18,7 +18,7 @@ const BATCH: usize = 1_000;
 /// What one run writes carries its stamp, and what this brain has under another stamp is deleted last. So a run that
 /// is cut short loses nothing, and the next one finishes its work.
 pub(super) fn statements(records: &Records) -> impl Iterator<Item = Statement> {
-    let stamp = brain_journal::digest(json!([records.nodes, records.edges]).to_string());
+    let stamp = brain_base::digest(json!([records.nodes, records.edges]).to_string());
     let statement = move |text: String, rows: &[&Record]| Statement {
         text,
         batch: json!({"brain": records.brain, "stamp": stamp[..16], "rows": rows}),

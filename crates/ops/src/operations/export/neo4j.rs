@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use brain_base::{Context, Error, Result, files};
+use brain_base::{Error, Result, files, versioned};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -64,10 +64,12 @@ impl Arguments {
             Some(Some(url)) => url.trim_end_matches('/').to_owned(),
         };
         let target = Target { version: VERSION, url, database, user, secret };
+        if self.remember {
+            versioned::refuse_newer(&files::read_if_there(&file)?.unwrap_or_default(), &file, VERSION)?;
+        }
         let mut answer = target.update(brain)?;
         if self.remember {
-            files::create_private(file.parent().unwrap_or(&file))?;
-            files::write_atomically(&file, json!(target).to_string().as_bytes())?;
+            files::write_private(&file, json!(target).to_string().as_bytes())?;
             answer.reply.next = Some("It will be updated whenever the workflow finishes a track.".to_owned());
         }
         Ok(Some(answer))
@@ -83,18 +85,11 @@ impl Brain {
 
 impl Target {
     fn file(brain: &Brain) -> PathBuf {
-        brain.host().home.join("neo4j").join(brain.key()).with_added_extension("json")
+        brain.host().machine.home.join("neo4j").join(brain.key()).with_added_extension("json")
     }
 
     fn remembered(brain: &Brain) -> Result<Option<Self>> {
-        let file = Self::file(brain);
-        let read = || {
-            let target = serde_json::from_slice::<Self>(&std::fs::read(&file)?).ok().filter(|it| it.version == VERSION);
-            target.ok_or_else(|| {
-                Error::failed("it is damaged, or from a newer brain").hint("give `--neo4j URL --remember`")
-            })
-        };
-        file.exists().then(|| read().context(|| format!("cannot read {}", file.display()))).transpose()
+        versioned::load(&Self::file(brain), VERSION, "give `--neo4j URL --remember`")
     }
 
     fn update(&self, brain: &Brain) -> Result<Answer<Exported>> {

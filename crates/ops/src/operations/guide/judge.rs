@@ -40,7 +40,7 @@ impl Judge<'_> {
 
     fn init(&self) -> Verdict {
         let (root, command) = (self.brain.root(), format!("brain init {}", self.folder()));
-        match Location::find(root, &self.brain.host().home) {
+        match Location::find(root, &self.brain.host().machine.home) {
             Ok(Some(found)) if found.root() == root => Verdict::new(StepState::Done, "this folder is a brain", command),
             _ => Verdict::new(StepState::Todo, "this is a plain folder", command),
         }
@@ -124,7 +124,7 @@ impl Judge<'_> {
             return Verdict::new(StepState::NotNeeded, "folders are read whenever you ask", command);
         }
         let is_recent = |then: &Timestamp| self.now.duration_since(*then).unsigned_abs() < RECENT_RUN;
-        let location = Location::at(self.brain.root(), &self.brain.host().home).ok();
+        let location = Location::at(self.brain.root(), &self.brain.host().machine.home).ok();
         match location.as_ref().and_then(schedule::last_run).filter(is_recent) {
             Some(then) => Verdict::new(StepState::Done, format!("a job ran {}", ago(then, self.now)), command),
             None => Verdict::new(StepState::Todo, "no sync is scheduled", command),

@@ -80,12 +80,12 @@ impl Operation for Guide {
 
 impl Checklist {
     pub fn of(brain: &Brain) -> Self {
-        Self::given(brain, &BrainSummary::of(brain.root(), brain.host(), (brain.host().now)().timestamp()))
+        Self::given(brain, &BrainSummary::of(brain.root(), brain.host(), brain.host().clock.now()))
     }
 
     /// For a caller that has the brain's summary already.
     pub fn given(brain: &Brain, summary: &BrainSummary) -> Self {
-        let judge = Judge { brain, summary, now: (brain.host().now)().timestamp() };
+        let judge = Judge { brain, summary, now: brain.host().clock.now() };
         let step = |(key, title, about)| {
             let Verdict { state, detail, command, source } = judge.verdict(key);
             Step { key, title, about, state, detail, command, source }

@@ -63,7 +63,7 @@ impl Operation for NewConnector {
         let new = brain_sources::NewConnector { name, source: self.source(brain), interval_minutes, variables };
         let connector = brain.connectors().create(&new)?;
         brain.enlist()?;
-        let mut health = brain.connectors().health_of(&connector, &[], (brain.host().now)().timestamp());
+        let mut health = brain.connectors().health_of(&connector, &[], brain.host().clock.now());
         health.next = Some(brain.aim(health.next.as_deref().unwrap_or("run `brain sync`")));
         let secrets = connector.secrets().into_iter().map(str::to_owned).collect();
         Ok(Created { health, file: connector.file().to_owned(), secrets }.into())

@@ -52,7 +52,7 @@ impl Brains {
     }
 
     pub fn list(host: &Host) -> Result<Self> {
-        let now = (host.now)().timestamp();
+        let now = host.clock.now();
         let paths = brains::list(&host.machine)?;
         // A sync in this process would keep the shared threads until it ends.
         let threads = rayon::ThreadPoolBuilder::new().build().map_err(|error| Error::failed(error.to_string()))?;

@@ -63,7 +63,7 @@ impl Operation for Schedule {
             Scheduled::CronLine(line) => Jobs { cron_line: Some(line), ..Jobs::default() },
         };
         // Nobody is there to be asked when the job runs.
-        let now = (brain.host().now)().timestamp();
+        let now = brain.host().clock.now();
         let stuck =
             connectors.health(&[], now).into_iter().filter(|source| source.condition >= super::Condition::Unfinished);
         Ok(Answer { reply, warnings: stuck.filter_map(|source| source.warning(now)).collect() })

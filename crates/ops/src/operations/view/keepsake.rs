@@ -53,7 +53,7 @@ impl Keepsake {
                 }
             };
             Ok(Self {
-                made: (brain.host().now)().timestamp().to_string(),
+                made: brain.host().clock.now().to_string(),
                 holds: format!(
                     "It holds the titles and paths of {things} (files, rows, tags and people's names), {ties} with \
                      the headings and symbols at their ends, {rest}"

@@ -97,7 +97,7 @@ impl Operation for Overview {
                 nodes: snapshot.node_counts()?,
                 tables: snapshot.tables().all()?.len(),
                 files,
-                sources: brain.connectors().health(&snapshot.sources()?, (brain.host().now)().timestamp()),
+                sources: brain.connectors().health(&snapshot.sources()?, brain.host().clock.now()),
             }))
         })
     }

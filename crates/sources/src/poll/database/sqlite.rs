@@ -92,7 +92,7 @@ fn json(value: ValueRef) -> Value {
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
         // Short ones are often ids.
-        ValueRef::Blob(bytes) if bytes.len() <= super::LONGEST_BINARY => crate::stored::hex(bytes).into(),
+        ValueRef::Blob(bytes) if bytes.len() <= super::LONGEST_BINARY => brain_base::hex(bytes).into(),
         ValueRef::Blob(bytes) => format!("[{} bytes]", bytes.len()).into(),
     }
 }

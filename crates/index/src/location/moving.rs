@@ -4,9 +4,9 @@ use std::path::Path;
 use std::{fs, io};
 
 use brain_base::files::{self, Lock};
-use brain_base::{Error, Result};
+use brain_base::{Context, Error, Result};
 
-use crate::location::LOCK_FILE;
+use super::LOCK_FILE;
 use crate::store::{BUILD_PREFIX, POINTER_FILE};
 
 /// Keeps every writer out of a state folder: it waits for a sync, and refuses while any other is at work.
@@ -23,16 +23,21 @@ pub fn lock_all(state: &Path) -> Result<Vec<Lock>> {
     Ok(locks)
 }
 
-/// Creates `outside` with all that `inside` holds and cannot be derived again.
-pub fn copy_lasting(inside: &Path, outside: &Path) -> io::Result<()> {
+/// Creates `outside` with all that `inside` holds and cannot be derived again, unless another process was first.
+pub fn copy_lasting(inside: &Path, outside: &Path) -> Result<()> {
     let parent = outside.parent().unwrap_or(outside);
-    files::create_private(parent)?;
+    files::create_private(parent).context(|| format!("cannot create {}", parent.display()))?;
+    let _lock = Lock::wait_for(&parent.join(LOCK_FILE))?;
+    if outside.exists() {
+        return Ok(());
+    }
     // The folder's existence is the switch, so it appears only when it is whole.
-    let staging = tempfile::TempDir::with_prefix_in(".moving-", parent)?;
-    let copy = staging.path().join("state");
-    copy_folder(inside, &copy, |name| name != POINTER_FILE && !name.starts_with(BUILD_PREFIX))?;
-    // Another process may have been first.
-    fs::rename(copy, outside).or_else(|error| if outside.is_dir() { Ok(()) } else { Err(error) })
+    let draft = parent.join("moving");
+    let _ = fs::remove_dir_all(&draft);
+    let copied = copy_folder(inside, &draft, |name| name != POINTER_FILE && !name.starts_with(BUILD_PREFIX));
+    let moved = copied.and_then(|()| fs::rename(&draft, outside)).inspect_err(|_| drop(fs::remove_dir_all(&draft)));
+    moved.context(|| format!("cannot copy {} to {}", inside.display(), outside.display()))?;
+    files::flush(&[outside.to_owned(), parent.to_owned()])
 }
 
 fn copy_folder(from: &Path, to: &Path, is_wanted: fn(&str) -> bool) -> io::Result<()> {

@@ -1,15 +1,23 @@
 //! Which folder is the brain, where its state is kept, and what else it reads.
 
+mod drive;
+mod moving;
+mod trail;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brain_base::{Context, Error, Result, files};
+use drive::{is_on_network, is_writable};
+pub use trail::Lookalike;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Origin, Sources, keys, moving, settings};
+use crate::{Origin, Sources, keys, settings};
 
 pub(crate) const STATE_FOLDER: &str = ".brain";
+/// In the user's data folder: the state folders that are not in their brains.
+const OUTSIDE_FOLDER: &str = "indexes";
 /// The list of a brain's connectors. It alone marks a folder that brainiphy made.
 pub const REGISTRY_FILE: &str = "connectors/registry.yaml";
 
@@ -25,14 +33,11 @@ pub struct Location {
 impl Location {
     /// The brain in `folder`, which need not be one yet. `home` is this user's folder for brain's own data.
     pub fn at(folder: &Path, home: &Path) -> Result<Self> {
-        let root = folder.canonicalize().map_err(|error| {
-            Error::failed(format!("cannot open {}: {error}", folder.display()))
-                .hint("check the path, and that its drive is mounted")
-        })?;
-        if !root.is_dir() {
-            return Err(Error::failed(format!("{} is a file", folder.display())).hint("name the folder that holds it"));
+        let (root, indexes) = (canonical(folder)?, home.join(OUTSIDE_FOLDER));
+        let outside = outside_folder(&root, &indexes);
+        if !outside.exists() {
+            trail::follow(&root, &indexes)?;
         }
-        let outside = outside_folder(&root, home);
         let inside = root.join(STATE_FOLDER);
         let unfit = !is_writable(if inside.exists() { &inside } else { &root }) || is_on_network(&root);
         let state = if unfit || outside.exists() { outside.clone() } else { inside };
@@ -41,12 +46,13 @@ impl Location {
 
     /// The nearest brain at or above `folder`.
     pub fn find(folder: &Path, home: &Path) -> Result<Option<Self>> {
-        let start = Self::at(folder, home)?.root;
+        let (start, indexes) = (canonical(folder)?, home.join(OUTSIDE_FOLDER));
         let is_brain = |folder: &&Path| {
             folder.join(settings::FILE).is_file()
                 || folder.join(STATE_FOLDER).is_dir()
                 || folder.join(REGISTRY_FILE).is_file()
-                || outside_folder(folder, home).is_dir()
+                || outside_folder(folder, &indexes).is_dir()
+                || trail::former_state(folder, &indexes).is_ok_and(|state| state.is_some())
         };
         start.ancestors().find(is_brain).map(|root| Self::at(root, home)).transpose()
     }
@@ -102,16 +108,27 @@ impl Location {
 
     /// Keeps the state out of the folder from now on. The index is derived again; all else moves.
     pub fn move_outside(&mut self) -> Result<()> {
-        if self.is_outside() {
-            return Ok(());
+        let inside = self.root.join(STATE_FOLDER);
+        self.state.clone_from(&self.outside);
+        if !inside.exists() || self.outside.exists() {
+            return self.prepare();
         }
-        let inside = std::mem::replace(&mut self.state, self.outside.clone());
-        if !inside.exists() {
+        if fs::read_dir(&inside).is_err() {
+            // It is another user's, and this one has asked for a state of their own.
+            files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
+        }
+        if !is_writable(&inside) || self.is_on_network() {
             return self.prepare();
         }
         let _locks = moving::lock_all(&inside)?;
-        let moved = moving::copy_lasting(&inside, &self.outside).and_then(|()| fs::remove_dir_all(&inside));
-        moved.context(|| format!("cannot move the index to {}", self.outside.display()))
+        moving::copy_lasting(&inside, &self.outside)?;
+        self.prepare()?;
+        fs::remove_dir_all(&inside).context(|| format!("cannot remove {}", inside.display()))
+    }
+
+    /// Whether the folder holds a state folder that is not the one in use.
+    pub fn has_idle_state(&self) -> bool {
+        self.is_outside() && self.root.join(STATE_FOLDER).exists()
     }
 
     /// The same brain, wherever its state is now. Another process may have moved it.
@@ -123,23 +140,41 @@ impl Location {
 
     /// Makes the folder a brain, if it is not one.
     pub fn prepare(&self) -> Result<()> {
-        if self.is_prepared() {
-            return Ok(());
+        if !self.is_prepared() {
+            self.create_state()?;
         }
+        if self.is_outside() { trail::leave(&self.root, self.indexes()) } else { Ok(()) }
+    }
+
+    fn create_state(&self) -> Result<()> {
         let inside = self.root.join(STATE_FOLDER);
         if !self.is_outside() && self.outside.exists() {
             return Err(Error::failed("the index has just been moved out of its folder").hint("try again"));
         }
         // A folder that has become read-only must not forget who was erased, or all else that it has been told.
-        if !self.state.exists() && !inside.is_symlink() && fs::read_dir(&inside).is_ok() {
-            moving::copy_lasting(&inside, &self.state).context(|| format!("cannot copy {}", inside.display()))?;
+        if !self.state.exists() && inside.is_dir() && !inside.is_symlink() {
+            fs::read_dir(&inside).map_err(|error| {
+                Error::failed(format!("cannot read {}: {error}", inside.display()))
+                    .hint("check its permissions; if it is another user's, `brain sync --outside` starts your own")
+            })?;
+            moving::copy_lasting(&inside, &self.state)?;
         }
         // The index quotes files that other users may not be allowed to read.
         files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
+        self.lookalike().map(|original| original.bequeath_erasures(&self.state)).transpose()?;
         if !self.is_outside() {
             settings::create(&self.root)?;
         }
         files::write_atomically(&self.state.join(".gitignore"), b"*\n")
+    }
+
+    /// A brain with its state outside, of which this folder seems to be a copy.
+    pub fn lookalike(&self) -> Option<Lookalike> {
+        trail::lookalike(&self.root, self.indexes())
+    }
+
+    fn indexes(&self) -> &Path {
+        self.outside.parent().unwrap_or(&self.outside)
     }
 
     pub fn is_prepared(&self) -> bool {
@@ -152,51 +187,24 @@ impl Location {
     }
 }
 
-pub(crate) const LOCK_FILE: &str = "lock";
+const LOCK_FILE: &str = "lock";
 
-fn outside_folder(root: &Path, home: &Path) -> PathBuf {
+fn canonical(folder: &Path) -> Result<PathBuf> {
+    let root = folder.canonicalize().map_err(|error| {
+        Error::failed(format!("cannot open {}: {error}", folder.display()))
+            .hint("check the path, and that its drive is mounted")
+    })?;
+    if !root.is_dir() {
+        return Err(Error::failed(format!("{} is a file", folder.display())).hint("name the folder that holds it"));
+    }
+    Ok(root)
+}
+
+fn outside_folder(root: &Path, indexes: &Path) -> PathBuf {
     let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-    home.join("indexes").join(format!("{name}-{}", key(root)))
+    indexes.join(format!("{name}-{}", key(root)))
 }
 
 fn key(root: &Path) -> String {
     format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))
-}
-
-#[cfg(unix)]
-fn is_writable(folder: &Path) -> bool {
-    // Root passes the first test everywhere, but a folder marked read-only is meant to stay as it is.
-    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
-        && fs::metadata(folder).is_ok_and(|metadata| !metadata.permissions().readonly())
-}
-
-#[cfg(not(unix))]
-fn is_writable(folder: &Path) -> bool {
-    tempfile::tempfile_in(folder).is_ok()
-}
-
-/// SQLite's locks and memory maps are not safe on these file systems. The numbers are those of `statfs(2)`.
-#[cfg(target_os = "linux")]
-fn is_on_network(folder: &Path) -> bool {
-    const NFS: u32 = 0x6969;
-    const SMB: [u32; 3] = [0x517b, 0xff53_4d42, 0xfe53_4d42];
-    const FUSE: u32 = 0x6573_5546;
-    const PLAN_9: u32 = 0x0102_1997;
-    const AFS: u32 = 0x5346_414f;
-    const CEPH: u32 = 0x00c3_6400;
-    rustix::fs::statfs(folder).is_ok_and(|system| {
-        let kind = system.f_type as u32;
-        SMB.contains(&kind) || [NFS, FUSE, PLAN_9, AFS, CEPH].contains(&kind)
-    })
-}
-
-#[cfg(target_os = "macos")]
-fn is_on_network(folder: &Path) -> bool {
-    const MNT_LOCAL: u32 = 0x1000;
-    rustix::fs::statfs(folder).is_ok_and(|system| system.f_flags & MNT_LOCAL == 0)
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn is_on_network(folder: &Path) -> bool {
-    folder.to_string_lossy().starts_with(r"\\?\UNC\")
 }

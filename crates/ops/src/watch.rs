@@ -1,0 +1,109 @@
+//! Keeping the index of a server's brain current as its folders change.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use brain_base::{Error, Result};
+use brain_index::{Location, Resting, Snapshot, SyncReport, Watcher};
+
+use crate::Brain;
+
+/// How long a server waits for another's sync before it answers from the state before it.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Watch {
+    watcher: Watcher,
+    /// How many threads may have taken a change that is not yet in the index.
+    syncing: AtomicUsize,
+    /// The last question's snapshot. Opening another would cost as much as a search.
+    resting: Mutex<Option<Resting>>,
+}
+
+pub(crate) enum CatchUp {
+    Needless,
+    Synced(Box<SyncReport>),
+    /// Another sync held the lock for too long.
+    Busy,
+}
+
+impl Brain {
+    /// How long to wait after [`Self::follow`] fails, so that a full disk is not tried in a tight loop.
+    pub const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+
+    /// The same brain, told by the system when its folders change.
+    pub fn watched(self) -> Result<Self> {
+        let watcher = Watcher::new(&self.location()?);
+        let watch = Watch { watcher, syncing: AtomicUsize::new(0), resting: Mutex::default() };
+        let mut brain = self;
+        brain.watch = Some(Arc::new(watch));
+        Ok(brain)
+    }
+
+    /// The same brain, synced in the background as its folder changes, so that a question seldom has to.
+    pub fn followed(self) -> Result<Self> {
+        let brain = self.watched()?;
+        let follower = brain.clone();
+        std::thread::spawn(move || {
+            loop {
+                // The next question meets the same failure, and reports it.
+                if follower.follow().is_err() {
+                    std::thread::sleep(Self::PAUSE_AFTER_FAILURE);
+                }
+            }
+        });
+        Ok(brain)
+    }
+
+    /// Waits until a watched brain's folders change, and syncs. None if a question or another sync got there first.
+    pub fn follow(&self) -> Result<Option<SyncReport>> {
+        let Some(watch) = &self.watch else { return Err(Error::failed("this brain is not being watched")) };
+        watch.watcher.wait();
+        match self.catch_up(watch, &self.location()?)? {
+            CatchUp::Synced(report) => Ok(Some(*report)),
+            CatchUp::Needless | CatchUp::Busy => Ok(None),
+        }
+    }
+
+    pub(crate) fn catch_up(&self, watch: &Watch, location: &Location) -> Result<CatchUp> {
+        watch.syncing.fetch_add(1, Ordering::SeqCst);
+        let is_behind = watch.watcher.take_change() || watch.syncing.load(Ordering::SeqCst) > 1;
+        let outcome = if is_behind { self.sync_patiently(location) } else { Ok(CatchUp::Needless) };
+        match &outcome {
+            Ok(CatchUp::Needless) => {}
+            Ok(CatchUp::Synced(report)) => watch.watcher.cover(&report.folders),
+            Ok(CatchUp::Busy) | Err(_) => watch.watcher.keep_change(),
+        }
+        watch.syncing.fetch_sub(1, Ordering::SeqCst);
+        outcome
+    }
+
+    fn sync_patiently(&self, location: &Location) -> Result<CatchUp> {
+        let start = Instant::now();
+        loop {
+            match self.sync_unless_busy(location)? {
+                CatchUp::Busy if start.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(10)),
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    /// Brings in what changed in the local files, unless that would mean waiting for another sync.
+    pub(crate) fn sync_unless_busy(&self, location: &Location) -> Result<CatchUp> {
+        let report = brain_index::try_sync(location, self.sync_options(), &*self.host().observer)?;
+        Ok(report.map_or(CatchUp::Busy, |report| CatchUp::Synced(report.into())))
+    }
+}
+
+impl Watch {
+    /// The last question's snapshot, if the index is as it was then.
+    pub fn resume(&self) -> Option<Snapshot> {
+        let resting = self.resting.lock().ok()?.take()?;
+        resting.resume()
+    }
+
+    pub fn rest(&self, snapshot: Snapshot) {
+        let resting = snapshot.rest();
+        let _ = self.resting.lock().map(|mut kept| *kept = resting);
+    }
+}

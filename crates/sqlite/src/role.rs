@@ -1,0 +1,40 @@
+use std::path::Path;
+
+use brain_base::Error;
+use rusqlite::ErrorCode::{
+    CannotOpen, DatabaseBusy, DiskFull, FileLockingProtocolFailed, OutOfMemory, PermissionDenied, ReadOnly,
+    SystemIoFailure,
+};
+
+/// What a database is to the user, which decides what they are told when it fails.
+#[derive(Debug, Clone, Copy)]
+pub enum Role {
+    /// A rebuild mends it, so damage is an error of the kind that starts one.
+    Index,
+    /// No rebuild would mend it. This is the hint for when it is damaged.
+    Lasting(&'static str),
+}
+
+impl Role {
+    pub fn failure(self, file: &Path, error: &rusqlite::Error) -> Error {
+        match error.sqlite_error_code() {
+            Some(DiskFull) => Error::disk_full(),
+            Some(DatabaseBusy | FileLockingProtocolFailed) => {
+                Error::failed(format!("another program holds {}", file.display())).hint("close it, and try again")
+            }
+            Some(CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure | OutOfMemory) => {
+                Error::failed(format!("cannot use {}: {error}", file.display()))
+                    .hint("check that the disk has room, and the permissions of that file and its folder")
+            }
+            // Our statements fit our schema, so a missing table or a value of the wrong type is damage too.
+            _ => self.damage(file, error),
+        }
+    }
+
+    pub(crate) fn damage(self, file: &Path, cause: impl std::fmt::Display) -> Error {
+        match self {
+            Self::Index => Error::damaged(cause),
+            Self::Lasting(remedy) => Error::failed(format!("{} is damaged ({cause})", file.display())).hint(remedy),
+        }
+    }
+}
