@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::Record;
 
 const FORMAT: u32 = 1;
-const ROLE: Role = Role::Lasting("restore it from a backup, or delete it; the next sync then pulls the source again");
+const ROLE: Role = Role::Lasting("delete that file or restore it; the next sync pulls the source again");
 
 /// All that one source has pulled.
 pub struct Store {
