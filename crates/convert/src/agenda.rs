@@ -5,6 +5,7 @@ use calcard::icalendar::timezone::TzResolver;
 use calcard::icalendar::{ICalendar, ICalendarEntry, ICalendarParameterName, ICalendarValue, Uri};
 use calcard::vcard::{VCard, VCardEntry, VCardParameterName, VCardValue};
 use calcard::{Entry, Parser};
+use jiff::tz::TimeZone;
 
 use crate::markdown::Markdown;
 use crate::{Conversion, Format, Result, left_out};
@@ -160,10 +161,7 @@ fn calendar_property<'a>(entry: &'a ICalendarEntry, zones: &TzResolver<&str>) ->
     let value = |value: &ICalendarValue| match value {
         ICalendarValue::PartialDateTime(time) => {
             match entry.tz_id().filter(|_| time.hour.is_some() && time.tz_hour.is_none()) {
-                Some(zone) => {
-                    let exact = zones.resolve(zone).and_then(|zone| time.to_date_time_with_tz(zone));
-                    format!("{} ({zone})", exact.map_or_else(|| iso_time(time), |exact| exact.to_rfc3339()))
-                }
+                Some(zone) => format!("{} ({zone})", zoned_time(time, zone, zones).unwrap_or_else(|| iso_time(time))),
                 None => iso_time(time),
             }
         }
@@ -182,6 +180,13 @@ fn calendar_property<'a>(entry: &'a ICalendarEntry, zones: &TzResolver<&str>) ->
     }
     let answer = parameter(ICalendarParameterName::Partstat).map(|answer| format!(" ({})", answer.to_lowercase()));
     (entry.name.as_str(), answer.unwrap_or_default(), text)
+}
+
+/// calcard names the zone and jiff knows its rules. calcard's own copy of them would slow every start of the program.
+fn zoned_time(time: &PartialDateTime, zone: &str, zones: &TzResolver<&str>) -> Option<String> {
+    let zone = TimeZone::get(&zones.resolve(zone)?.name()?).ok()?;
+    let exact = zone.to_ambiguous_zoned_datetime(iso_time(time).parse().ok()?).unambiguous().ok()?;
+    Some(exact.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
 }
 
 fn without_scheme(value: &str) -> &str {
