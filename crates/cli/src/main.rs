@@ -4,8 +4,8 @@ mod arguments;
 mod commands;
 mod help;
 mod host;
+mod input;
 mod progress;
-mod prompt;
 mod terminal;
 
 use std::process::ExitCode;

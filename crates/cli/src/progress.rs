@@ -1,9 +1,10 @@
-//! A sync's remarks and its progress bar, on stderr.
+//! What a sync or a team of agents is doing, on stderr.
 
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use brain_ops::operations::auto;
 use brain_ops::{Event, Observer};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -15,14 +16,7 @@ const DELAY: Duration = Duration::from_millis(150);
 #[derive(Default)]
 pub struct Progress {
     reading: Mutex<Option<Reading>>,
-    polling: Mutex<Polling>,
-}
-
-/// The connectors that are being polled, beside a spinner.
-#[derive(Default)]
-struct Polling {
-    names: Vec<String>,
-    spinner: Option<ProgressBar>,
+    polling: Spinner,
 }
 
 struct Reading {
@@ -40,8 +34,8 @@ impl Observer for Progress {
             Event::Rebuilding(damage) => remark(&format!("Rebuilding: {damage}.")),
             Event::FirstIndex => remark("This brain has no index yet; building one from its files."),
             Event::Starting(work) => remark(work),
-            Event::Polling(name) => self.polling(|names| names.push(name.to_owned())),
-            Event::Polled(name) => self.polling(|names| names.retain(|other| other != name)),
+            Event::Polling(name) => self.polling.add(format!("polling {name}")),
+            Event::Polled(name) => self.polling.remove(&format!("polling {name}")),
             Event::Reading(total) if std::io::stderr().is_terminal() => {
                 *reading = Some(Reading { start: Instant::now(), done: 0, total: total as u64, bar: None });
             }
@@ -51,16 +45,19 @@ impl Observer for Progress {
     }
 }
 
-impl Progress {
-    fn polling(&self, change: impl FnOnce(&mut Vec<String>)) {
-        let Polling { names, spinner } = &mut *self.polling.lock().unwrap_or_else(PoisonError::into_inner);
-        change(names);
-        if names.is_empty() {
-            return drop(spinner.take());
+/// A line as each agent starts and ends, and a clock while any is at work.
+pub fn of_agents() -> impl Fn(auto::Progress) + Sync {
+    let working = Spinner::default();
+    move |progress| match progress {
+        auto::Progress::Started(who) => {
+            working.remark(&format!("{who} started"));
+            working.add(who.to_owned());
         }
-        let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
-        spinner.enable_steady_tick(DELAY);
-        spinner.set_message(format!("Polling {}", names.join(", ")));
+        auto::Progress::Ended(who, how) => {
+            working.remove(who);
+            working.remark(&format!("{who} {how}"));
+        }
+        auto::Progress::Note(text) => working.remark(text),
     }
 }
 
@@ -78,5 +75,40 @@ impl Reading {
             bar.set_position(self.done);
         }
         self.done == self.total
+    }
+}
+
+/// A clock beside the jobs that are under way. It goes with the last of them.
+#[derive(Default)]
+struct Spinner(Mutex<(Vec<String>, Option<ProgressBar>)>);
+
+impl Spinner {
+    fn add(&self, job: String) {
+        self.change(|jobs| jobs.push(job));
+    }
+
+    fn remove(&self, job: &str) {
+        self.change(|jobs| drop(jobs.iter().position(|other| other == job).map(|at| jobs.remove(at))));
+    }
+
+    fn remark(&self, text: &str) {
+        match &self.0.lock().unwrap_or_else(PoisonError::into_inner).1 {
+            Some(clock) => clock.suspend(|| remark(text)),
+            None => remark(text),
+        }
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Vec<String>)) {
+        let (jobs, clock) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        change(jobs);
+        if jobs.is_empty() {
+            return clock.take().iter().for_each(ProgressBar::finish_and_clear);
+        }
+        let clock = clock.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {elapsed:.dim} {wide_msg}");
+            ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
+        });
+        clock.set_message(jobs.join(", ").replace(char::is_control, " "));
+        clock.enable_steady_tick(DELAY);
     }
 }

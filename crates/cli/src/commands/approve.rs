@@ -1,6 +1,6 @@
 //! The only place where a person's answer is taken.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use brain_base::{Error, Result};
@@ -56,7 +56,7 @@ impl Reject {
 pub fn person(brain: &Brain) -> Result<Person> {
     let refusal = match &brain.host().agent {
         Some(agent) => format!("only a person may do this, and this shell belongs to an agent ({agent})"),
-        None if io::stdin().is_terminal() && io::stderr().is_terminal() => return Ok(Person::at_terminal()),
+        None if crate::input::is_interactive() => return Ok(Person::at_terminal()),
         None => "only a person may do this, and there is no terminal here".to_owned(),
     };
     Err(Error::failed(refusal).hint("ask the user to run this command in a terminal of their own"))

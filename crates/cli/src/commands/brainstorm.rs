@@ -1,13 +1,13 @@
-use std::io::Read;
 use std::process::ExitCode;
 
-use brain_base::{Result, text};
+use brain_base::Result;
 use brain_ops::operations::auto::Twin;
 use brain_ops::operations::brainstorm::BrainstormAction::{self, Capture, Rules, Stamp, Start};
 use brain_wiring::SKILLS;
 use clap::Subcommand;
 
-use super::watch::watcher;
+use crate::input;
+use crate::progress::of_agents;
 use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
@@ -27,7 +27,7 @@ impl BrainstormCommand {
                 let texts =
                     skill.flat_map(|skill| skill.references).map(|(name, text)| format!("<!-- {name} -->\n{text}"));
                 let brain = terminal.brain(None)?;
-                terminal.show(brain.root(), &twin.run(&brain, &texts.collect::<String>(), &watcher())?.into())
+                terminal.show(brain.root(), &twin.run(&brain, &texts.collect::<String>(), &of_agents())?.into())
             }
         }
     }
@@ -37,9 +37,7 @@ fn act(mut action: BrainstormAction, terminal: &Terminal) -> Result<ExitCode> {
     if let Start { dump: Some(words), .. } | Capture { text: words, .. } | Stamp { text: Some(words), .. } = &mut action
         && words == "-"
     {
-        let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes)?;
-        *words = text::decode(&bytes).into_owned();
+        *words = input::text()?;
     }
     let needs_none = matches!(action, Start { .. } | Rules);
     let brain =

@@ -1,11 +1,11 @@
 //! The canvas commands. Only reading a description from stdin is not an operation.
 
-use std::io::Read;
 use std::process::ExitCode;
 
-use brain_base::{Result, text};
+use brain_base::Result;
 use brain_ops::operations::canvas::CanvasAction;
 
+use crate::input;
 use crate::terminal::Terminal;
 
 pub fn run(action: &CanvasAction, terminal: &Terminal) -> Result<ExitCode> {
@@ -13,7 +13,5 @@ pub fn run(action: &CanvasAction, terminal: &Terminal) -> Result<ExitCode> {
     if !matches!(action, CanvasAction::Create { spec } if spec.as_os_str() == "-") {
         return terminal.run_in(&brain, action);
     }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    terminal.show(brain.root(), &brain.create_canvas(&text::decode(&bytes))?)
+    terminal.show(brain.root(), &brain.create_canvas(&input::text()?)?)
 }

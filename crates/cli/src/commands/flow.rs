@@ -10,7 +10,7 @@ use brain_ops::{Brain, Page};
 use clap::Subcommand;
 
 use super::approve::{confirm, person};
-use super::watch::watcher;
+use crate::progress::of_agents;
 use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
@@ -41,7 +41,7 @@ impl FlowCommand {
         let brain = terminal.brain(None).or_else(|error| self.new_brain(terminal, error))?;
         let answer = match self {
             Self::Action(action) => action.run_as(&brain, person(&brain).ok().as_ref())?,
-            Self::WithAgents(action) => return terminal.show(brain.root(), &action.run(&brain, &watcher())?),
+            Self::WithAgents(action) => return terminal.show(brain.root(), &action.run(&brain, &of_agents())?),
             Self::Force { to, reason } => force(&brain, to, &reason)?.into(),
             Self::Resume { reason } => resume(&brain, &reason)?.into(),
         };

@@ -1,4 +1,3 @@
-use std::io::Read;
 use std::process::ExitCode;
 
 use brain_base::Result;
@@ -25,8 +24,7 @@ impl HookCommand {
     }
 
     fn respond(&self, terminal: &Terminal) -> Result<Vec<brain_base::Error>> {
-        let mut payload = Vec::new();
-        std::io::stdin().read_to_end(&mut payload)?;
+        let payload = crate::input::bytes()?;
         let project = terminal.folder(None).or_else(crate::host::agents_project);
         let response = hook::respond(self.agent, &payload, project.as_deref(), &terminal.host()?)?;
         if let Some(output) = response.output {

@@ -11,7 +11,6 @@ pub mod serve;
 pub mod sources;
 pub mod sync;
 pub mod view;
-mod watch;
 
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;

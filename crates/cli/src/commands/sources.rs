@@ -11,7 +11,7 @@ use brain_ops::{Audience, Brain, Operation, Page, Reply};
 use clap::Subcommand;
 
 use crate::arguments::InFolder;
-use crate::prompt;
+use crate::input;
 use crate::terminal::{Terminal, print, remark};
 
 #[derive(Subcommand)]
@@ -121,7 +121,7 @@ impl SecretCommand {
             )
             .hint("give only its name; the value is asked for, or read from stdin")),
             Self::Set { item, .. } => {
-                show(terminal, host.set_secret(&item, &prompt::secret("Paste the secret (it is not shown)")?)?)
+                show(terminal, host.set_secret(&item, &input::secret("Paste the secret (it is not shown)")?)?)
             }
             Self::Get { item } => {
                 let secret = host.secrets().get(&item)?;
@@ -136,13 +136,13 @@ impl SecretCommand {
 fn add(folder: Option<PathBuf>, terminal: &Terminal) -> Result<ExitCode> {
     let brain = match folder {
         Some(folder) => Brain::at(&folder, terminal.host()?)?,
-        None if prompt::is_interactive() => terminal.brain(None)?,
+        None if input::is_interactive() => terminal.brain(None)?,
         None => {
             return Err(Error::usage("without a terminal, `add` needs the brain's folder").hint("run `brain add .`"));
         }
     };
     let add = Add::pending(&brain)?;
-    if prompt::is_interactive() && !add.permits.is_empty() && !ask(&brain, &add)? {
+    if input::is_interactive() && !add.permits.is_empty() && !ask(&brain, &add)? {
         return Err(Error::failed("nothing was allowed"));
     }
     terminal.run_in(&brain, &add)
@@ -150,7 +150,7 @@ fn add(folder: Option<PathBuf>, terminal: &Terminal) -> Result<ExitCode> {
 
 /// Before a poll at a terminal, asks about the connectors that would be refused.
 pub fn offer_trust(brain: &Brain, terminal: &Terminal) -> Result<()> {
-    if terminal.options.json || !prompt::is_interactive() {
+    if terminal.options.json || !input::is_interactive() {
         return Ok(());
     }
     let add = Add::pending_for_connectors(brain)?;
@@ -165,7 +165,7 @@ fn ask(brain: &Brain, add: &Add) -> Result<bool> {
     page.text(format_args!("{} would:", brain.root().display())).end();
     Add::write_permits(&add.permits, &mut page);
     remark(page.finish().trim_end());
-    prompt::confirm("Allow this?")
+    input::confirm("Allow this?")
 }
 
 fn show(terminal: &Terminal, reply: impl Reply) -> Result<ExitCode> {

@@ -1,14 +1,27 @@
-//! Questions for a person at a terminal. They are written to stderr.
+//! What is piped in, and what a person at a terminal is asked. Questions are written to stderr.
 
 use std::io::{self, IsTerminal, Read};
 
-use brain_base::{Result, text};
+use brain_base::{Error, Result, text};
 use console::{Key, Term};
 
 use crate::terminal::remark;
 
-/// Well above any secret, so that a wrong file is refused and not read to its end.
-const LONGEST_INPUT: u64 = 1 << 20;
+/// Well above any description, remark or event, so that a wrong file is refused and not read to its end.
+const MOST_MEGABYTES: usize = 64;
+
+pub fn text() -> Result<String> {
+    Ok(text::decode(&bytes()?).into_owned())
+}
+
+pub fn bytes() -> Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), MOST_MEGABYTES << 20);
+    io::stdin().take(most as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > most {
+        return Err(Error::failed(format!("the input is over {MOST_MEGABYTES} MB")).hint("check what is piped in"));
+    }
+    Ok(bytes)
+}
 
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -30,7 +43,5 @@ pub fn secret(question: &str) -> Result<String> {
         term.write_str(&format!("{question}: "))?;
         return Ok(term.read_secure_line()?);
     }
-    let mut bytes = Vec::new();
-    io::stdin().take(LONGEST_INPUT).read_to_end(&mut bytes)?;
-    Ok(text::decode(&bytes).into_owned())
+    text()
 }
