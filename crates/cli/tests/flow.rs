@@ -26,11 +26,15 @@ sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[2:], read)))
 "#;
 
 pub fn at_terminal(brain: &Folder, typed: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Run {
-    let inner = brain.command(arguments);
+    Run::of(typing(typed, &brain.command(arguments)).envs(variables.iter().copied()))
+}
+
+pub fn typing(typed: &str, command: &Command) -> Command {
     let mut typist = Command::new("python3");
-    typist.args(["-c", TYPIST, typed]).arg(inner.get_program()).args(arguments).current_dir(&brain.root).env_clear();
-    typist.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?)))).envs(variables.iter().copied());
-    Run::of(&mut typist)
+    typist.args(["-c", TYPIST, typed]).arg(command.get_program()).args(command.get_args()).env_clear();
+    typist.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    typist.current_dir(command.get_current_dir().expect("a folder"));
+    typist
 }
 
 fn waiting_for_approval() -> Folder {

@@ -1,6 +1,6 @@
 use std::process::Stdio;
 
-use crate::support::{Folder, Run};
+use crate::support::{Folder, Run, project};
 
 /// The arguments are read in order, so a wrong one is met before `--help` is.
 #[track_caller]
@@ -12,18 +12,9 @@ pub fn assert_parses(brain: &Folder, line: &str) {
 
 #[test]
 fn the_reference_page_is_current() {
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/commands.md"));
+    let page = std::fs::read_to_string(project().join("docs/commands.md"));
     let is_current = page.unwrap_or_default() == Folder::with(&[]).text(&["reference"]);
     assert!(is_current, "docs/commands.md is stale: run `cargo run --bin brain -- reference > docs/commands.md`");
-}
-
-#[test]
-fn every_example_has_real_flags() {
-    let brain = Folder::with(&[]);
-    let reference = brain.text(&["reference"]);
-    let examples: Vec<_> = reference.lines().filter(|line| line.starts_with("brain ")).collect();
-    assert!(examples.len() > 20);
-    examples.iter().for_each(|example| assert_parses(&brain, example));
 }
 
 #[test]

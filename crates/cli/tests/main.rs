@@ -22,6 +22,7 @@ mod help;
 mod hook;
 mod http;
 mod incremental;
+mod manual;
 mod models;
 mod pictures;
 mod search;

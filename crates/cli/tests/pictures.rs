@@ -2,14 +2,12 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
 
 use vt100::{Cell, Color};
 
 use crate::pty::Pty;
-use crate::support::{Folder, files_under};
+use crate::support::{Folder, project};
 
-const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const QUESTION: &str = "on which days is the rye flour delivered?";
 const QUERY: &str =
     "SELECT stage, count(*) AS deals, sum(yearly_value) AS euros FROM deals GROUP BY stage ORDER BY euros DESC";
@@ -22,13 +20,8 @@ const PALETTE: [&str; 8] = ["#1b1e27", "#f2777a", "#8fd19e", "#f0c674", "#82aaff
 #[test]
 #[ignore = "it writes docs/pictures"]
 fn draw() {
-    let (desk, example) = (Folder::with(&[]), Path::new(PROJECT).join("examples/bakery"));
-    for file in files_under(example.clone()) {
-        let within = file.strip_prefix(&example).expect("its place");
-        if !within.starts_with(".brain") {
-            desk.write(&format!("../home/bakery/{}", within.display()), fs::read(&file).expect("its bytes"));
-        }
-    }
+    let (desk, example) = (Folder::with(&[]), Folder::bakery());
+    fs::rename(&example.root, desk.home.join("bakery")).expect("a moved folder");
     desk.text(&["sync", "../home/bakery"]);
     let open = |arguments: &[&str], columns| {
         Pty::with_columns(Pty::command(&desk, arguments).current_dir(desk.home.join("bakery")), columns)
@@ -74,7 +67,7 @@ fn save(name: &str, screen: &str, columns: u16) {
         }
         svg.push('\n');
     }
-    fs::write(format!("{PROJECT}/docs/pictures/{name}.svg"), svg + "</svg>\n").expect("a saved picture");
+    fs::write(project().join(format!("docs/pictures/{name}.svg")), svg + "</svg>\n").expect("a saved picture");
 }
 
 fn style(cell: &Cell) -> String {

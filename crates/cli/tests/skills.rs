@@ -1,25 +1,12 @@
-use std::path::Path;
-
 use brain_wiring::SKILLS;
 
-use crate::support::{Folder, files_under};
-
-fn bakery() -> Folder {
-    let (brain, example) = (Folder::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bakery"));
-    for file in files_under(example.clone()) {
-        let path = file.strip_prefix(&example).ok().and_then(Path::to_str).expect("a path");
-        if !path.starts_with(".brain/") {
-            brain.write(path, std::fs::read(&file).expect("a file"));
-        }
-    }
-    brain
-}
+use crate::support::Folder;
 
 #[test]
 fn every_command_that_a_skill_shows_runs() {
     for skill in SKILLS {
         assert!(skill.text.starts_with(&format!("---\nname: {}\ndescription: ", skill.name)), "{}", skill.name);
-        let brain = bakery();
+        let brain = Folder::bakery();
         brain.sync();
         let (blocks, prose): (Vec<_>, Vec<_>) = skill.text.split("```").partition(|part| part.starts_with("sh\n"));
         for line in blocks.iter().flat_map(|block| block.lines()).filter_map(|line| line.trim().strip_prefix("brain "))

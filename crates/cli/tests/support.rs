@@ -35,6 +35,18 @@ impl Folder {
         folder
     }
 
+    /// A copy of the example brain.
+    pub fn bakery() -> Self {
+        let (folder, example) = (Self::with(&[]), project().join("examples/bakery"));
+        for file in files_under(example.clone()) {
+            let path = file.strip_prefix(&example).expect("its place");
+            if !path.starts_with(".brain") {
+                folder.write(&path.to_string_lossy(), fs::read(&file).expect("its bytes"));
+            }
+        }
+        folder
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let file = self.root.join(path);
         fs::create_dir_all(file.parent().expect("a parent")).expect("its folder");
@@ -111,6 +123,10 @@ impl Run {
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).expect("UTF-8"));
         Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
     }
+}
+
+pub fn project() -> PathBuf {
+    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").expect("a run by cargo")).join("../..")
 }
 
 pub fn files_under(folder: PathBuf) -> Vec<PathBuf> {

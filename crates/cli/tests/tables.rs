@@ -148,19 +148,8 @@ fn each_sheet_of_a_workbook_is_a_table_whose_rows_are_cited_by_sheet() {
 }
 
 #[test]
-fn the_example_brain_answers_as_the_manual_says() {
-    let (brain, example) =
-        (Folder::with(&[]), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bakery"));
-    for path in ["brain.toml", "crm/companies.csv", "crm/contacts.csv", "crm/deals.csv", "accounts/payments.csv"] {
-        brain.write(path, std::fs::read(example.join(path)).expect("an example file"));
-    }
-    assert_eq!(brain.sync()["warnings"], json!([]));
-    let manual = include_str!("../../../docs/sql.md");
-    let examples: Vec<_> = manual.split("$ brain sql \"").skip(1).filter_map(|rest| rest.split_once("\"\n")).collect();
-    assert_eq!(examples.len(), 2);
-    for (query, rest) in examples {
-        assert_eq!(Some(&*brain.text(&["sql", query])), rest.split("```").next());
-    }
+fn the_example_brain_syncs_without_a_warning() {
+    assert_eq!(Folder::bakery().sync()["warnings"], json!([]));
 }
 
 #[test]

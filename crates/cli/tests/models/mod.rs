@@ -6,7 +6,7 @@ mod converters;
 mod embeddings;
 mod extraction;
 #[path = "../../../encoder/tests/tiny.rs"]
-mod tiny;
+pub mod tiny;
 
 use std::sync::{Arc, Mutex};
 
@@ -15,14 +15,14 @@ use serde_json::{Value, json};
 use crate::support::Folder;
 
 /// A server that notes each request's path and body.
-struct Server {
-    url: String,
+pub struct Server {
+    pub url: String,
     heard: Arc<Mutex<Vec<String>>>,
     listener: Arc<tiny_http::Server>,
 }
 
 impl Server {
-    fn start(mut reply: impl FnMut(&str, Value) -> Option<Vec<u8>> + Send + 'static) -> Self {
+    pub fn start(mut reply: impl FnMut(&str, Value) -> Option<Vec<u8>> + Send + 'static) -> Self {
         let listener = Arc::new(tiny_http::Server::http("127.0.0.1:0").expect("a port"));
         let server = Self { url: format!("http://{}", listener.server_addr()), heard: Arc::default(), listener };
         let (listener, heard) = (server.listener.clone(), server.heard.clone());
