@@ -1,13 +1,14 @@
 //! What every call has in common: the cap, retries and the record.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use brain_base::{Cancellation, Error, Result};
 use brain_sources::Machine;
 use jiff::Timestamp;
 
+use crate::cap::{Cap, Share};
 use crate::settings::{Kind, Settings};
 use crate::{Access, Answer, Call, Failure, Ledger, Outcome, Task, Usage};
 
@@ -22,21 +23,21 @@ pub struct Agent {
     pub(crate) machine: Machine,
     pub(crate) root: PathBuf,
     pub(crate) ledger: Ledger,
-    /// The dollars that are left under a cap.
-    pub(crate) allowance: Option<Arc<Mutex<f64>>>,
+    pub(crate) cap: Option<Arc<Cap>>,
 }
 
 impl Agent {
     pub fn run(&self, task: &Task) -> Result<Answer, Failure> {
         self.check_access(&task.access)?;
-        let call =
-            |usage: &mut Usage| if self.kind.is_server() { self.chat(task, usage) } else { self.start(task, usage) };
+        let call = |usd, usage: &mut Usage| {
+            if self.kind.is_server() { self.chat(task, usage) } else { self.start(task, usd, usage) }
+        };
         self.metered(task, call).map(|(text, usage)| Answer { text, usage })
     }
 
     /// One vector for each text, in order, from an OpenAI-compatible server.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-        self.metered(&Task::new("embed", ""), |usage| self.embeddings(texts, usage)).map(|(vectors, _)| vectors)
+        self.metered(&Task::new("embed", ""), |_, usage| self.embeddings(texts, usage)).map(|(vectors, _)| vectors)
     }
 
     /// Gives each call one try of at most half a minute, for a caller that can do without it.
@@ -68,10 +69,6 @@ impl Agent {
         Duration::from_secs_f32(self.settings.minutes * 60.0)
     }
 
-    pub(crate) fn allowance(&self) -> Option<MutexGuard<'_, f64>> {
-        self.allowance.as_ref().map(|left| left.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
     fn check_access(&self, access: &Access) -> Result<()> {
         if self.has_tools() || *access == Access::None {
             return Ok(());
@@ -80,32 +77,29 @@ impl Agent {
             .hint("choose claude, codex, gemini or a program"))
     }
 
-    /// Every attempt is recorded, because one that fails may have cost as much as one that answers.
-    fn metered<T>(&self, task: &Task, call: impl Fn(&mut Usage) -> Result<T, Failure>) -> Result<(T, Usage), Failure> {
+    /// `call` is told how many dollars it may spend.
+    fn metered<T>(
+        &self,
+        task: &Task,
+        call: impl Fn(Option<f64>, &mut Usage) -> Result<T, Failure>,
+    ) -> Result<(T, Usage), Failure> {
         let mut waits = (0..self.settings.retries).map(|retry| (FIRST_WAIT * (1 << retry)).min(LONGEST_WAIT));
+        let mut together = task.together;
         let mut failure = loop {
-            if let Err(refusal) = self.may_start() {
-                break refusal;
-            }
-            let (start, mut usage) = (Instant::now(), Usage::default());
-            let result = call(&mut usage);
-            usage.usd = usage.usd.or_else(|| Some(self.settings.price?.of(&usage))).filter(|usd| *usd >= 0.0);
-            if let Some(mut left) = self.allowance() {
-                *left -= usage.usd.unwrap_or(0.0);
-            }
-            self.ledger.record(&Call {
-                at: Timestamp::now(),
-                agent: self.name(),
-                purpose: task.purpose.clone(),
-                labels: task.labels.clone(),
-                usage: usage.clone(),
-                seconds: start.elapsed().as_secs_f32(),
-                outcome: result.as_ref().map_or_else(|failure| failure.outcome, |_| Outcome::Answered),
-            })?;
-            let failure = match result {
-                Ok(value) => return Ok((value, usage)),
+            let share = match self.admit(together) {
+                Ok(share) => share,
+                Err(refusal) => break refusal,
+            };
+            let had_part = together > 1 && share.as_ref().is_some_and(|share| share.is_part);
+            let failure = match self.attempt(task, share, &call)? {
+                Ok(answered) => return Ok(answered),
                 Err(failure) => failure,
             };
+            // It has used up its share, and may go on with what the others leave.
+            if failure.outcome == Outcome::Capped && had_part {
+                together = 1;
+                continue;
+            }
             match waits.next().map(|wait| failure.wait.unwrap_or(wait)) {
                 Some(wait) if failure.outcome == Outcome::Busy && wait <= LONGEST_WAIT => pause(wait),
                 _ => break failure,
@@ -115,16 +109,42 @@ impl Agent {
         Err(failure)
     }
 
-    fn may_start(&self) -> Result<(), Failure> {
+    /// Every attempt is recorded, because one that fails may have cost as much as one that answers.
+    fn attempt<T>(
+        &self,
+        task: &Task,
+        share: Option<Share>,
+        call: impl Fn(Option<f64>, &mut Usage) -> Result<T, Failure>,
+    ) -> Result<Result<(T, Usage), Failure>> {
+        let (start, mut usage) = (Instant::now(), Usage::default());
+        let result = call(share.as_ref().map(|share| share.usd), &mut usage);
+        usage.usd = usage.usd.or_else(|| Some(self.settings.price?.of(&usage))).filter(|usd| *usd >= 0.0);
+        if let Some(mut share) = share {
+            share.spent = usage.usd.unwrap_or(0.0);
+        }
+        self.ledger.record(&Call {
+            at: Timestamp::now(),
+            agent: self.name(),
+            purpose: task.purpose.clone(),
+            labels: task.labels.clone(),
+            usage: usage.clone(),
+            seconds: start.elapsed().as_secs_f32(),
+            outcome: result.as_ref().map_or_else(|failure| failure.outcome, |_| Outcome::Answered),
+        })?;
+        Ok(result.map(|value| (value, usage)))
+    }
+
+    /// Lets a call start, with its share of the cap if there is one.
+    fn admit(&self, together: usize) -> Result<Option<Share<'_>>, Failure> {
         let reports_cost = matches!(self.kind, Kind::Claude | Kind::Program | Kind::Ollama);
-        match self.allowance().map(|left| *left) {
+        match self.cap.as_ref().map(|cap| cap.share(together)) {
             _ if Cancellation::current().is_requested() => Err(Failure::new(Outcome::Cancelled, "it was cancelled")),
-            Some(left) if left <= 0.0 => Err(Failure::new(Outcome::Capped, "the spending cap is reached")),
+            Some(None) => Err(Failure::new(Outcome::Capped, "the spending cap is reached")),
             Some(_) if !reports_cost && self.settings.price.is_none() => {
                 let hint = format!("set `price = {{ input = …, output = … }}` under [agents.{}]", self.name);
                 Err(Error::failed("it reports no cost, so a spending cap could not hold").hint(hint).into())
             }
-            _ => Ok(()),
+            share => Ok(share.flatten()),
         }
     }
 }

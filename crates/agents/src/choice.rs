@@ -1,11 +1,12 @@
 //! Which agent a name stands for, and whether this user has allowed it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use brain_base::{Error, Result};
 use brain_sources::Connectors;
 
+use crate::cap::Cap;
 use crate::settings::{self, Kind, Settings};
 use crate::{Agent, Ledger};
 
@@ -15,18 +16,18 @@ const BUILT_IN: [&str; 6] = ["claude", "codex", "gemini", "anthropic:MODEL", "op
 pub struct Agents<'a> {
     connectors: &'a Connectors<'a>,
     tables: BTreeMap<String, Settings>,
-    allowance: Option<Arc<Mutex<f64>>>,
+    cap: Option<Arc<Cap>>,
 }
 
 impl<'a> Agents<'a> {
     pub fn of(connectors: &'a Connectors<'a>) -> Result<Self> {
-        Ok(Self { connectors, tables: settings::load(connectors.location().root())?, allowance: None })
+        Ok(Self { connectors, tables: settings::load(connectors.location().root())?, cap: None })
     }
 
-    /// No agent chosen from here on starts a call once they have spent this many dollars together.
+    /// The agents chosen from here on share this many dollars, less the `earlier` costs.
     #[must_use]
-    pub fn capped(self, usd: Option<f64>) -> Self {
-        Self { allowance: usd.map(|usd| Arc::new(Mutex::new(usd))), ..self }
+    pub fn capped(self, usd: Option<f64>, earlier: &[f64]) -> Self {
+        Self { cap: usd.map(|usd| Arc::new(Cap::new(usd, earlier))), ..self }
     }
 
     pub fn ledger(&self) -> Ledger {
@@ -63,7 +64,7 @@ impl<'a> Agents<'a> {
             machine: self.connectors.machine().clone(),
             root: self.connectors.location().root().to_owned(),
             ledger: self.ledger(),
-            allowance: self.allowance.clone(),
+            cap: self.cap.clone(),
         })
     }
 

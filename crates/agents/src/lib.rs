@@ -11,6 +11,7 @@
 
 mod agent;
 mod answer;
+mod cap;
 mod choice;
 mod ledger;
 mod server;

@@ -12,6 +12,8 @@ pub struct Task {
     pub folder: Option<PathBuf>,
     /// Recorded with the call. A program finds `role` in the variable `BRAIN_ROLE`, and so on.
     pub labels: BTreeMap<String, String>,
+    /// How many calls start together, this one included. Under a cap they share what is left.
+    pub together: usize,
 }
 
 /// What an agent may do besides answering. Each level includes those before it.
@@ -30,7 +32,7 @@ pub enum Access {
 impl Task {
     pub fn new(purpose: &str, prompt: impl Into<String>) -> Self {
         let (purpose, prompt) = (purpose.to_owned(), prompt.into());
-        Self { purpose, prompt, access: Access::None, folder: None, labels: BTreeMap::new() }
+        Self { purpose, prompt, access: Access::None, folder: None, labels: BTreeMap::new(), together: 1 }
     }
 
     #[must_use]

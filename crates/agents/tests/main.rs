@@ -58,7 +58,7 @@ impl Desk {
     }
 
     fn capped(&self, name: &str, cap: Option<f64>) -> Result<Agent> {
-        Agents::of(&Connectors::of(&self.location, &self.machine))?.capped(cap).named(name)
+        Agents::of(&Connectors::of(&self.location, &self.machine))?.capped(cap, &[]).named(name)
     }
 
     fn calls(&self) -> Vec<Call> {

@@ -34,6 +34,17 @@ fn claude_gets_only_the_tools_that_the_task_needs() {
 }
 
 #[test]
+fn claude_is_told_its_share_of_a_cap_and_then_gets_what_the_others_leave() {
+    let desk = Desk::new("");
+    let spent = json!({"type": "result", "subtype": "error_max_budget_usd", "total_cost_usd": 2.0});
+    desk.install("claude", &format!("cat \"$HOME/arguments\" >> \"$HOME/all\"\n{}", printing(&[spent])));
+    let one_of_three = Task { together: 3, ..task(Access::None) };
+    assert_eq!(desk.capped("claude", Some(6.0)).unwrap().run(&one_of_three).unwrap_err().outcome, Outcome::Capped);
+    let all = desk.read("all");
+    assert_eq!(Vec::from_iter(all.lines().filter_map(|line| line.strip_prefix("--max-budget-usd="))), ["2.00", "4.00"]);
+}
+
+#[test]
 fn codex_and_gemini_are_priced_from_the_settings() {
     let price = "price = { input = 1000000, cached = 0, output = 2000000 }\n";
     let desk = Desk::new(&format!("[agents.codex]\n{price}[agents.gemini]\n{price}"));

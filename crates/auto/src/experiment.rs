@@ -74,8 +74,12 @@ impl Auto<'_> {
                 quoted(goal),
                 self.read(&Role::Dev.notes_path())?
             );
-            let task =
-                Task { access: self.coding()?, folder: Some(worktree.folder.clone()), ..Task::new("ab", prompt) };
+            let task = Task {
+                access: self.coding()?,
+                folder: Some(worktree.folder.clone()),
+                together: trials.len(),
+                ..Task::new("ab", prompt)
+            };
             let candidate = Candidate { name, agent: agent.name(), approach: approach.into(), ..Candidate::default() };
             sides.push((candidate, agent, task.label("option", name), worktree));
         }

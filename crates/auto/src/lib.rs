@@ -14,6 +14,7 @@ mod record;
 mod review;
 mod rules;
 mod settings;
+mod strays;
 mod usage;
 mod worktree;
 
@@ -89,8 +90,8 @@ impl<'a> Auto<'a> {
         let track = flow.active()?.map(|track| track.id);
         let (calls, name) = (agents.ledger().calls()?, track.map(|track| track.to_string()));
         let earlier = calls.iter().filter(|call| name.is_some() && call.label("track") == name.as_deref());
-        let spent: f64 = earlier.filter_map(|call| call.usage.usd).sum();
-        let agents = agents.capped(choices.cap.or(settings.cap).map(|cap| cap - spent));
+        let costs: Vec<_> = earlier.filter_map(|call| call.usage.usd).collect();
+        let agents = agents.capped(choices.cap.or(settings.cap), &costs);
         Ok(Self { flow, agents, settings, choice: choices.agent, track, surroundings })
     }
 

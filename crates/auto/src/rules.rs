@@ -15,6 +15,7 @@ pub(crate) enum Fault {
     AgentQuota,
     AgentUnavailable,
     AgentOverstepped,
+    AgentStrayed,
     SpendingCap,
     MergeConflict,
     MergeRefused,

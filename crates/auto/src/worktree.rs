@@ -188,6 +188,7 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     run(Command::new("git").current_dir(folder), arguments)
 }
 
+/// Unlike `brain_base::git`, which only reads, this has to run the user's hooks and filters.
 fn run(git: &mut Command, arguments: &[&str]) -> Result<String> {
     git.args(arguments).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     let ended = process::run(git.env("BRAIN_AGENT", "git"), b"", GIT_TIME, &std::env::temp_dir())?;

@@ -6,7 +6,7 @@ use super::{Report, first_json};
 use crate::answer::count;
 use crate::{Access, Failure, Outcome, Usage};
 
-pub fn arguments(access: &Access, allowance: Option<f64>) -> Vec<String> {
+pub fn arguments(access: &Access, share: Option<f64>) -> Vec<String> {
     let (tools, allowed) = match access {
         Access::None => ("", Vec::new()),
         Access::Read => ("Read,Glob,Grep", Vec::new()),
@@ -30,7 +30,7 @@ pub fn arguments(access: &Access, allowance: Option<f64>) -> Vec<String> {
     (fixed.map(String::from).into_iter())
         .chain([format!("--tools={tools}")])
         .chain((!allowed.is_empty()).then(|| format!("--allowedTools={}", allowed.join(","))))
-        .chain(allowance.map(|usd| format!("--max-budget-usd={:.2}", usd.max(0.01))))
+        .chain(share.map(|usd| format!("--max-budget-usd={:.2}", usd.max(0.01))))
         .collect()
 }
 

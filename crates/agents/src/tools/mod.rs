@@ -22,9 +22,10 @@ const USAGE_FILE: &str = "usage.json";
 type Report = Option<Result<String, Failure>>;
 
 impl Agent {
-    pub(crate) fn start(&self, task: &Task, usage: &mut Usage) -> Result<String, Failure> {
+    /// `share` is what it may spend, in dollars.
+    pub(crate) fn start(&self, task: &Task, share: Option<f64>, usage: &mut Usage) -> Result<String, Failure> {
         let scratch = tempfile::tempdir().context(|| "cannot make a temporary folder".into())?;
-        let (mut command, start) = (self.command(task, scratch.path())?, Instant::now());
+        let (mut command, start) = (self.command(task, share, scratch.path())?, Instant::now());
         let ended = process::run(&mut command, task.prompt.as_bytes(), self.time_limit(), scratch.path())?;
         let (output, remarks) = (whole(&ended.stdout).map_err(Error::from)?, process::tail(&ended.stderr));
         let Some(output) = output else {
@@ -68,7 +69,7 @@ impl Agent {
         )
     }
 
-    fn command(&self, task: &Task, scratch: &Path) -> Result<Command> {
+    fn command(&self, task: &Task, share: Option<f64>, scratch: &Path) -> Result<Command> {
         let mut command = self.machine.command(&self.executable()?);
         // A file of the brain is the one that the user allowed, not a worktree's copy of it.
         let in_root = |word: &String| Some(self.root.join(word)).filter(|path| task.folder.is_some() && path.is_file());
@@ -77,12 +78,13 @@ impl Agent {
         command.envs(task.labels.iter().map(|(name, value)| (format!("BRAIN_{}", name.to_uppercase()), value)));
         command.current_dir(task.folder.as_ref().unwrap_or(&self.root));
         match self.kind {
-            Kind::Claude => command.args(claude::arguments(&task.access, self.allowance().map(|left| *left))),
+            Kind::Claude => command.args(claude::arguments(&task.access, share)),
             Kind::Codex => command.args(codex::arguments(&task.access)),
             Kind::Gemini => command.args(gemini::arguments(&task.access, scratch)?),
             _ => {
                 command.env("BRAIN_ACCESS", task.access.name()).env("BRAIN_USAGE_FILE", scratch.join(USAGE_FILE));
                 command.envs(self.settings.model.as_ref().map(|model| ("BRAIN_MODEL", model)));
+                command.envs(share.map(|usd| ("BRAIN_BUDGET_USD", format!("{usd:.2}"))));
                 return Ok(command);
             }
         };

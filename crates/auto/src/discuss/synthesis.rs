@@ -61,7 +61,8 @@ impl Auto<'_> {
         );
         let answers = self.guarded(|| {
             side_by_side(&seats, |(speaker, agent)| -> Result<_> {
-                Ok(self.call(agent, &speaker.role.to_string(), self.speaking(speaker, agent, "view", &request)?)?.text)
+                let task = Task { together: seats.len(), ..self.speaking(speaker, agent, "view", &request)? };
+                Ok(self.call(agent, &speaker.role.to_string(), task)?.text)
             })
         })?;
         if let Some(Err(error)) = answers.first().filter(|_| views.is_empty() && answers.iter().all(Result::is_err)) {

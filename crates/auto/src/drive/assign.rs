@@ -80,6 +80,10 @@ impl Auto<'_> {
         roles.extend(mishaps.iter().filter(|(_, mishap)| Fault::MergeConflict.found(mishap)).map(|(role, _)| role));
         let has_saved = |role: &Role| Worktree::has_saved(self.flow, &worktree_name(track, *role));
         roles.extend([Role::Dev, Role::Devops, Role::Tester].into_iter().filter(has_saved));
+        // A short track's lesson is about the finished work, and links to the files that it changed.
+        if track.id.kind != Kind::Sprint && roles.len() > 1 {
+            roles.remove(&Artifact::Lesson.role());
+        }
 
         let assignment = |role: Role| {
             let own = || owned.iter().filter(|((owner, _), _)| *owner == role);

@@ -60,7 +60,7 @@ struct Tally {
     attempts: BTreeMap<Role, usize>,
     /// What went wrong with each role's last turn, apart from what the gates say.
     mishaps: BTreeMap<Role, Finding>,
-    /// Conflicts, which the user hears of even if a later turn got past them.
+    /// Conflicts and stray edits, which the user hears of however the run ends.
     warnings: Vec<Finding>,
     /// The turns whose work the gates have not seen yet.
     unjudged: Vec<Turn>,

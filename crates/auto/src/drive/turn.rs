@@ -8,6 +8,7 @@ use super::Tally;
 use super::assign::{Assignment, worktree_name};
 use crate::guard::Guard;
 use crate::rules::Fault;
+use crate::strays::Lookout;
 use crate::worktree::{Saved, Worktree};
 use crate::{Auto, Size, Turn, side_by_side, tagged};
 
@@ -41,12 +42,20 @@ impl Auto<'_> {
         let context = self.context(track, status)?;
         let jobs =
             work.iter().zip(agents).map(|(assignment, agent)| self.job(track, status, assignment, agent, &context));
-        let jobs = jobs.collect::<Result<Vec<_>>>()?;
+        let mut jobs = jobs.collect::<Result<Vec<_>>>()?;
+        jobs.iter_mut().for_each(|job| job.task.together = work.len());
 
         let own = work.iter().flat_map(|assignment| assignment.artifacts.iter().copied()).collect();
         let guard = Guard::new(self.flow, self.track, own)?;
+        let lookout = Lookout::new(self.flow);
         let results = side_by_side(&jobs, |job| self.perform(job));
-        if let Some(overstep) = guard.restore()? {
+        let overstep = guard.restore()?;
+        let roles = Vec::from_iter(jobs.iter().map(|job| job.role.to_string())).join(", ");
+        for stray in lookout.strays(&roles, |path| jobs.iter().flat_map(|job| &job.paths).any(|own| own == path)) {
+            self.note(&format!("{}: {}", stray.path, stray.message));
+            tally.warnings.push(stray);
+        }
+        if let Some(overstep) = overstep {
             return Ok(vec![overstep]);
         }
 

@@ -84,3 +84,30 @@ fn a_killed_run_ends_its_agents_and_resumes_with_the_unfinished_role_only() {
     std::thread::sleep(Duration::from_millis(300));
     assert_eq!(beats(), last, "the agent's own child has ended too");
 }
+
+#[test]
+fn parallel_roles_share_what_is_left_of_the_cap() {
+    let tell = "meet(3); (HOME / f'budget-{WHO}').write_text(os.environ['BRAIN_BUDGET_USD']); print('Blocker: enough')";
+    let project = Project::with_approved_plan("", json!({"sa": tell, "uiux": tell, "po": tell}));
+    project.flow(&["auto", "--cap", "3.25"], 0);
+    let budget = |role| std::fs::read_to_string(project.home.join(format!("budget-{role}"))).expect("a budget");
+    assert_eq!(["sa", "uiux", "po"].map(budget), ["1.00"; 3]);
+
+    // What is left pays for one call like the planner's.
+    let project = Project::with_approved_plan("[auto]\ncap = 0.5\n", json!({}));
+    assert_finds(&project.auto(1), "spending-cap");
+    assert_eq!(project.flow(&["usage"], 0)["total"]["usd"], 0.5);
+}
+
+#[test]
+fn a_planners_edits_outside_its_documents_are_reported_and_left() {
+    let stray = "work(turn); Path('till.sh').write_text('x'); os.remove('docs/adr/cents.md'); edit('mine', 'ours', 'a.txt'); \
+        subprocess.run('git add till.sh && git commit -qm Early', shell=True)";
+    let project = Project::new("", json!({"pm": stray}));
+    project.write("a.txt", "mine");
+    project.write("b.txt", "mine too");
+    let run = project.auto(0);
+    let strays = run["findings"].as_array().into_iter().flatten().filter(|it| it["rule"] == "agent-strayed");
+    assert_eq!(Vec::from_iter(strays.map(|it| &it["path"])), ["a.txt", "docs/adr/cents.md", "till.sh"]);
+    assert_eq!((&run["state"], project.read("a.txt")), (&json!("PLAN_APPROVAL"), "ours".to_owned()));
+}

@@ -2,6 +2,7 @@
 
 mod components;
 mod mishaps;
+mod short;
 mod sprint;
 
 use std::fs;

@@ -112,3 +112,25 @@ fn a_failed_check_goes_to_the_developer_with_its_output() {
     assert_eq!(project.auto(0)["state"], "FINAL_APPROVAL");
     assert!(project.prompts("dev")[1].contains("the drawer is stuck"));
 }
+
+#[test]
+fn a_server_with_no_tools_is_sent_the_documents_and_its_answer_becomes_the_file() {
+    let plan = include_str!("../../../flow/tests/fixtures/plan.md");
+    let mut replies = ["Happy to help!".to_owned(), format!("```markdown\n{plan}```")].into_iter();
+    let server = crate::models::Server::chat(move |_| replies.next().unwrap_or_default());
+    let table = format!("[agents.local]\nurl = \"{}\"\nmodel = \"m\"\nroles = [\"pm\", \"dev\"]\n", server.url);
+    let project = Project::new(&table, json!({}));
+    let run = project.auto(0);
+    assert_eq!(
+        (&run["state"], column(&run["turns"], "agent")),
+        (&json!("PLAN_APPROVAL"), vec!["local:m".to_owned(); 2])
+    );
+    assert_eq!(project.read(&format!("{SPRINT}/plans/Project-Plan-v1.md")).trim(), plan.trim());
+    let heard = server.heard();
+    assert!(heard.contains("Requirements.md\\n\\n> ") && heard.contains("You have no tools"), "{heard}");
+
+    project.approve();
+    let run = project.auto(1);
+    assert_finds(&run, "agent-unavailable");
+    assert!(run["state"] == "DEVELOPMENT" && server.heard().is_empty(), "{run:#}");
+}

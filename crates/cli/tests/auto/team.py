@@ -38,6 +38,12 @@ def work(turn: int) -> None:
         file.write_text(text)
 
 
+def fill(sections: dict[str, str]) -> None:
+    for title, body in sections.items():
+        for file in os.environ["BRAIN_FILES"].splitlines():
+            edit(f"## {title}\n", f"## {title}\n\n{body}\n", file)
+
+
 def edit(old: str, new: str, path: str = "") -> None:
     file = Path(path or os.environ["BRAIN_FILES"])
     file.write_text(file.read_text().replace(old, new))

@@ -42,7 +42,7 @@ impl Server {
     }
 
     /// A chat model, which replies to a prompt.
-    fn chat(mut reply: impl FnMut(&str) -> String + Send + 'static) -> Self {
+    pub fn chat(mut reply: impl FnMut(&str) -> String + Send + 'static) -> Self {
         Self::start(move |_, body| {
             let content = reply(body["messages"][0]["content"].as_str()?);
             Some(json!({"choices": [{"message": {"content": content}}]}).to_string().into_bytes())
@@ -59,7 +59,7 @@ impl Server {
     }
 
     /// All since the last time.
-    fn heard(&self) -> String {
+    pub fn heard(&self) -> String {
         std::mem::take(&mut *self.heard.lock().expect("the list")).join("\n")
     }
 }
