@@ -1,4 +1,4 @@
-"""Prints the seconds that sentence-transformers takes to embed a folder's notes, once its model is loaded."""
+"""Prints the wall and CPU seconds that sentence-transformers takes to embed a folder's notes, once it is loaded."""
 
 import sys
 import time
@@ -11,9 +11,9 @@ def main(name: str, folder: str) -> None:
     model = SentenceTransformer(name, device="cpu")
     texts = [path.read_text() for path in Path(folder).glob("*.md")]
     model.encode(texts[:32])
-    start = time.perf_counter()
+    wall, cpu = time.perf_counter(), time.process_time()
     model.encode(texts)
-    print(time.perf_counter() - start)
+    print([time.perf_counter() - wall, time.process_time() - cpu])
 
 
 main(*sys.argv[1:])

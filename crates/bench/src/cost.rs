@@ -10,6 +10,7 @@ use wait4::Wait4;
 #[derive(Debug, Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub peak_megabytes: f64,
 }
 
@@ -24,7 +25,8 @@ impl Cost {
         let mut said = String::new();
         errors.rewind().and_then(|()| errors.read_to_string(&mut said))?;
         ensure!(usage.status.success(), "{command:?} failed: {said}");
-        Ok(Self { seconds, peak_megabytes: usage.rusage.maxrss as f64 / 1e6 })
+        let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+        Ok(Self { seconds, cpu_seconds, peak_megabytes: usage.rusage.maxrss as f64 / 1e6 })
     }
 
     /// The middle one of several rounds, by time.
