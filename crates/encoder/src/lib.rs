@@ -78,7 +78,7 @@ impl Encoder {
 
 fn unfit(reason: impl Into<String>) -> Error {
     Error::failed(reason)
-        .hint("choose a BERT or XLM-RoBERTa sentence model, or serve this one and add --embeddings-url")
+        .hint("choose a BERT or XLM-RoBERTa sentence model, or have a server run this one, as in ollama:MODEL")
 }
 
 fn damaged(file: &str, cause: impl std::fmt::Display) -> Error {

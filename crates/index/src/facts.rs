@@ -73,7 +73,10 @@ const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BE
     ) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS by_subject ON facts (subject_key);
     CREATE INDEX IF NOT EXISTS by_object ON facts (object_key);
+    CREATE TABLE IF NOT EXISTS edition AS SELECT 0 AS mark;
     PRAGMA user_version = 1; COMMIT";
+/// Not a count, which would come round again if the file were deleted and filled anew.
+const NEW_EDITION: &str = "UPDATE edition SET mark = random()";
 
 impl Facts {
     /// None if no model has read this brain.
@@ -87,6 +90,11 @@ impl Facts {
         let db = Db::open_or_create(&state.join(MODELS_FOLDER).join(FILE), ROLE)?;
         db.format(FORMAT)?;
         db.batch(SCHEMA).map(|()| Self { db })
+    }
+
+    /// Changes whenever facts are added.
+    pub fn edition(&self) -> Result<i64> {
+        self.db.one("SELECT mark FROM edition", [], |row| row.get(0)).map(Option::unwrap_or_default)
     }
 
     /// The passages that have been read, whether or not they held a fact.
@@ -120,11 +128,11 @@ impl Facts {
                     params![passage.cast_signed(), relation, offset, a.key, a.name, a.kind, b.key, b.name, b.kind];
                 db.run("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)?;
             }
-            Ok(())
+            if facts.is_empty() { Ok(()) } else { db.batch(NEW_EDITION) }
         })
     }
 
-    /// Leaves no byte of the other passages' facts in the file.
+    /// Leaves no byte of the other passages' facts in the file. They did not count, so the edition stays.
     pub fn retain(&self, live: &FxHashSet<Digest>) -> Result<()> {
         let gone: Vec<_> = self.passages()?.difference(live).map(|digest| [digest.cast_signed()]).collect();
         let db = &self.db;

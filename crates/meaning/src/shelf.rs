@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::embeddings::vectors;
+use crate::extraction::names;
 
 pub struct Shelf {
     pub(crate) folder: PathBuf,
@@ -51,11 +52,15 @@ impl Shelf {
     }
 
     /// Drops all that was made from passages which the index no longer holds, if someone was erased or if `is_asked`.
-    /// Until then it is kept, because a branch or a file may come back.
+    /// Until then it is kept, because a branch or a file may come back. An erasure also takes all communities' names.
     pub fn tidy(&self, snapshot: &Snapshot, is_asked: bool) -> Result<()> {
         let (file, erasures) = (self.folder.join("erasures.json"), snapshot.erasures()?);
-        if !is_asked && stored::load::<Followed>(&file)?.erasures == erasures {
+        let has_erased = stored::load::<Followed>(&file)?.erasures != erasures;
+        if !is_asked && !has_erased {
             return Ok(());
+        }
+        if let Some(names) = Some(names::file(snapshot.state())).filter(|names| has_erased && names.exists()) {
+            fs::remove_file(names)?;
         }
         let live = snapshot.text().digests().into_iter().collect();
         for entry in fs::read_dir(&self.folder)? {

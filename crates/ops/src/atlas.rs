@@ -3,24 +3,27 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use brain_base::{Result, files};
+use brain_meaning::extraction::Names;
 use brain_query::Graph;
 use brain_query::atlas::Atlas;
 
 use crate::Brain;
 
-pub(crate) type Kept = Arc<Mutex<Option<Arc<Atlas>>>>;
+pub(crate) type Kept = Arc<Mutex<Option<(Arc<Atlas>, Names)>>>;
 
 impl Brain {
     /// Whoever asks while it is being worked out waits for that.
     pub(crate) fn atlas(&self, graph: &Graph) -> Result<Arc<Atlas>> {
         let (snapshot, mut kept) = (graph.snapshot(), self.atlas.lock().unwrap_or_else(PoisonError::into_inner));
-        let (version, file) = (snapshot.version()?, snapshot.cache_folder().join(format!("atlas-{}", Atlas::FORMAT)));
-        if let Some(atlas) = kept.as_ref().filter(|atlas| atlas.version == version) {
+        let (version, file) = (graph.version()?, snapshot.cache_folder().join(format!("atlas-{}", Atlas::FORMAT)));
+        // A sync reports names that cannot be read.
+        let names = Names::of(snapshot).unwrap_or_default();
+        if let Some((atlas, _)) = kept.as_ref().filter(|(atlas, given)| atlas.version == version && *given == names) {
             return Ok(Arc::clone(atlas));
         }
         // It is derived, so one that cannot be read or written costs only time and its numbers.
         let stored = std::fs::read(&file).ok().and_then(|bytes| postcard::from_bytes::<Atlas>(&bytes).ok());
-        let atlas = match stored {
+        let mut atlas = match stored {
             Some(stored) if stored.version == version => stored,
             earlier => {
                 let atlas = Atlas::of(graph, earlier.as_ref())?;
@@ -28,6 +31,7 @@ impl Brain {
                 atlas
             }
         };
-        Ok(Arc::clone(kept.insert(Arc::new(atlas))))
+        names.give(&mut atlas);
+        Ok(Arc::clone(&kept.insert((Arc::new(atlas), names)).0))
     }
 }

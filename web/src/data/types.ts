@@ -146,6 +146,7 @@ export interface Place {
   census: [kind: string, source: string, count: number][];
   inner: Place[];
   is_outside: boolean;
+  is_inferred: boolean;
 }
 
 export interface Link {

@@ -1,6 +1,7 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Server, assert_warns};
+use crate::support::Folder;
 
 const FILES: [(&str, &str); 4] = [
     ("memo.md", "We met on Monday.\nOdile Marchetti runs **Harbour Mills**, which\nsells flour to Crumb Bakery."),
@@ -78,4 +79,96 @@ fn a_model_that_talks_nonsense_is_given_up_and_fails_no_sync() {
     assert_warns(&reply, "not the JSON");
     assert_eq!([&reply["indexed"], &reply["extraction"]["calls"], &reply["extraction"]["waiting"]], [40, 3, 40]);
     assert_warns(&brain.json(&["sync", "--backend", "nobody"]), "no agent named nobody");
+}
+
+#[test]
+fn a_fact_reaches_a_map_that_was_drawn_before_it_and_cites_the_file_that_states_it() {
+    let server = model();
+    let brain = server.brain(&FILES);
+    let page = || {
+        brain.text(&["view", "--export", &brain.home.join("page.html").to_string_lossy()]);
+        std::fs::read_to_string(brain.home.join("page.html")).expect("a page")
+    };
+    let bond = r#""relation":"supplies","is_inferred":true,"count":1,"evidence":{"path":"memo.md""#;
+    assert!(!page().contains(bond));
+    brain.json(&["sync", "--backend", "local"]);
+    assert!(page().contains(bond));
+}
+
+/// It names a group after the first word of its first member.
+fn namer() -> Server {
+    Server::chat(|prompt| {
+        let groups = prompt.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let name = |group: Value| {
+            let word = group["members"][0].as_str()?.split(' ').next()?;
+            Some(json!({"group": group["group"], "name": format!("All about\n{word}")}))
+        };
+        json!({"facts": [], "names": Vec::from_iter(groups.filter_map(name))}).to_string()
+    })
+}
+
+fn three_topics(server: &Server) -> Folder {
+    let brain = server.brain(&[]);
+    for topic in ["Ovens", "Flour", "Staff"] {
+        (0..6).for_each(|note| brain.write(&format!("{topic}/{note}.md"), format!("# {topic} {note}\n\n[Up](0.md)")));
+    }
+    brain
+}
+
+fn inferred_names(brain: &Folder) -> Vec<String> {
+    let report = brain.text(&["report"]);
+    let named = report.lines().filter(|line| line.contains("name inferred"));
+    let mut names: Vec<_> = named.filter_map(|line| Some(line.trim().split("  ").next()?.to_owned())).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn communities_are_named_once_and_their_names_outlive_a_rebuild_and_an_edit_but_no_erasure() {
+    const NAMES: [&str; 3] = ["All about Flour", "All about Ovens", "All about Staff"];
+    let server = namer();
+    let brain = three_topics(&server);
+    brain.write("Staff/0.md", "# Staff with Odile Marchetti\n\nWho works when.");
+    assert!(inferred_names(&brain).is_empty());
+    let estimate = || brain.json(&["sync", "--dry-run", "--backend", "local"])["extraction"].take();
+    assert_eq!([&estimate()["communities"], &estimate()["calls"]], [3, 2]);
+    assert!(brain.text(&["sync", "--backend", "local"]).contains("named 3 communities"));
+    assert_eq!(inferred_names(&brain), NAMES);
+    assert!(server.heard().contains("Name each group") && estimate()["calls"] == 0);
+
+    brain.remove("Ovens/5.md");
+    brain.write("Ovens/new.md", "# Ovens anew\n\n[Up](0.md)");
+    brain.json(&["sync", "--rebuild"]);
+    assert_eq!(inferred_names(&brain), NAMES);
+    assert!(!server.heard().contains("Name each group"));
+
+    brain.json(&["erase", "Odile Marchetti"]);
+    assert!(inferred_names(&brain).is_empty() && !brain.stores("All about"));
+    assert_eq!(brain.sync()["extraction"]["communities"], 3);
+    assert!(!server.heard().to_lowercase().contains("marchetti"));
+}
+
+#[test]
+fn a_useless_name_leaves_the_plain_one_and_is_not_paid_for_again() {
+    let names =
+        json!([{"group": 1, "name": "Things"}, {"group": 2, "name": "things"}, {"group": 3, "name": "\u{1b}[2J"}]);
+    let server = Server::chat(move |_| json!({"facts": [], "names": names}).to_string());
+    let brain = three_topics(&server);
+    brain.json(&["sync", "--backend", "local"]);
+    assert_eq!(inferred_names(&brain), ["Things"]);
+    assert_eq!(brain.sync()["extraction"]["calls"], 0);
+
+    brain.write(".brain/models/names.json", "{");
+    assert!(inferred_names(&brain).is_empty());
+    assert_warns(&brain.sync(), "names.json");
+}
+
+#[test]
+fn passages_that_a_model_always_fails_on_keep_no_later_one_from_being_read() {
+    let server = Server::chat(|prompt| if prompt.contains("Note") { "No." } else { r#"{"facts": []}"# }.to_owned());
+    let brain = server.brain(&[]);
+    (0..24).for_each(|note| brain.write(&format!("{note}.md"), format!("Note {note}. ").repeat(150)));
+    brain.json(&["sync", "--backend", "local"]);
+    (0..8).for_each(|note| brain.write(&format!("new-{note}.md"), format!("Word {note}. ").repeat(150)));
+    assert!(brain.sync()["extraction"]["passages"].as_u64() > Some(0));
 }

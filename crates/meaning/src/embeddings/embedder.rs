@@ -53,7 +53,7 @@ impl EmbeddingModel {
         let local = connectors.machine().resolve(from, name);
         let folder = if !name.contains('/') && Agents::of(connectors)?.names().any(|agent| agent == name) {
             None
-        } else if local.is_dir() {
+        } else if !name.is_empty() && local.is_dir() {
             Some(local.canonicalize()?)
         } else if name.contains(':') {
             None

@@ -4,7 +4,7 @@ mod embedder;
 mod hub;
 pub(crate) mod vectors;
 
-use brain_base::{Error, Result};
+use brain_base::{Cancellation, Error, Result};
 use brain_encoder::packed::cosine;
 use brain_index::facts::MODELS_FOLDER;
 use brain_index::{Digest, Entry, Event, Observer, Snapshot};
@@ -62,7 +62,7 @@ impl Embedder {
             )));
             observer.notice(Event::Reading(pending.len()));
         }
-        for batch in pending.chunks(BATCH) {
+        for batch in pending.chunks(BATCH).take_while(|_| !Cancellation::current().is_requested()) {
             self.add(shelf, &vectors, snapshot, batch, observer)?;
             *done += batch.len();
         }

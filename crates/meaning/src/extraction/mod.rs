@@ -1,13 +1,18 @@
-//! Facts from prose. A model with no tools reads each passage once, and only what it can quote is kept.
+//! Facts from prose. A model with no tools reads each passage once, and only what it can quote is kept. Then it names
+//! the communities.
 
-mod exchange;
+pub(crate) mod names;
+mod naming;
+mod reading;
 
 use std::sync::{Mutex, PoisonError, mpsc};
 
-use brain_agents::{Agent, Failure, Outcome, Task};
-use brain_base::{Error, Result};
+use brain_agents::{Agent, Answer, Failure, Outcome, Task};
+use brain_base::{Cancellation, Error, Result};
 use brain_index::facts::Facts;
 use brain_index::{Digest, Entry, Event, Excerpt, Observer, Snapshot, SyncReport, is_prose};
+use brain_query::atlas::Atlas;
+pub use names::Names;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -24,6 +29,8 @@ pub struct Extracted {
     pub facts: usize,
     /// Those that the model gave and could not quote.
     pub rejected: usize,
+    /// Those that it named.
+    pub communities: usize,
     pub calls: usize,
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -36,8 +43,8 @@ const CALLS_AT_ONCE: usize = 4;
 /// So many failed calls in a row end a run.
 const MOST_FAILURES: usize = 3;
 const BYTES_PER_TOKEN: usize = 4;
-/// What an estimate expects a reply to be, against its passages.
-const REPLY_SHARE: f64 = 0.5;
+/// How many times longer than their reply an estimate expects passages to be.
+const PASSAGE_TO_REPLY: usize = 2;
 
 /// In bytes. A server's model may have a small window; an agent's program adds a long prompt of its own to each call.
 fn batch_size(agent: &Agent) -> usize {
@@ -53,17 +60,20 @@ impl Extracted {
         if unread.is_empty() {
             return Ok(());
         }
-        observer.notice(Event::Starting(&format!("Sending {} passages to {}.", unread.len(), agent.destination())));
+        let passages = if unread.len() == 1 { "1 passage".to_owned() } else { format!("{} passages", unread.len()) };
+        observer.notice(Event::Starting(&format!("Sending {passages} to {}.", agent.destination())));
         observer.notice(Event::Reading(unread.len()));
-        let mut batches = Batches { snapshot, unread: unread.into_iter(), size: batch_size(agent) };
+        let mut batches = Batches { snapshot, unread, size: batch_size(agent) };
         let (work, queue) = mpsc::channel::<Batch>();
         let (queue, (results, done)) = (Mutex::new(queue), mpsc::channel());
+        let cancellation = &Cancellation::current();
         std::thread::scope(|scope| {
             for results in [(); CALLS_AT_ONCE].map(|()| results.clone()) {
                 let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
                 scope.spawn(move || {
                     while let Some(batch) = next() {
-                        let _ = results.send((agent.run(&Task::new("extract", exchange::prompt(&batch))), batch));
+                        let task = Task::new("extract", reading::prompt(&batch));
+                        let _ = results.send((cancellation.govern(|| agent.run(&task)), batch));
                     }
                 });
             }
@@ -97,21 +107,16 @@ impl Extracted {
     /// Stores what a call brought, or says why it brought nothing.
     fn record(
         &mut self,
-        answer: Result<brain_agents::Answer, Failure>,
+        answer: Result<Answer, Failure>,
         batch: &Batch,
         store: &Facts,
     ) -> Result<Option<(Outcome, Error)>> {
-        self.calls += 1;
-        let brain_agents::Answer { text, usage } = match answer {
-            Ok(answer) => answer,
+        let text = match self.count(answer) {
+            Ok(text) => text,
             Err(failure) => return Ok(Some((failure.outcome, failure.into()))),
         };
-        self.input_tokens += usage.input_tokens + usage.cached_tokens;
-        self.output_tokens += usage.output_tokens;
-        self.usd = usage.usd.map(|usd| usd + self.usd.unwrap_or(0.0)).or(self.usd);
-        let Some((facts, rejected)) = exchange::facts(&text, batch) else {
-            let error = Error::failed("its reply is not the JSON that was asked for").hint("choose a larger model");
-            return Ok(Some((Outcome::Rubbish, error)));
+        let Some((facts, rejected)) = reading::facts(&text, batch) else {
+            return Ok(Some((Outcome::Rubbish, rubbish())));
         };
         store.add(&self.backend, &Vec::from_iter(batch.iter().map(|(digest, _)| *digest)), &facts)?;
         (self.passages, self.waiting) = (self.passages + batch.len(), self.waiting - batch.len());
@@ -119,8 +124,56 @@ impl Extracted {
         Ok(None)
     }
 
-    /// What reading would cost once the sync of this dry run has happened.
-    pub fn estimate(&mut self, agent: &Agent, snapshot: Option<&Snapshot>, trial: &SyncReport) -> Result<()> {
+    /// Has the agent name the communities that have no name, and drops the names that fit none.
+    pub fn name_communities(&mut self, agent: &Agent, shelf: &Shelf, snapshot: &Snapshot, atlas: &Atlas) -> Result<()> {
+        let (stored, portraits) = (Names::of(snapshot)?, atlas.portraits());
+        let (mut names, unnamed) = stored.sort_out(&portraits);
+        if names != stored {
+            names.save(shelf, snapshot)?;
+        }
+        for batch in unnamed.chunks(batch_size(agent) / naming::ASKED) {
+            snapshot.erasures()?;
+            let reply = self.count(agent.run(&Task::new("name", naming::prompt(batch))))?;
+            for (portrait, name) in batch.iter().zip(naming::names(&reply, batch.len()).ok_or_else(rubbish)?) {
+                self.communities += usize::from(name.is_some());
+                names.add(portrait, name);
+            }
+            names.save(shelf, snapshot)?;
+        }
+        Ok(())
+    }
+
+    /// Adds up a call, and gives its text.
+    fn count(&mut self, answer: Result<Answer, Failure>) -> Result<String, Failure> {
+        self.calls += 1;
+        let Answer { text, usage } = answer?;
+        self.input_tokens += usage.input_tokens + usage.cached_tokens;
+        self.output_tokens += usage.output_tokens;
+        self.usd = usage.usd.map(|usd| usd + self.usd.unwrap_or(0.0)).or(self.usd);
+        Ok(text)
+    }
+
+    /// What it would all cost once the sync of this dry run has happened. `now` is the brain before that sync.
+    pub fn estimate(&mut self, agent: &Agent, now: Option<(&Snapshot, &Atlas)>, trial: &SyncReport) -> Result<()> {
+        let bytes = self.count_waiting(now.map(|(snapshot, _)| snapshot), trial)?;
+        self.communities = match now.filter(|_| trial.indexed <= trial.unchanged) {
+            Some((snapshot, atlas)) => Names::of(snapshot)?.sort_out(&atlas.portraits()).1.len(),
+            // A file is a thing, and a passage brings about one name.
+            None => Atlas::usual_portraits(trial.indexed + trial.unchanged + self.waiting),
+        };
+        let size = batch_size(agent);
+        let calls = [bytes.div_ceil(size), self.communities.div_ceil(size / naming::ASKED)];
+        let instructions = calls[0] * reading::prompt(&[]).len() + calls[1] * naming::prompt(&[]).len();
+        let asked = instructions + bytes + self.waiting * reading::FRAME + self.communities * naming::ASKED;
+        let answered = bytes / PASSAGE_TO_REPLY + self.communities * naming::ANSWERED;
+        self.calls = calls.iter().sum();
+        [self.input_tokens, self.output_tokens] = [asked, answered].map(|bytes| (bytes / BYTES_PER_TOKEN) as u64);
+        self.usd = agent.estimate(self.input_tokens, self.output_tokens);
+        Ok(())
+    }
+
+    /// Gives their size in bytes.
+    fn count_waiting(&mut self, snapshot: Option<&Snapshot>, trial: &SyncReport) -> Result<usize> {
         let (mut seen, mut bytes) = (FxHashSet::default(), 0);
         if let Some(snapshot) = snapshot {
             seen = read(snapshot)?;
@@ -138,13 +191,12 @@ impl Extracted {
         {
             (self.waiting, bytes) = (self.waiting + 1, bytes + size);
         }
-        self.calls = bytes.div_ceil(batch_size(agent));
-        let framing = self.calls * exchange::prompt(&[]).len() + self.waiting * exchange::FRAME;
-        self.input_tokens = ((bytes + framing) / BYTES_PER_TOKEN) as u64;
-        self.output_tokens = ((bytes / BYTES_PER_TOKEN) as f64 * REPLY_SHARE) as u64;
-        self.usd = agent.estimate(self.input_tokens, self.output_tokens);
-        Ok(())
+        Ok(bytes)
     }
+}
+
+fn rubbish() -> Error {
+    Error::failed("its reply is not the JSON that was asked for").hint("choose a larger model")
 }
 
 /// How many passages no model has read.
@@ -167,9 +219,10 @@ fn unread(snapshot: &Snapshot, read: FxHashSet<Digest>) -> Result<Vec<(Entry, Di
     Ok(unread)
 }
 
+/// The newest passages go first, so those that a model always fails on cannot keep later ones from being read.
 struct Batches<'a> {
     snapshot: &'a Snapshot,
-    unread: std::vec::IntoIter<(Entry, Digest)>,
+    unread: Vec<(Entry, Digest)>,
     size: usize,
 }
 
@@ -178,7 +231,7 @@ impl Batches<'_> {
         self.snapshot.erasures()?;
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < self.size
-            && let Some((entry, digest)) = self.unread.next()
+            && let Some((entry, digest)) = self.unread.pop()
         {
             let mut excerpt = self.snapshot.excerpt(entry)?;
             // Only a row can be this long.
@@ -186,6 +239,7 @@ impl Batches<'_> {
             bytes += excerpt.heading.len() + excerpt.passage.text.len();
             batch.push((digest, excerpt));
         }
+        batch.reverse();
         Ok((!batch.is_empty()).then_some(batch))
     }
 }

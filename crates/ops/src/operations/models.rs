@@ -6,6 +6,7 @@ use brain_index::{Snapshot, SyncReport};
 use brain_meaning::embeddings::Sense;
 use brain_meaning::extraction::{self, Extracted};
 use brain_meaning::{Choices, EmbeddingModel, OFF, Shelf};
+use brain_query::Graph;
 use brain_sources::Connectors;
 use serde::Serialize;
 
@@ -72,7 +73,7 @@ impl Modelled {
             let backend = sync.backend.clone().or(choices.extraction).filter(|name| name != OFF);
             note(
                 "cannot estimate the extraction",
-                backend.map_or(Ok(()), |name| done.estimate(name, report, connectors)),
+                backend.map_or(Ok(()), |name| done.estimate(name, report, brain, connectors)),
             );
             return done;
         }
@@ -93,14 +94,17 @@ impl Modelled {
     fn extract(&mut self, backend: String, brain: &Brain, connectors: &Connectors) -> Result<()> {
         let (agent, observer) = (Agents::of(connectors)?.named(&backend)?, &*brain.host().observer);
         let (shelf, snapshot) = Shelf::take(connectors.location(), observer)?;
-        self.extraction
-            .insert(Extracted { backend, ..Extracted::default() })
-            .catch_up(&agent, &shelf, &snapshot, observer)
+        let extracted = self.extraction.insert(Extracted { backend, ..Extracted::default() });
+        extracted.catch_up(&agent, &shelf, &snapshot, observer)?;
+        // Facts shape the communities, so those are named last.
+        extracted.name_communities(&agent, &shelf, &snapshot, &*brain.atlas(&Graph::new(&snapshot))?)
     }
 
-    fn estimate(&mut self, backend: String, trial: &SyncReport, connectors: &Connectors) -> Result<()> {
+    fn estimate(&mut self, backend: String, trial: &SyncReport, brain: &Brain, connectors: &Connectors) -> Result<()> {
         let (agent, snapshot) = (Agents::of(connectors)?.named(&backend)?, Snapshot::open(connectors.location())?);
-        self.extraction.insert(Extracted { backend, ..Extracted::default() }).estimate(&agent, snapshot.as_ref(), trial)
+        let atlas = snapshot.as_ref().map(|snapshot| brain.atlas(&Graph::new(snapshot))).transpose()?;
+        let extracted = self.extraction.insert(Extracted { backend, ..Extracted::default() });
+        extracted.estimate(&agent, snapshot.as_ref().zip(atlas.as_deref()), trial)
     }
 
     pub(super) fn write(&self, is_dry_run: bool, page: &mut Page) {
@@ -113,14 +117,21 @@ impl Modelled {
         let price = it.usd.map(|usd| format!(", ${usd:.2}")).unwrap_or_default();
         let cost =
             format!("{}, {} tokens in and {} out{price}", count(it.calls, "call"), it.input_tokens, it.output_tokens);
+        let communities = count(it.communities, "community");
         if is_dry_run {
             page.strong(format_args!("Would send {} to {}", count(it.waiting, "passage"), it.backend));
+            if it.communities > 0 {
+                page.text(format_args!(", and have it name {communities}"));
+            }
             page.text(format_args!(": about {cost}")).end();
             return;
         }
         page.good(format_args!("Found {} in {}", count(it.facts, "fact"), count(it.passages, "passage")));
         if it.rejected > 0 {
             page.text(format_args!(", and dropped {} without a true quote", it.rejected));
+        }
+        if it.communities > 0 {
+            page.text(format_args!("; named {communities}"));
         }
         if it.waiting > 0 {
             page.alert(format_args!("; {} left for the next sync", count(it.waiting, "passage")));
@@ -215,7 +226,7 @@ impl ModelUse {
             add(
                 "extraction",
                 name,
-                "passages of prose",
+                "passages of prose, and some titles from each community,",
                 destination(name).and_then(|to| Ok((to, waiting(&extraction::waiting)?))),
             );
         }

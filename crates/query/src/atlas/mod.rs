@@ -2,14 +2,17 @@
 //!
 //! A sync never visits every edge, so this is worked out when someone asks, and the caller keeps it for next time.
 
+mod facts;
 mod grouping;
 mod naming;
 mod network;
+mod portrait;
 mod slice;
 mod survey;
 mod traits;
 
 use brain_base::{Error, ErrorKind, Result};
+pub use portrait::Portrait;
 use serde::{Deserialize, Serialize};
 pub use slice::{Bond, Bonds, Slice};
 
@@ -17,7 +20,7 @@ use crate::{Citation, Graph};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Atlas {
-    /// Of the index that it shows.
+    /// Of the graph that it shows.
     pub version: String,
     /// In order of id.
     pub things: Vec<Thing>,
@@ -52,7 +55,9 @@ pub struct Tie {
     pub relation: String,
     pub is_inferred: bool,
     pub count: u32,
-    /// In the file that it comes from.
+    /// The thing that states it, if that is not the one that it comes from.
+    pub witness: Option<usize>,
+    /// In the file that states it.
     pub line: u32,
     pub place: Option<String>,
     /// The titles of the parts that the first edge joins, where it does not join the whole things.
@@ -64,6 +69,9 @@ pub struct Community {
     pub number: u32,
     pub parent: Option<usize>,
     pub name: String,
+    /// Whether a model gave the name. Those are kept apart from the atlas.
+    #[serde(skip)]
+    pub is_inferred: bool,
     pub keywords: Vec<String>,
     pub size: usize,
 }
@@ -81,13 +89,14 @@ const ROOT: usize = 0;
 
 impl Atlas {
     /// Raised whenever a stored atlas would no longer read, or should be drawn again.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     /// Communities keep the numbers that they had in the earlier atlas.
     pub fn of(graph: &Graph, earlier: Option<&Self>) -> Result<Self> {
+        let version = graph.version()?;
         let survey::Survey { things, ties, words, landmarks } = survey::survey(graph)?;
-        let version = graph.snapshot().version()?;
         let mut atlas = Self { version, things, ties, communities: Vec::new(), landmarks, next_number: 1, drift: 0 };
+        facts::tie(&mut atlas, graph)?;
         let traits = traits::Traits::of(&atlas, &words);
         grouping::group(&mut atlas, &traits, earlier);
         naming::name(&mut atlas, &traits);
@@ -115,7 +124,7 @@ impl Atlas {
     }
 
     pub fn cite(&self, tie: &Tie) -> Citation {
-        Citation::new(&self.things[tie.from].path, tie.line, tie.place.as_deref())
+        Citation::new(&self.things[tie.witness.unwrap_or(tie.from)].path, tie.line, tie.place.as_deref())
     }
 
     /// A community and those around it, innermost first.

@@ -34,6 +34,8 @@ pub struct Place {
     pub inner: Vec<Place>,
     /// It is not in the community, but tied to it.
     pub is_outside: bool,
+    /// A model gave it its title.
+    pub is_inferred: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -225,6 +227,8 @@ impl<'a> Directory<'a> {
         }
         let census = census.into_iter().map(|((kind, source), count)| (kind.clone(), source.to_owned(), count));
         let (key, title, kind) = (self.atlas.key(spot), title.clone(), kind.to_owned());
-        Place { key, title, kind, size, keywords, census: census.collect(), inner: Vec::new(), is_outside: false }
+        let is_inferred = matches!(spot, Spot::Community(at) if self.atlas.communities[at].is_inferred);
+        let census = census.collect();
+        Place { key, title, kind, size, keywords, census, inner: Vec::new(), is_outside: false, is_inferred }
     }
 }

@@ -147,6 +147,7 @@ fn sight(graph: &Graph, vertex: Vertex, text: &str, edges: Vec<Edge>) -> Result<
             relation: edge.relation.to_owned(),
             is_inferred: edge.certainty == Certainty::Inferred,
             count: 1,
+            witness: None,
             line: edge.evidence.line,
             parts: [part(&edge.source, &vertex)?, part(&edge.target, &target)?],
             place: edge.evidence.place,

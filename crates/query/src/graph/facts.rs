@@ -16,6 +16,12 @@ pub(super) struct Extracted {
 }
 
 impl Graph<'_> {
+    /// Changes with the index, and with the facts, which come after a sync has committed.
+    pub fn version(&self) -> Result<String> {
+        let edition = self.facts()?.map(Facts::edition).transpose()?;
+        Ok(format!("{}.{:x}", self.snapshot.version()?, edition.unwrap_or(0)))
+    }
+
     /// The facts that start at a vertex. Any file may state one, so they are not among its own edges.
     pub(crate) fn facts_from(&self, vertex: &Vertex) -> Result<Vec<Edge>> {
         let starts_here = |edge: &Edge| edge.relation != MENTIONS && edge.source == *vertex;

@@ -90,7 +90,10 @@ function Contents({ places, placeHref }: { places: Place[]; placeHref: (place: P
               <i class={`dot ${hasGroups ? communityHue(Number(place.key.slice(2))) : kindHue(place.kind)}`} />
               {place.title}
             </a>
-            <span class="faint">{hasGroups ? figure(place.size) : place.kind}</span>
+            <span class="faint">
+              {place.is_inferred && "name inferred · "}
+              {hasGroups ? figure(place.size) : place.kind}
+            </span>
           </li>
         ))}
       </ul>

@@ -100,6 +100,7 @@ const place = ({ id, kind, title }: Summary): Place => ({
   title,
   size: 2,
   keywords: [],
+  is_inferred: false,
   census: [],
   inner: [],
   is_outside: false,

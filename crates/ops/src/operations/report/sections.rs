@@ -28,7 +28,7 @@ pub(super) fn all(brain: &Brain, graph: &Graph, atlas: &Atlas) -> Result<Vec<Sec
 }
 
 fn topic(community: &Community) -> Entry {
-    let size = count(community.size, "thing");
+    let size = count(community.size, "thing") + if community.is_inferred { ", name inferred" } else { "" };
     let detail = if community.keywords.len() < 2 { size } else { format!("{size}: {}", community.keywords.join(", ")) };
     Entry { title: community.name.clone(), detail, lead: Some(Lead::Community(community.number)) }
 }

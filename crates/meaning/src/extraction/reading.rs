@@ -1,4 +1,4 @@
-//! What the model is asked, and which of its facts are believed.
+//! What the model is asked about passages, and which of its facts are believed.
 
 use brain_index::facts::{Entity, Fact, RELATIONS, relation};
 use brain_index::{Digest, Excerpt};
