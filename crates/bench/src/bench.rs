@@ -81,7 +81,11 @@ impl Bench {
 
 /// One line of results.
 pub fn row(label: &str, figure: impl Display) {
-    let _ = writeln!(std::io::stdout(), "{label:<28} {figure}");
+    print(format_args!("{label:<28} {figure}"));
+}
+
+pub fn print(text: impl Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
 }
 
 /// Our cost and, if there is one, the peer's.

@@ -2,9 +2,11 @@
 
 mod bench;
 mod cost;
+mod generated;
 mod peers;
 mod prose;
 mod scenarios;
+mod servers;
 
 use std::path::PathBuf;
 

@@ -110,7 +110,9 @@ fn other_languages_have_their_own_ways_to_write_a_name() {
 
 #[test]
 fn a_document_leads_to_code_only_where_one_symbol_can_be_meant() {
-    let mut mentions = Folder::synced(SHOP).edges();
+    let folder = Folder::synced(SHOP);
+    folder.write("docs/src/embedded.txt", "fn add_tax() {}");
+    let mut mentions = folder.edges();
     mentions.retain(|edge| edge.starts_with("docs/") && edge.contains(" shop/"));
     let expected = [
         "docs/layout.md mentions shop/cart.py#Card.charge",

@@ -116,6 +116,22 @@ fn every_thing_can_be_reached_though_nothing_links() {
 }
 
 #[test]
+fn a_walk_on_several_threads_exports_everything_once_and_in_a_fixed_order() {
+    let rows: String = (0..600).map(|row| format!("S{row},{}\n", row * 7)).collect();
+    let brain = Folder::with(&[("stock.csv", &format!("sku,count\n{rows}"))]);
+    let note = |note: usize| format!("[[{}]] and [[{0}]] by Ada Quill #t{}", (note + 1) % 450, note % 3);
+    (0..450).for_each(|number| brain.write(&format!("{number}.md"), note(number)));
+    brain.sync();
+    let graph = brain.json(&["export"]);
+    let (ids, edges) = (column(&graph["nodes"], "id"), brain.edges());
+    assert_eq!((ids.len(), BTreeSet::from_iter(&ids).len()), (1055, 1055), "files, rows, three tags and a name");
+    assert_eq!((edges.len(), BTreeSet::from_iter(&edges).len()), (1950, 1950));
+    assert!(brain.text(&["read", "stock.csv:400"]).contains("S398"));
+    brain.text(&["sync", "--rebuild"]);
+    assert_eq!(brain.json(&["export"]), graph);
+}
+
+#[test]
 fn the_report_names_what_needs_a_look() {
     let policy = "Refunds take thirty days, need the original receipt, and go back onto whichever card paid.";
     let brain = Folder::synced(&[

@@ -36,11 +36,6 @@ impl Facts {
         keys.dedup();
         keys
     }
-
-    pub(crate) fn bound(&self, key: u64) -> &[Binding] {
-        let rest = &self.bindings[self.bindings.partition_point(|it| it.key < key)..];
-        &rest[..rest.iter().take_while(|it| it.key == key).count()]
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

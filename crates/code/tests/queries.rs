@@ -1,6 +1,6 @@
 //! The reader matches queries itself, so a misspelt kind or field would otherwise just never match.
 
-use std::path::Path;
+use crate::support::in_crate;
 
 #[test]
 fn tree_sitter_accepts_each_query() {
@@ -14,7 +14,7 @@ fn tree_sitter_accepts_each_query() {
         ("shell", tree_sitter_bash::LANGUAGE),
         ("swift", tree_sitter_swift::LANGUAGE),
     ] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/languages/queried/queries/{name}.scm"));
+        let path = in_crate(&format!("src/languages/queried/queries/{name}.scm"));
         let source = std::fs::read_to_string(path).unwrap();
         failures.extend(tree_sitter::Query::new(&grammar.into(), &source).err().map(|it| format!("{name}: {it}")));
     }

@@ -70,10 +70,14 @@ pub struct Case {
     pub expected: String,
 }
 
+/// Read when the test runs, since a built test may be reused from another checkout.
+pub fn in_crate(path: &str) -> PathBuf {
+    Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(path)
+}
+
 pub fn cases() -> Vec<Case> {
     let list = |folder: &Path| folder.read_dir().expect("a folder").map(|entry| entry.expect("an entry").path());
-    let mut sources: Vec<_> =
-        list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).flat_map(|folder| list(&folder)).collect();
+    let mut sources: Vec<_> = list(&in_crate("tests/cases")).flat_map(|folder| list(&folder)).collect();
     sources.sort();
     sources.into_iter().map(read_case).collect()
 }

@@ -30,6 +30,12 @@ pub fn symbol(name: &str) -> String {
     fold(name.rsplit('.').next().unwrap_or(name)).replace(char::is_whitespace, "")
 }
 
+/// Whether `key` is that of a symbol's name. It is asked of many names, most of them plain.
+pub fn is_symbol(key: &str, name: &str) -> bool {
+    let last = &name.as_bytes()[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
+    if last.iter().all(u8::is_ascii_graphic) { last.eq_ignore_ascii_case(key.as_bytes()) } else { symbol(name) == key }
+}
+
 pub fn tag(tag: &str) -> String {
     format!("#{}", fold(tag))
 }

@@ -26,8 +26,8 @@ pub use location::{Location, Lookalike, REGISTRY_FILE};
 pub use settings::Settings;
 pub use sources::{OWN_FOLDER, Origin, Removals, Source, Sources};
 pub use store::{
-    Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Resting, Snapshot, SourceState, SourceStatus,
-    Status, Totals,
+    Fields, Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, Resting, Snapshot, SourceState,
+    SourceStatus, Status, Totals,
 };
 pub use sync::{
     Change, Event, Observer, Problem, SyncOptions, SyncReport, WorkerCommand, is_in_step, is_on_canvas,

@@ -187,6 +187,29 @@ fn a_row_without_an_id_is_known_by_what_only_it_says() {
 }
 
 #[test]
+fn a_long_table_is_compared_as_a_whole_though_it_is_kept_in_pages() {
+    let row = |n: usize| format!("Person {n},Town {},Size {},Hue {}\n", n % 1500, n % 2, n % 3);
+    let before = format!("Name,Town,Size,Hue\n{}", String::from_iter((0..3000).map(row)));
+    assert_eq!(edit(&before, &before.replace("Person 9,Town 9,", "Person 9,York,")), ["~Person 9 Town:Town 9>York"]);
+    // Its town is its own within its page, but not within the table.
+    assert_eq!(edit(&before, &before.replace("Person 9,", "Another,")), ["+Another", "-Person 9"]);
+    assert_eq!(edit(&before, &before.replacen("Town", "City", 1)), ["column Town>City"]);
+    assert_eq!(edit(&before, &format!("Name,Town,Size,Hue\n{}", String::from_iter((0..3000).rev().map(row)))), [""; 0]);
+}
+
+#[test]
+fn rows_that_no_picture_has_are_not_kept() {
+    let project = Project::new(&[("a.csv", "Id,Stage\nD-1,Won\n"), ("b.csv", "Id,Stage\nD-2,Won\n")]);
+    project.sync(false);
+    project.write("a.csv", "Id,Stage\nD-1,Lost\n");
+    project.remove("b.csv");
+    project.sync(false);
+    let history = rusqlite::Connection::open(project.location.state().join("history.db")).unwrap();
+    let paths = history.query_row("SELECT group_concat(path) FROM pages", [], |row| row.get::<_, String>(0));
+    assert_eq!(paths.unwrap(), "a.csv");
+}
+
+#[test]
 fn a_table_that_was_caught_half_saved_is_compared_with_its_last_whole_state() {
     let project = Project::new(&[("deals.csv", "Id,Stage\nD-1,Proposal\nD-2,Won\n")]);
     project.sync(false);

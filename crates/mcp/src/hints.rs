@@ -16,17 +16,13 @@ pub fn in_terms_of_tools(hint: &str) -> String {
 }
 
 fn as_tool(command: &str) -> Option<String> {
-    let words: Vec<_> = command.split_whitespace().collect();
-    // `flow status` is the tool `flow_status`.
-    let (tool, rest) = (1..=words.len().min(2)).rev().find_map(|length| {
-        let name = words[..length].join("_").replace('-', "_");
-        Some((TOOLS.iter().find(|tool| tool.name == name)?, &words[length..]))
-    })?;
+    let mut words = command.split_whitespace();
+    let tool = words.next().and_then(|name| TOOLS.iter().find(|tool| tool.name == name))?;
     let schema = tool.input_schema();
-    let argument = |word: &&str| match word.strip_prefix("--").map(|flag| flag.replace('-', "_")) {
+    let argument = |word: &str| match word.strip_prefix("--").map(|flag| flag.replace('-', "_")) {
         Some(name) => schema["properties"].get(&name).map(|_| format!("`{name}`")),
-        None => Some((*word).to_owned()),
+        None => Some(word.to_owned()),
     };
-    let arguments = rest.iter().map(argument).collect::<Option<Vec<_>>>()?.join(" ");
+    let arguments = words.map(argument).collect::<Option<Vec<_>>>()?.join(" ");
     Some(format!("the `{}` tool{}{arguments}", tool.name, if arguments.is_empty() { "" } else { " with " }))
 }

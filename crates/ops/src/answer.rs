@@ -55,9 +55,12 @@ impl<R> From<R> for Answer<R> {
 impl<R: Reply> Answer<R> {
     /// As much of the answer as fits a budget in tokens, of which 0 lifts it.
     pub fn render(&self, format: Format, budget: usize) -> Result<Rendered> {
+        if budget == 0 {
+            return Ok(self.whole(format));
+        }
         let room = budget.saturating_mul(BYTES_PER_TOKEN);
         let mut rendered = self.fit(format, budget).whole(format);
-        if budget == 0 || matches!(format, Format::Text(_)) && rendered.length() <= room {
+        if matches!(format, Format::Text(_)) && rendered.length() <= room {
             return Ok(rendered);
         }
         match format {

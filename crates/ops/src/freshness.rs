@@ -17,6 +17,13 @@ const SMALL_BRAIN: u64 = 5_000;
 /// After this long, a large brain's answers say how old its index is.
 const OLD_INDEX: SignedDuration = SignedDuration::from_hours(1);
 
+/// The files that an answer rests on.
+#[derive(Clone, Copy)]
+enum Scope {
+    Cited,
+    All,
+}
+
 /// What is known of an index, as against all of its sources.
 enum Freshness {
     Unknown,
@@ -41,12 +48,21 @@ struct Attempt<R> {
 impl Brain {
     /// Puts a question to an index that is as current as it can be made without a long wait.
     pub fn ask<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
+        self.ask_about(Scope::Cited, question)
+    }
+
+    /// Like [`Self::ask`], for a question whose answer a change to any file could add to.
+    pub(crate) fn ask_of_all<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
+        self.ask_about(Scope::All, |graph| question(graph).inspect(|_| graph.cite_all()))
+    }
+
+    fn ask_about<R>(&self, scope: Scope, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
         let (unsettled, location) = (self.settle(), self.location()?);
-        let mut answer = match self.ask_once(&location, &question) {
+        let mut answer = match self.ask_once(&location, scope, &question) {
             Err(damage) if damage.is_damage() => {
                 self.host().observer.notice(Event::Rebuilding(&damage));
                 self.build(&location, true)?;
-                self.ask_once(&location, &question)
+                self.ask_once(&location, scope, &question)
             }
             answer => answer,
         }?;
@@ -54,13 +70,20 @@ impl Brain {
         Ok(answer)
     }
 
-    /// Like [`Self::ask`], for a question whose answer a change to any file could add to.
-    pub(crate) fn ask_of_all<R>(&self, question: impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
-        self.ask(|graph| question(graph).inspect(|_| graph.cite_all()))
-    }
-
-    fn ask_once<R>(&self, location: &Location, question: &impl Fn(&Graph) -> Result<R>) -> Result<Answer<R>> {
-        let (mut snapshot, known) = self.open_index(location)?;
+    fn ask_once<R>(
+        &self,
+        location: &Location,
+        scope: Scope,
+        question: &impl Fn(&Graph) -> Result<R>,
+    ) -> Result<Answer<R>> {
+        let (mut snapshot, mut known) = self.open_index(location)?;
+        // Such a question may take seconds in a large brain, too long to ask it twice.
+        if matches!((scope, &known), (Scope::All, Freshness::Unknown)) && snapshot.totals().items > SMALL_BRAIN {
+            known = Freshness::Current;
+            if !is_in_step(location, &snapshot.version()?, Pace::AllCores) {
+                (known, snapshot) = (Freshness::after(self.sync_unless_busy(location)), open(location)?);
+            }
+        }
         let (mut attempt, mut freshness) = match known {
             Freshness::Unknown => attempt_and_compare(location, &snapshot, question)?,
             known => (Attempt::on(location, &snapshot, question)?, known),

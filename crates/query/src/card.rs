@@ -67,13 +67,13 @@ pub fn card(graph: &Graph, vertex: &Vertex, limit: usize) -> Result<Card> {
                 let facts = [("format", item.format.clone()), ("modified", modified), ("note", item.note.clone())];
                 card.fields.extend(facts.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
             }
-            card.fields.extend(lineage[0].fields.clone());
+            card.fields.extend(Map::clone(&lineage[0].fields));
             if let Some(record) = graph.standing(id.item())?.filter(|record| !record.superseded_by.is_empty()) {
                 card.fields.insert("status".into(), record.status.as_str().into());
                 card.fields.insert("superseded by".into(), record.superseded_by.clone().into());
             }
             tables::add_to_card(graph, *id, &mut card, limit)?;
-            outgoing.extend(graph.snapshot().children(*id)?.iter().filter_map(|child| graph.containment(child)));
+            outgoing.extend(graph.parts(*id)?);
         }
         Vertex::Unread(item) => {
             card.fields.insert("not indexed".into(), graph.item(*item)?.note.clone().into());

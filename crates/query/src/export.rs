@@ -1,110 +1,118 @@
-//! The whole graph in graphify's `graph.json` format, which is NetworkX's node-link format.
-
-use std::collections::BTreeMap;
+//! The whole graph, node by node and edge by edge, in the same order for the same files.
 
 use brain_base::Result;
-use brain_index::Status;
 use rustc_hash::FxHashSet;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
+use crate::graph::Piece;
 use crate::{Certainty, Edge, Graph, Vertex};
 
-#[derive(Debug, Serialize)]
-pub struct Export {
-    directed: bool,
-    multigraph: bool,
-    graph: Value,
-    pub nodes: Vec<ExportedNode>,
-    pub links: Vec<ExportedEdge>,
-    hyperedges: [Value; 0],
+pub enum Exported {
+    Node(ExportedNode),
+    Edge(ExportedEdge),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct ExportedNode {
     pub id: String,
     pub label: String,
-    pub file_type: &'static str,
-    pub node_kind: String,
-    pub source_file: String,
-    pub source_location: Option<String>,
+    pub kind: String,
+    pub is_code: bool,
+    /// Its path and line, unless it lives in no file.
+    pub place: Option<(String, u32)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct ExportedEdge {
     pub source: String,
     pub target: String,
-    pub relation: &'static str,
-    pub confidence: &'static str,
-    pub confidence_score: f32,
-    pub source_file: String,
-    pub source_location: String,
+    pub relation: String,
+    pub certainty: Certainty,
+    pub path: String,
+    pub line: u32,
 }
 
-/// The same files give the same bytes. There is one edge for each pair and relation, with its first evidence.
-pub fn export(graph: &Graph) -> Result<Export> {
-    let mut vertices = FxHashSet::default();
-    let mut links = BTreeMap::new();
-    for edge in graph.all_facts()? {
-        let link = exported_edge(graph, &edge)?;
-        links.entry((link.source.clone(), link.target.clone(), link.relation)).or_insert(link);
-        vertices.extend([edge.source, edge.target]);
-    }
-    for item in graph.snapshot().items()?.iter().filter(|item| item.status == Status::Indexed) {
-        let nodes = graph.snapshot().nodes_of(item.id)?;
-        vertices.extend(nodes.iter().map(|node| Vertex::Node(node.id)));
-        let mut edges = graph.outgoing(&Vertex::Node(item.id.node()))?;
-        edges.extend(nodes.iter().filter_map(|node| graph.containment(node)));
-        edges.extend(graph.all_table_edges(item.id)?);
-        for edge in edges.into_iter().filter(|edge| !matches!(edge.target, Vertex::Url(_))) {
-            let link = exported_edge(graph, &edge)?;
-            links.entry((link.source.clone(), link.target.clone(), link.relation)).or_insert(link);
-            vertices.insert(edge.target);
+/// What makes two edges one.
+type Pair = (Vertex, Vertex, &'static str);
+
+struct Batch {
+    exported: Vec<Exported>,
+    /// The ends that are no part of an indexed file, and so of no piece.
+    placeless: Vec<Vertex>,
+}
+
+/// There is one edge for each pair and relation, with its first evidence. Memory grows only with the files and names.
+pub fn export(graph: &Graph, mut take: impl FnMut(Exported) -> Result<()>) -> Result<()> {
+    let mut placeless = FxHashSet::default();
+    let mut pass_on = |batch: Batch| {
+        placeless.extend(batch.placeless);
+        batch.exported.into_iter().try_for_each(&mut take)
+    };
+    // Any file may state a fact about any two things, so facts belong to no piece.
+    let facts = graph.all_facts()?;
+    let stated = facts.iter().map(pair).collect();
+    pass_on(Batch::of(graph, &[], facts, &FxHashSet::default())?)?;
+    graph.walk(&graph.pieces(|_| true)?, |graph, piece| Batch::of_piece(graph, piece, &stated), pass_on)?;
+
+    let mut placeless: Vec<_> = placeless.into_iter().map(|it| Ok((graph.id(&it)?, it))).collect::<Result<_>>()?;
+    placeless.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    graph.walk(&placeless, |graph, (_, vertex)| exported_node(graph, vertex).map(Exported::Node), take)
+}
+
+impl Batch {
+    fn of_piece(graph: &Graph, piece: &Piece, exported: &FxHashSet<Pair>) -> Result<Self> {
+        let (nodes, mut edges) = match piece {
+            Piece::File(item) => (graph.nodes_of(*item)?, graph.outgoing(&Vertex::Node(item.node()))?),
+            Piece::Rows(table, first) => {
+                let rows = graph.page_of_rows(table, *first)?;
+                (rows.iter().map(|row| graph.node(row.node)).collect::<Result<_>>()?, Vec::new())
+            }
+        };
+        for node in &nodes {
+            edges.extend(graph.containment(node));
+            edges.extend(graph.table_edges_from(node.id)?);
         }
+        Self::of(graph, &Vec::from_iter(nodes.iter().map(|node| Vertex::Node(node.id))), edges, exported)
     }
-    let mut nodes = vertices.iter().map(|vertex| exported_node(graph, vertex)).collect::<Result<Vec<_>>>()?;
-    nodes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-    Ok(Export {
-        // As graphify writes it, though source and target do carry the direction.
-        directed: false,
-        multigraph: false,
-        graph: json!({"schema_version": 1}),
-        nodes,
-        links: links.into_values().collect(),
-        hyperedges: [],
-    })
+
+    fn of(graph: &Graph, vertices: &[Vertex], mut edges: Vec<Edge>, exported: &FxHashSet<Pair>) -> Result<Self> {
+        let mut seen = FxHashSet::default();
+        edges.retain(|it| {
+            !matches!(it.target, Vertex::Url(_)) && !exported.contains(&pair(it)) && seen.insert(pair(it))
+        });
+        let mut links = edges.iter().map(|edge| exported_edge(graph, edge)).collect::<Result<Vec<_>>>()?;
+        links.sort_unstable_by(|a, b| (&a.source, &a.target, &a.relation).cmp(&(&b.source, &b.target, &b.relation)));
+        let nodes = vertices.iter().map(|vertex| exported_node(graph, vertex).map(Exported::Node));
+        let ends = edges.into_iter().flat_map(|edge| [edge.source, edge.target]);
+        Ok(Self {
+            exported: nodes.chain(links.into_iter().map(Exported::Edge).map(Ok)).collect::<Result<_>>()?,
+            placeless: ends.filter(|end| !matches!(end, Vertex::Node(_))).collect(),
+        })
+    }
+}
+
+fn pair(edge: &Edge) -> Pair {
+    (edge.source.clone(), edge.target.clone(), edge.relation)
 }
 
 fn exported_node(graph: &Graph, vertex: &Vertex) -> Result<ExportedNode> {
-    let summary = graph.summary(vertex)?;
-    let symbol = graph.symbol(vertex)?;
-    let file_type = match (&symbol, &summary.citation) {
-        (Some(_), _) => "code",
-        (None, Some(_)) => "document",
-        (None, None) => "concept",
-    };
+    let (summary, symbol) = (graph.summary(vertex)?, graph.symbol(vertex)?);
     Ok(ExportedNode {
-        file_type,
-        source_location: summary.citation.as_ref().map(|citation| format!("L{}", citation.line)),
-        source_file: summary.citation.map(|citation| citation.path).unwrap_or_default(),
         id: summary.id,
+        kind: summary.kind,
+        is_code: symbol.is_some(),
         label: summary.title + if symbol.is_some_and(|symbol| symbol.is_function()) { "()" } else { "" },
-        node_kind: summary.kind,
+        place: summary.citation.map(|citation| (citation.path, citation.line)),
     })
 }
 
 fn exported_edge(graph: &Graph, edge: &Edge) -> Result<ExportedEdge> {
-    let (confidence, confidence_score) = match edge.certainty {
-        Certainty::Stated => ("EXTRACTED", 1.0),
-        Certainty::Inferred => ("INFERRED", 0.55),
-    };
     Ok(ExportedEdge {
         source: graph.id(&edge.source)?,
         target: graph.id(&edge.target)?,
-        relation: edge.relation,
-        confidence,
-        confidence_score,
-        source_file: graph.cite(&edge.evidence)?.path,
-        source_location: format!("L{}", edge.evidence.line),
+        relation: edge.relation.to_owned(),
+        certainty: edge.certainty,
+        path: graph.item(edge.evidence.item)?.path.clone(),
+        line: edge.evidence.line,
     })
 }

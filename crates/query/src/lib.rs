@@ -9,6 +9,7 @@ pub mod code;
 mod decisions;
 mod export;
 mod graph;
+mod memo;
 pub mod review;
 mod route;
 mod search;
@@ -16,7 +17,7 @@ pub mod tables;
 
 pub use card::{Card, Connection, Relation, card};
 pub use decisions::{Decision, decisions};
-pub use export::{Export, ExportedEdge, ExportedNode, export};
+pub use export::{Exported, ExportedEdge, ExportedNode, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};
 pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search, search_by_meaning};

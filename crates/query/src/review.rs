@@ -47,7 +47,7 @@ pub fn duplicates(graph: &Graph) -> Result<Vec<Vec<String>>> {
     /// Files with fewer terms are alike by chance, as empty `__init__.py` files are.
     const LEAST_TERMS: u32 = 8;
     let (snapshot, mut alike) = (graph.snapshot(), FxHashMap::<_, Vec<_>>::default());
-    for item in snapshot.items()?.into_iter().filter(|item| item.status == Status::Indexed) {
+    for item in graph.items()?.iter().filter(|item| item.status == Status::Indexed) {
         alike.entry(item.fingerprint).or_default().push(item);
     }
     let mut groups = Vec::new();
@@ -55,7 +55,7 @@ pub fn duplicates(graph: &Graph) -> Result<Vec<Vec<String>>> {
         let entry = snapshot.text().entry(*graph.node(items[0].id.node())?.passages.start())?;
         let has_rows = snapshot.tables().of_item(items[0].id)?.iter().any(|table| table.rows > 0);
         if has_rows || entry.is_some_and(|entry| snapshot.text().unit_length(entry) >= LEAST_TERMS) {
-            groups.push(items.into_iter().map(|item| item.path).collect::<Vec<_>>());
+            groups.push(items.into_iter().map(|item| item.path.clone()).collect::<Vec<_>>());
         }
     }
     groups.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));

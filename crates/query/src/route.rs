@@ -91,16 +91,17 @@ fn neighbours(graph: &Graph, vertex: &Vertex) -> Result<Vec<(Vertex, Edge)>> {
     outgoing.extend(graph.facts_from(vertex)?);
     if let Vertex::Node(id) = vertex {
         incoming.extend(graph.containment(&*graph.node(*id)?));
-        outgoing.extend(graph.snapshot().children(*id)?.iter().filter_map(|child| graph.containment(child)));
+        outgoing.extend(graph.parts(*id)?);
     }
     let ends = outgoing.into_iter().map(|edge| (edge.target.clone(), edge));
     let mut found = Vec::new();
     for (end, edge) in ends.chain(incoming.into_iter().map(|edge| (edge.source.clone(), edge))) {
         if !matches!(end, Vertex::Url(_)) {
-            let order = (edge.certainty, graph.item(edge.evidence.item)?.path.clone(), edge.evidence.line);
-            found.push((order, graph.subject(&end)?, edge));
+            found.push((graph.item(edge.evidence.item)?, graph.subject(&end)?, edge));
         }
     }
-    found.sort_by(|a, b| a.0.cmp(&b.0));
+    found.sort_by(|(a, _, first), (b, _, second)| {
+        (first.certainty, &a.path, first.evidence.line).cmp(&(second.certainty, &b.path, second.evidence.line))
+    });
     Ok(found.into_iter().map(|(_, end, edge)| (end, edge)).collect())
 }

@@ -49,9 +49,9 @@ pub fn without_records(name: &str, fields: Vec<String>, settings: &Settings) -> 
 
 /// Builds one table from JSON objects, such as the records of an API. `key` names the fields that identify a record;
 /// when it is empty they are inferred.
-pub fn from_records<'a>(
+pub fn from_records(
     name: &str,
-    records: impl IntoIterator<Item = &'a str>,
+    records: impl IntoIterator<Item = impl AsRef<str>>,
     key: &[&str],
     settings: &Settings,
 ) -> Result<Contents, LeftOut> {

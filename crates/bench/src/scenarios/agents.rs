@@ -1,17 +1,17 @@
 //! What an agent waits for: a search through a running MCP server, and the hook before each of its actions.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, row, write};
 use crate::cost::Cost;
 use crate::prose::Prose;
+use crate::servers::Mcp;
 
 const QUERIES: usize = 100;
 const HITS: usize = 8;
@@ -27,16 +27,15 @@ pub fn mcp_beside_qmd(bench: &Bench) -> Result<()> {
     std::thread::sleep(Duration::from_secs(2));
 
     Cost::of(&mut bench.brain(&ours, &["sync", "."]))?;
-    let mut server = Session::start(bench.brain(&ours, &["serve"]))?;
-    let our_times = server.time("search", "hits", &queries, |query| json!({"query": query, "limit": HITS}))?;
+    let server = bench.brain(&ours, &["serve"]);
+    let our_times = Times::of(server, "search", "hits", &queries, |query| json!({"query": query, "limit": HITS}))?;
     row("warm search", &our_times);
     let Some(peers) = &bench.peers else { return Ok(()) };
 
     Cost::of(&mut peers.qmd(bench, &theirs, &["collection", "add", ".", "--name", "notes"])?)?;
     // Its fastest kind of search: keywords alone, with no model.
     let lexical = |query: &str| json!({"searches": [{"type": "lex", "query": query}], "rerank": false, "limit": HITS});
-    let their_times =
-        Session::start(peers.qmd(bench, &theirs, &["mcp"])?)?.time("query", "results", &queries, lexical)?;
+    let their_times = Times::of(peers.qmd(bench, &theirs, &["mcp"])?, "query", "results", &queries, lexical)?;
     row("warm search, qmd", format_args!("{their_times}   {:.1}x", their_times.at(50) / our_times.at(50)));
     Ok(())
 }
@@ -85,44 +84,26 @@ fn queries(folder: &Path) -> Result<Vec<String>> {
     Ok(queries)
 }
 
-pub(super) struct Session {
-    server: Child,
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
-    sent: usize,
-}
-
 pub(super) struct Times {
     /// In ascending order.
     milliseconds: Vec<f64>,
     hits: usize,
 }
 
-impl Session {
-    pub fn start(mut command: Command) -> Result<Self> {
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (requests, replies) = server.stdin.take().zip(server.stdout.take()).context("no pipes")?;
-        let mut session = Self { server, requests, replies: BufReader::new(replies), sent: 0 };
-        let client = json!({"name": "bench", "version": "1"});
-        session
-            .ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}))?;
-        writeln!(session.requests, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-        Ok(session)
-    }
-
+impl Times {
     /// The first half of the queries warms the server up, and the second half is timed.
-    pub fn time(
-        &mut self,
+    pub fn of(
+        server: Command,
         tool: &str,
         list: &str,
         queries: &[String],
-        arguments: impl Fn(&str) -> Value,
-    ) -> Result<Times> {
-        let mut times = Times { milliseconds: Vec::new(), hits: 0 };
+        arguments: fn(&str) -> Value,
+    ) -> Result<Self> {
+        let (mut server, mut times) = (Mcp::start(server)?, Self { milliseconds: Vec::new(), hits: 0 });
         for (position, query) in queries.iter().enumerate() {
-            let (result, time) = self.ask("tools/call", json!({"name": tool, "arguments": arguments(query)}))?;
+            let (result, seconds) = server.call(tool, &arguments(query))?;
             if position >= queries.len() / 2 {
-                times.milliseconds.push(time.as_secs_f64() * 1e3);
+                times.milliseconds.push(seconds * 1e3);
                 times.hits += result["structuredContent"][list].as_array().map_or(0, Vec::len);
             }
         }
@@ -130,27 +111,6 @@ impl Session {
         Ok(times)
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> Result<(Value, Duration)> {
-        self.sent += 1;
-        let request = format!("{}\n", json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}));
-        let (start, mut line) = (Instant::now(), String::new());
-        self.requests.write_all(request.as_bytes())?;
-        self.replies.read_line(&mut line)?;
-        let time = start.elapsed();
-        let result = serde_json::from_str::<Value>(&line).context("the server ended")?["result"].take();
-        ensure!(result.is_object() && result["isError"] != true, "{request} gave {line}");
-        Ok((result, time))
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.server.kill();
-        let _ = self.server.wait();
-    }
-}
-
-impl Times {
     fn at(&self, percentile: usize) -> f64 {
         self.milliseconds[self.milliseconds.len() * percentile / 100]
     }

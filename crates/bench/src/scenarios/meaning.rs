@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
-use super::agents::Session;
+use super::agents::Times;
 use crate::bench::{Bench, row, write};
 use crate::cost::Cost;
 use crate::prose::Prose;
@@ -66,8 +66,8 @@ pub fn at_scale(bench: &Bench) -> Result<()> {
 fn warm_search(label: &str, bench: &Bench, folder: &Path) -> Result<()> {
     let mut prose = Prose::new(2);
     let queries = Vec::from_iter((0..100).map(|_| prose.words(6)));
-    let mut server = Session::start(bench.brain(folder, &["serve"]))?;
-    row(label, server.time("search", "hits", &queries, |query| json!({"query": query}))?);
+    let server = bench.brain(folder, &["serve"]);
+    row(label, Times::of(server, "search", "hits", &queries, |query| json!({"query": query}))?);
     Ok(())
 }
 

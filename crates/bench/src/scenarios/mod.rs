@@ -11,6 +11,7 @@ mod meaning;
 mod notes;
 pub mod rest;
 mod retrieval;
+mod scale;
 mod tables;
 mod view;
 
@@ -24,11 +25,10 @@ pub struct Scenario {
 
 pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "notes", about: "650 long Markdown files, or --corpus, beside qmd", run: notes::beside_qmd },
-    Scenario { name: "many-notes", about: "10,000 and 100,000 short Markdown files", run: notes::at_scale },
+    Scenario { name: "scale", about: "every question, on notes, rows and code of two sizes", run: scale::run },
     Scenario { name: "retrieval", about: "how well search ranks the labelled set in --corpus", run: retrieval::run },
     Scenario { name: "embedding", about: "1,000 passages, beside sentence-transformers", run: meaning::embedding },
     Scenario { name: "meaning", about: "a warm search by meaning in 100,000 passages", run: meaning::at_scale },
-    Scenario { name: "rows", about: "100,000 and 1,000,000 orders, and a one-cell edit", run: tables::rows },
     Scenario { name: "people", about: "5,000 and 50,000 people, in two lists", run: tables::people },
     Scenario { name: "rest", about: "100,000 records from an API on loopback, beside dlt", run: rest::beside_dlt },
     Scenario { name: "mcp", about: "a warm MCP search of the same files, beside qmd", run: agents::mcp_beside_qmd },
@@ -41,7 +41,6 @@ pub const SCENARIOS: &[Scenario] = &[
     },
     Scenario { name: "brains", about: "`list` over 50 and 500 brains with three connectors each", run: brains::list },
     Scenario { name: "code", about: "1,000 Python files, or --corpus, beside codegraph", run: code::beside_codegraph },
-    Scenario { name: "much-code", about: "10,000 Python files", run: code::at_scale },
     Scenario { name: "flow", about: "status and hooks with 100 and 1,000 sprints", run: flow::status_and_hooks },
     Scenario {
         name: "brainstorm",

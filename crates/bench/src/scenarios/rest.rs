@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -50,10 +50,7 @@ pub fn beside_dlt(bench: &Bench) -> Result<()> {
         };
         python.as_deref().map(load).transpose()
     };
-    let folder = bench.folder("brain")?;
-    write(&folder.join("connectors/desk").join(FILE_NAME), api.definition())?;
-    Cost::of(&mut bench.brain(&folder, &["new-connector", ".", "desk"]))?;
-    Cost::of(&mut bench.brain(&folder, &["add", "."]))?;
+    let folder = api.connected_brain(bench)?;
     let sync = || Cost::of(&mut bench.brain(&folder, &["sync", "--force"]));
 
     let theirs = dlt(0)?;
@@ -71,6 +68,8 @@ pub fn beside_dlt(bench: &Bench) -> Result<()> {
     for records in [RECORDS / 10, RECORDS * 10] {
         row(&format!("pull {records}"), Api::serve(records)?.pull(bench, &format!("pull-of-{records}"))?);
     }
+    let folder = Api::serve(RECORDS * 10)?.connected_brain(bench)?;
+    row("pull and index 1,000,000", Cost::of(&mut bench.brain(&folder, &["sync"]))?);
     Ok(())
 }
 
@@ -104,6 +103,13 @@ impl Api {
 
     fn definition(&self) -> String {
         format!("[vars]\nBASE_URL = \"{}\"\n{STREAM}", self.url)
+    }
+
+    fn connected_brain(&self, bench: &Bench) -> Result<PathBuf> {
+        let folder = bench.folder(&format!("brain-of-{}", self.records))?;
+        write(&folder.join("connectors/desk").join(FILE_NAME), self.definition())?;
+        Cost::of(&mut bench.brain(&folder, &["new-connector", ".", "desk"]))?;
+        Cost::of(&mut bench.brain(&folder, &["add", "."])).map(|_| folder)
     }
 
     fn pull(&self, bench: &Bench, name: &str) -> Result<Cost> {

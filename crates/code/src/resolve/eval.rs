@@ -300,7 +300,7 @@ impl<'r> Session<'r> {
     }
 
     fn in_imported(&mut self, file: &'r File, table: Table, name: &str, space: Space, sees_private: bool) -> Value<'r> {
-        if file.facts.bound(table.key(name, space)).is_empty() {
+        if file.bound(table.key(name, space)).is_empty() {
             self.depend(keys::anywhere(name));
             return Value::Missing;
         }

@@ -225,10 +225,10 @@ impl<'r> Session<'r> {
         let table = Table::of_extensions(language.name, class.name());
         let mut candidates = self.shared(table, name, space);
         if class.file.is_prelude {
-            candidates.extend(class.file.facts.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
+            candidates.extend(class.file.bound(table.key(name, space)).iter().map(|it| (class.file, it)));
         }
         let deref = language.deref.filter(|_| class.file.is_prelude).map(|name| table.key(name, Space::Type));
-        let is_pointer = deref.is_some_and(|key| !class.file.facts.bound(key).is_empty());
+        let is_pointer = deref.is_some_and(|key| !class.file.bound(key).is_empty());
         candidates.sort_by_key(|(file, _)| *file != class.file);
         let (mut found, mut doubts) = (Vec::new(), 0);
         for (file, binding) in self.preferred(candidates) {

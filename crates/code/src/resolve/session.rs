@@ -1,8 +1,9 @@
 //! The only door to the project. Every question that passes through it is recorded as a dependency.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Resolver;
 use super::value::{Def, List, Value};
@@ -15,6 +16,8 @@ pub struct File {
     pub path: String,
     pub language: &'static Language,
     pub(super) facts: Arc<Facts>,
+    /// Where each key's bindings are. A name behind wildcard imports is sought in hundreds of files, mostly in vain.
+    runs: FxHashMap<u64, Range<u32>>,
     pub(super) key: u64,
     pub(super) is_prelude: bool,
 }
@@ -28,7 +31,15 @@ impl PartialEq for File {
 impl File {
     fn new(path: &str, facts: Arc<Facts>) -> Option<Self> {
         let (language, _) = languages::of(path)?;
-        Some(Self { path: path.to_owned(), language, facts, key: keys::file(path), is_prelude: false })
+        let mut runs = FxHashMap::with_capacity_and_hasher(facts.bindings.len(), FxBuildHasher);
+        for (position, binding) in (0..).zip(&facts.bindings) {
+            runs.entry(binding.key).or_insert(position..position).end = position + 1;
+        }
+        Some(Self { path: path.to_owned(), language, facts, runs, key: keys::file(path), is_prelude: false })
+    }
+
+    pub(super) fn bound(&self, key: u64) -> &[Binding] {
+        self.runs.get(&key).map_or(&[], |run| &self.facts.bindings[run.start as usize..run.end as usize])
     }
 
     pub fn prelude(name: &str, facts: Facts) -> Option<Self> {
@@ -110,7 +121,7 @@ impl<'r> Session<'r> {
         if !file.is_prelude && file.key != self.own_file {
             self.depend(keys::in_file(file.key, key));
         }
-        file.facts.bound(key)
+        file.bound(key)
     }
 
     /// What any file binds in a shared table, ordered by path.
@@ -124,7 +135,7 @@ impl<'r> Session<'r> {
             declarers.insert(key, paths)
         });
         let files = paths.iter().filter_map(|path| self.load(path));
-        files.flat_map(|file| file.facts.bound(key).iter().map(move |binding| (file, binding))).collect()
+        files.flat_map(|file| file.bound(key).iter().map(move |binding| (file, binding))).collect()
     }
 
     /// The values that `Reader::setting` gave to `name` in a manifest.

@@ -4,10 +4,12 @@
 //! twice therefore records nothing, which is why a rebuild is no change and a sync that was killed can be repeated.
 
 mod events;
+mod pages;
+mod pairing;
 mod picture;
 mod recorder;
-mod rows;
 mod scrub;
+mod sheet;
 
 use std::path::Path;
 

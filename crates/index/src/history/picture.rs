@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use brain_base::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::rows::Sheet;
-use super::{Delta, FileChange};
+use super::pages::Pages;
+use super::sheet::Sheet;
+use super::{Delta, FileChange, pairing};
 use crate::sync::{Content, Outcome};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,12 +24,12 @@ const AROUND_TABLES: &str = "text around its tables";
 
 impl Picture {
     /// None if the file could not be read.
-    pub fn of(outcome: &Outcome) -> Option<Self> {
-        match outcome {
+    pub fn of(outcome: &Outcome, pages: &Pages) -> Result<Option<Self>> {
+        Ok(match outcome {
             Outcome::Indexed(content) if content.tables.is_empty() => Some(Self::of_document(content)),
-            Outcome::Indexed(content) => Some(Self::of_tables(content)),
+            Outcome::Indexed(content) => Some(Self::of_tables(content, pages)?),
             Outcome::LeftOut(_) | Outcome::Ignored(_) => None,
-        }
+        })
     }
 
     fn of_document(Content { document, passages, .. }: &Content) -> Self {
@@ -38,15 +40,15 @@ impl Picture {
         picture
     }
 
-    fn of_tables(Content { document, tables, .. }: &Content) -> Self {
-        let tables = tables.iter().map(|draft| (draft.anchor.clone(), Sheet::of(draft))).collect();
-        let mut picture = Self { tables, ..Self::default() };
+    fn of_tables(Content { document, tables, .. }: &Content, pages: &Pages) -> Result<Self> {
+        let tables = tables.iter().map(|draft| Ok((draft.anchor.clone(), Sheet::of(draft, pages)?)));
+        let mut picture = Self { tables: tables.collect::<Result<_>>()?, ..Self::default() };
         // The rest of the text is headers and notes.
         let notes = document.text.lines().filter(|line| !line.starts_with("Columns: "));
         notes.for_each(|note| picture.add_text(AROUND_TABLES, note));
-        let digests = picture.tables.values().map(Sheet::digest).chain(picture.sections.values().copied());
+        let digests = picture.tables.values().map(|sheet| sheet.digest).chain(picture.sections.values().copied());
         picture.digest = digests.fold(0, u64::wrapping_add);
-        picture
+        Ok(picture)
     }
 
     /// A scan, or a file that was caught half saved. Only the hash of its bytes is known.
@@ -57,10 +59,16 @@ impl Picture {
     }
 
     /// Drops the sections and rows that `names` somebody, and gives the keys of those rows.
-    pub fn scrub(&mut self, names: &impl Fn(&str) -> bool) -> Vec<String> {
+    pub fn scrub(&mut self, names: &impl Fn(&str) -> bool, pages: &Pages) -> Result<Vec<String>> {
         self.sections.retain(|title, _| !names(title));
         self.tables.retain(|name, _| !names(name));
-        self.tables.values_mut().flat_map(|sheet| sheet.scrub(names)).collect()
+        let keys: Vec<_> = self.tables.values_mut().map(|sheet| sheet.scrub(names, pages)).collect::<Result<_>>()?;
+        self.drop_other_pages(pages).map(|()| keys.concat())
+    }
+
+    /// Removes the rows that only earlier pictures of its file had.
+    pub fn drop_other_pages(&self, pages: &Pages) -> Result<()> {
+        pages.keep_only(&self.tables.values().flat_map(|sheet| &sheet.pages).copied().collect())
     }
 
     fn add_text(&mut self, title: &str, text: &str) {
@@ -69,17 +77,20 @@ impl Picture {
     }
 
     /// What happened between two pictures, if anything did. The path and the time are left to the caller.
-    pub fn compare(before: Option<&Self>, after: Option<&Self>) -> Option<FileChange> {
+    pub fn compare(before: Option<&Self>, after: Option<&Self>, pages: &Pages) -> Result<Option<FileChange>> {
         let content = Delta { before: before.map(|old| old.digest), after: after.map(|new| new.digest) };
-        let mut change = content.differs().then(|| FileChange { content, ..FileChange::default() })?;
+        if !content.differs() {
+            return Ok(None);
+        }
+        let mut change = FileChange { content, ..FileChange::default() };
         let nothing = Self::default();
         let (old, new) = (before.unwrap_or(&nothing), after.unwrap_or(&nothing));
-        change.tables = (with_renamed(pairs(&old.tables, &new.tables).collect()).into_iter())
-            .map(|(name, old, new)| (name.clone(), Sheet::compare(old, new)))
-            .filter(|(_, table)| !table.is_empty())
-            .collect();
+        for (name, old, new) in with_renamed(pairs(&old.tables, &new.tables).collect()) {
+            let table = pairing::compare(old, new, pages)?;
+            change.tables.extend((!table.is_empty()).then(|| (name.clone(), table)));
+        }
         if before.is_none() || after.is_none() {
-            return Some(change);
+            return Ok(Some(change));
         }
         change.sections = (pairs(&old.sections, &new.sections))
             .filter(|(_, old, new)| old != new)
@@ -87,7 +98,7 @@ impl Picture {
             .collect();
         let is_comparable = !new.tables.is_empty() && !old.is_unread && !new.is_unread;
         let is_only_respelled = is_comparable && change.tables.is_empty() && change.sections.is_empty();
-        (!is_only_respelled).then_some(change)
+        Ok((!is_only_respelled).then_some(change))
     }
 }
 
@@ -102,7 +113,7 @@ type Pair<'a, T> = (&'a String, Option<&'a T>, Option<&'a T>);
 fn with_renamed(mut tables: Vec<Pair<Sheet>>) -> Vec<Pair<Sheet>> {
     let mut gone: Vec<_> = tables.extract_if(.., |(_, _, new)| new.is_none()).collect();
     for (_, old, new) in tables.iter_mut().filter(|(_, old, _)| old.is_none()) {
-        let is_alike = |(_, old, _): &Pair<Sheet>| old.map(Sheet::headers) == new.map(Sheet::headers);
+        let is_alike = |(_, old, _): &Pair<Sheet>| old.map(|old| &old.headers) == new.map(|new| &new.headers);
         *old = gone.iter().position(is_alike).and_then(|position| gone.remove(position).1);
     }
     tables.extend(gone);

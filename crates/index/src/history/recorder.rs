@@ -6,6 +6,7 @@ use brain_base::{Context, Result};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
+use super::pages::Pages;
 use super::picture::Picture;
 use super::scrub::scrub;
 use super::{DAMAGED_FILE, FILE, FORMAT, FileChange, decode, encode};
@@ -75,13 +76,16 @@ impl Recorder {
         }
         let known = if self.is_first { None } else { self.known(path)? };
         let earlier = known.as_ref().map(|(_, picture)| picture);
-        let picture = Picture::of(outcome).unwrap_or_else(|| Picture::of_unread(version.hash, earlier));
+        let pages = Pages { db: &self.db, path };
+        let picture = Picture::of(outcome, &pages)?.unwrap_or_else(|| Picture::of_unread(version.hash, earlier));
         self.db.run("REPLACE INTO files VALUES (?, ?, ?)", (path, version.hash, encode(&picture)?))?;
         // The same bytes give another picture when the settings or brain itself have changed, and the file has not.
-        if self.is_first || known.as_ref().is_some_and(|(hash, _)| *hash == version.hash) {
-            return Ok(());
+        let is_no_news = self.is_first || known.as_ref().is_some_and(|(hash, _)| *hash == version.hash);
+        let change = if is_no_news { None } else { Picture::compare(earlier, Some(&picture), &pages)? };
+        if earlier.is_some() {
+            picture.drop_other_pages(&pages)?;
         }
-        let Some(mut change) = Picture::compare(earlier, Some(&picture)) else { return Ok(()) };
+        let Some(mut change) = change else { return Ok(()) };
         if let Some(removal) = self.gone.get_mut(&version.hash).filter(|_| known.is_none()).and_then(Vec::pop) {
             change.content.before = change.content.after;
             change = FileChange { moved_from: Some(removal.path), content: change.content, ..FileChange::default() };
@@ -91,7 +95,7 @@ impl Recorder {
 
     pub fn lost(&mut self, path: &str) -> Result<()> {
         let Some((hash, picture)) = self.known(path)? else { return Ok(()) };
-        let removal = Picture::compare(Some(&picture), None);
+        let removal = Picture::compare(Some(&picture), None, &Pages { db: &self.db, path })?;
         let removal = removal.map(|change| FileChange { path: path.to_owned(), at: self.now, ..change });
         self.gone.entry(hash).or_default().extend(removal);
         self.db.run("DELETE FROM files WHERE path = ?", [path])

@@ -3,6 +3,7 @@
 use brain_base::{Error, Result};
 use rustc_hash::FxHashSet;
 
+use super::pages::Pages;
 use super::picture::Picture;
 use super::{Delta, FileChange, RowChange, decode, encode};
 use crate::store::Db;
@@ -30,7 +31,7 @@ pub(super) fn scrub(db: &Db, names: &impl Fn(&str) -> bool) -> Result<()> {
 fn scrub_picture(db: &Db, path: &str, names: &impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let stored: Option<Vec<u8>> = db.one("SELECT picture FROM files WHERE path = ?", [path], |row| row.get(0))?;
     let Some(mut picture) = stored.map(|bytes| decode::<Picture>(&bytes)).transpose()? else { return Ok(Vec::new()) };
-    let keys = picture.scrub(names);
+    let keys = picture.scrub(names, &Pages { db, path })?;
     db.run("UPDATE files SET picture = ? WHERE path = ?", (encode(&picture)?, path)).map(|()| keys)
 }
 

@@ -5,6 +5,7 @@
 //! at which the new state appears, and readers that started before it finish on the old one.
 
 mod checked;
+mod fields;
 mod records;
 mod snapshot;
 mod writer;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use brain_base::{Context, Error, Result, files};
 pub(crate) use brain_sqlite::{Db, Role};
 pub(crate) use checked::Checked;
+pub use fields::Fields;
 pub(crate) use records::variant;
 pub use records::{
     Item, ItemId, Link, LinkKind, Node, NodeId, Passage, PassageId, SourceState, SourceStatus, Status, Totals,

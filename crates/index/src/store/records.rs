@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
+use super::Fields;
 use crate::folder::Stamp;
 
 /// Internal ids differ from one build to the next. They never reach the user and never decide an order.
@@ -114,7 +114,7 @@ pub struct Node {
     pub place: Option<String>,
     /// Its own passages and those of the nodes within it.
     pub passages: RangeInclusive<PassageId>,
-    pub fields: Map<String, Value>,
+    pub fields: Fields,
 }
 
 #[derive(Debug, Clone)]
@@ -233,7 +233,7 @@ impl Node {
             end_line: row.get(6)?,
             place: row.get(7)?,
             passages: PassageId(row.get(8)?)..=PassageId(row.get(9)?),
-            fields: fields.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+            fields: Fields::stored(fields.unwrap_or_default()),
         })
     }
 }

@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -7,7 +9,7 @@ use brain_base::{Error, Result};
 use super::{Build, Checked, Db, Role};
 use crate::tables::{Catalog, Tables};
 use crate::text::TextIndex;
-use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Sources, Totals};
+use crate::{Item, ItemId, Link, Location, Node, NodeId, Passage, PassageId, SourceState, Sources, Status, Totals};
 
 /// The index as it stood at one moment. It never waits for a sync and never sees part of one.
 pub struct Snapshot {
@@ -156,6 +158,25 @@ impl Snapshot {
         self.db.all(&select_items("1 ORDER BY path"), [], Item::read)
     }
 
+    /// How many files of each source are indexed.
+    pub fn file_counts(&self) -> Result<BTreeMap<String, usize>> {
+        self.tally("SELECT source FROM _items WHERE status = ?", [Status::Indexed as u8])
+    }
+
+    /// How often a query gives each text. SQLite would sort them all to count them.
+    fn tally(&self, sql: &str, params: impl rusqlite::Params) -> Result<BTreeMap<String, usize>> {
+        let mut counts = BTreeMap::new();
+        self.db.each(sql, params, |row| {
+            let text = self.db.checked(row.get_ref(0).and_then(|value| Ok(value.as_str()?)))?;
+            match counts.get_mut(text) {
+                Some(count) => *count += 1,
+                None => _ = counts.insert(text.to_owned(), 1),
+            }
+            Ok(())
+        })?;
+        Ok(counts)
+    }
+
     /// Whether any item lies within this folder.
     pub fn has_folder(&self, path: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM _items WHERE path >= ?1 || '/' AND path < ?1 || '0'";
@@ -189,10 +210,12 @@ impl Snapshot {
     }
 
     /// How many nodes there are of each kind, the commonest first.
-    pub fn node_counts(&self) -> Result<Vec<(String, u32)>> {
-        let sql = "SELECT kind, count(*) FROM _nodes GROUP BY kind
-            UNION ALL SELECT 'row', count(*) FROM _rows HAVING count(*) > 0 ORDER BY 2 DESC, 1";
-        self.db.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    pub fn node_counts(&self) -> Result<Vec<(String, usize)>> {
+        let mut counts = self.tally("SELECT kind FROM _nodes", [])?;
+        counts.extend((self.totals.rows > 0).then(|| ("row".to_owned(), self.totals.rows as usize)));
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, count)| Reverse(*count));
+        Ok(counts)
     }
 
     pub fn passage(&self, id: PassageId) -> Result<Passage> {
@@ -227,6 +250,11 @@ impl Snapshot {
 
     pub fn nodes_with_key(&self, key: &str) -> Result<Vec<NodeId>> {
         self.db.all("SELECT DISTINCT node FROM _keys WHERE key = ?", [key], |row| row.get(0).map(NodeId))
+    }
+
+    /// Every key with its node, item by item.
+    pub fn keys(&self) -> Result<Vec<(String, NodeId)>> {
+        self.db.all("SELECT key, node FROM _keys", [], |row| Ok((row.get(0)?, NodeId(row.get(1)?))))
     }
 
     /// The keys of an item and of the nodes in it.

@@ -2,6 +2,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use brain_base::{Error, Result};
+use brain_identity::Record;
 use rustc_hash::FxHashMap;
 
 use super::values::{self, comparable};
@@ -54,9 +55,17 @@ impl<'a> Tables<'a> {
     }
 
     pub fn row(self, node: NodeId) -> Result<Row> {
-        let id = self.db.one("SELECT tbl FROM _rows WHERE id = ?", [node.0], |row| row.get(0))?;
-        let table = self.get(TableId(id.ok_or_else(missing_row)?))?;
-        self.rows_where(&table, "id = ?", [node.0])?.pop().ok_or_else(missing_row)
+        let sql = format!("SELECT {} FROM _rows WHERE id = ?", Row::COLUMNS);
+        let read = |row: &rusqlite::Row| match self.get(TableId(row.get(Row::TABLE_COLUMN)?)) {
+            Ok(table) => Row::read(row, &table).map(Ok),
+            Err(error) => Ok(Err(error)),
+        };
+        self.db.one(&sql, [node.0], read)?.ok_or_else(missing_row)?
+    }
+
+    /// What a row says about a person or company, at a fraction of the cost of the whole row.
+    pub fn record(self, node: NodeId) -> Result<Option<Record>> {
+        self.db.one("SELECT record FROM _rows WHERE id = ? AND record IS NOT NULL", [node.0], |row| unpack(row, 0))
     }
 
     pub fn row_at(self, item: ItemId, anchor: &str) -> Result<Option<Row>> {
@@ -76,11 +85,23 @@ impl<'a> Tables<'a> {
     /// In a workbook, the row of the first sheet that has one with this number.
     pub fn row_on_line(self, item: ItemId, line: u32) -> Result<Option<Row>> {
         for table in self.of_item(item)? {
-            if let Some(row) = self.rows_where(&table, "tbl = ? AND line = ?", [table.id.0, line])?.pop() {
+            let row = self.rows(&table, self.count_above(&table, line)?, 1)?.pop();
+            if let Some(row) = row.filter(|row| row.line == line) {
                 return Ok(Some(row));
             }
         }
         Ok(None)
+    }
+
+    /// How many rows start above a line. Lines never fall as positions rise, so this needs no index.
+    fn count_above(self, table: &Arc<Table>, line: u32) -> Result<u32> {
+        let (mut low, mut high) = (0, table.rows);
+        while low < high {
+            let middle = low.midpoint(high);
+            let is_above = self.rows(table, middle, 1)?.pop().ok_or_else(missing_row)?.line < line;
+            (low, high) = if is_above { (middle + 1, high) } else { (low, middle) };
+        }
+        Ok(low)
     }
 
     /// Up to `count` rows in the order of the file, after the first `skip`.

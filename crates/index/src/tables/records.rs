@@ -135,6 +135,7 @@ impl Column {
 
 impl Row {
     pub(super) const COLUMNS: &str = "id, key, line, title, url, cells, record, position, tbl";
+    pub(super) const TABLE_COLUMN: usize = 8;
 
     pub(super) fn read(row: &rusqlite::Row, table: &Arc<Table>) -> rusqlite::Result<Self> {
         Ok(Self {
@@ -199,7 +200,7 @@ impl Row {
             end_line: self.line,
             place: self.place(),
             passages: PassageId(self.node.0)..=PassageId(self.node.0),
-            fields,
+            fields: fields.into(),
         }
     }
 

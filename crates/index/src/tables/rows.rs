@@ -5,9 +5,10 @@ use std::sync::Arc;
 use brain_base::{Error, Result};
 use rusqlite::params;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::draft::{Draft, Entries};
-use super::values::{self, Head, Values};
+use super::values::{self, Values};
 use super::{Row, Store, Table, pack, read};
 use crate::NodeId;
 
@@ -29,8 +30,13 @@ struct Stored {
     position: u32,
     line: u32,
     digest: i64,
-    /// Read only for a row that has to be written again.
-    head: Option<Head>,
+}
+
+/// Stands for a row's key, of which a million would take twice the room.
+type KeyHash = [u8; 16];
+
+fn key_hash(key: &[u8]) -> KeyHash {
+    xxh3_128(key).to_le_bytes()
 }
 
 impl RowSync<'_> {
@@ -40,15 +46,14 @@ impl RowSync<'_> {
         let mut stored = self.stored(store)?;
         let mut work = Vec::new();
         for (position, row) in (0..).zip(draft.cells.rows()) {
-            let mut old = if stored.is_empty() { None } else { stored.remove(&draft.key(row)) };
+            let old = if stored.is_empty() { None } else { stored.remove(&key_hash(draft.key(row).as_bytes())) };
             let is_same = keeps_form && old.as_ref().is_some_and(|old| old.digest == draft.digest(row) as i64);
-            if let Some(old) = &mut old {
-                if is_same && (old.position, old.line) == (position, draft.line(row)) {
-                    continue;
-                }
-                old.head = values::head(db, table.id, old.position)?;
+            if is_same && old.as_ref().is_some_and(|old| (old.position, old.line) == (position, draft.line(row))) {
+                continue;
             }
-            work.push((position, row, old.map(Box::new), is_same));
+            let with_head =
+                |old: Stored| values::head(db, table.id, old.position).map(|head| Box::new((old.node, head)));
+            work.push((position, row, old.map(with_head).transpose()?, is_same));
         }
         if let Some(before) = &self.before {
             let mut gone: Vec<Stored> = stored.into_values().collect();
@@ -64,8 +69,8 @@ impl RowSync<'_> {
         let mut free = free_nodes(store, table)?;
         for (position, row, old, is_same) in work {
             let key = draft.key(row);
-            let node = old.as_ref().map(|old| old.node).or_else(|| free.next()).ok_or_else(out_of_ids)?;
-            let mut head = old.as_ref().and_then(|old| old.head.as_ref());
+            let node = old.as_ref().map(|old| old.0).or_else(|| free.next()).ok_or_else(out_of_ids)?;
+            let mut head = old.as_ref().and_then(|old| old.1.as_ref());
             if is_same {
                 db.run("UPDATE _rows SET position = ?, line = ? WHERE id = ?", (position, draft.line(row), node.0))?;
             } else {
@@ -82,13 +87,16 @@ impl RowSync<'_> {
         values.truncate()
     }
 
-    fn stored(&self, store: &Store) -> Result<FxHashMap<String, Stored>> {
+    fn stored(&self, store: &Store) -> Result<FxHashMap<KeyHash, Stored>> {
         let Some(before) = &self.before else { return Ok(FxHashMap::default()) };
         let sql = "SELECT key, id, position, line, digest FROM _rows WHERE id BETWEEN ? AND ? AND +tbl = ?";
         let [first, last] = before.node.item().row_keys();
         store.db.all(sql, (first, last, before.id.0), |row| {
             let (node, position) = (NodeId(row.get(1)?), row.get(2)?);
-            Ok((row.get(0)?, Stored { node, position, line: row.get(3)?, digest: row.get(4)?, head: None }))
+            Ok((
+                key_hash(row.get_ref(0)?.as_bytes()?),
+                Stored { node, position, line: row.get(3)?, digest: row.get(4)? },
+            ))
         })
     }
 

@@ -1,5 +1,7 @@
 //! A connector's stream of records as a table.
 
+use std::sync::mpsc;
+
 use brain_base::Result;
 use brain_extract::secrets::{self, Syntax};
 use brain_identity::Reader;
@@ -14,6 +16,8 @@ use crate::erase::{ERASED, Erased};
 use crate::keys;
 use crate::sync::{Content, Outcome};
 
+const RECORDS_AHEAD: usize = 4096;
+
 impl Outcome {
     /// The item `source://stream`: the table `<source>_<stream>`, whose rows have their remote ids as keys.
     pub(crate) fn of_stream(
@@ -23,23 +27,27 @@ impl Outcome {
         settings: &Settings,
         erased: &Erased,
     ) -> Result<Self> {
-        let (mut records, mut remotes) = (Vec::new(), Vec::new());
-        let blanked = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
-        store.each_record(&stream.name, |record| {
-            records.push(record.json.to_owned());
-            remotes.push(Remote {
-                id: record.id.to_owned(),
-                title: record.title.map(blanked),
-                url: record.url.map(blanked),
-            });
-            Ok(())
-        })?;
         let shape = &stream.shape;
         let key: Vec<&str> = shape.key.iter().map(String::as_str).collect();
         let settings = with_types(settings.for_file(path), path, shape);
-        let mut contents = match brain_tables::from_records(path, records.iter().map(String::as_str), &key, &settings) {
+        // The table holds each record's cells, so its JSON is kept only if it may have to be censored.
+        let (mut records, mut remotes) = (Vec::new(), Vec::new());
+        let read = std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel(RECORDS_AHEAD);
+            let table = scope.spawn(|| brain_tables::from_records(path, receiver, &key, &settings));
+            let listed = store.each_record(&stream.name, |record| {
+                records.extend((!erased.is_empty()).then(|| record.json.to_owned()));
+                remotes.push(Remote::of(&record));
+                // If the table has given up, it says why.
+                let _ = sender.send(record.json.to_owned());
+                Ok(())
+            });
+            drop(sender);
+            listed.map(|()| table.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+        let mut contents = match read {
             // To count the rows of a stream that has none is a fair question.
-            Ok(_) if records.is_empty() => brain_tables::without_records(path, known_fields(shape), &settings),
+            Ok(_) if remotes.is_empty() => brain_tables::without_records(path, known_fields(shape), &settings),
             Ok(contents) => contents,
             Err(left_out) => return Ok(Self::LeftOut(left_out)),
         };
@@ -77,6 +85,13 @@ impl Outcome {
             }
         }
         Ok(Content::of_drafts(path, draft.into_iter().collect(), &contents.notes, contents.warnings).into())
+    }
+}
+
+impl Remote {
+    fn of(record: &Record) -> Self {
+        let blanked = |text: &str| secrets::blank(text, Syntax::Prose).into_owned();
+        Self { id: record.id.to_owned(), title: record.title.map(blanked), url: record.url.map(blanked) }
     }
 }
 

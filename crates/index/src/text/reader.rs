@@ -80,10 +80,20 @@ impl TextIndex {
     }
 
     /// The terms of the passages that start with `prefix` and go on with a letter. Some may be in no live passage.
-    pub fn terms_starting(&self, prefix: &str, mut take: impl FnMut(&str)) -> Result<()> {
+    pub fn terms_starting(&self, prefix: &str, take: impl FnMut(&str)) -> Result<()> {
+        self.terms_from(Field::Text, prefix, "a", take)
+    }
+
+    /// The keys of the marks of one sort, which is given as its variant. Some may be on no live entry.
+    pub fn keys_marked(&self, sort: fn(&'static str) -> Mark<'static>, mut take: impl FnMut(&str)) -> Result<()> {
+        let prefix = sort("").to_string();
+        self.terms_from(Field::Marks, &prefix, "", |mark| take(mark.strip_prefix(&prefix).unwrap_or_default()))
+    }
+
+    fn terms_from(&self, field: Field, prefix: &str, least: &str, mut take: impl FnMut(&str)) -> Result<()> {
         for segment in &self.segments {
-            let range = segment.fields[Field::Text as usize].terms().range();
-            let range = range.ge(format!("{prefix}a")).lt(format!("{prefix}{}", char::MAX));
+            let range = segment.fields[field as usize].terms().range();
+            let range = range.ge(format!("{prefix}{least}")).lt(format!("{prefix}{}", char::MAX));
             let mut terms = range.into_stream().map_err(Error::damaged)?;
             while terms.advance() {
                 take(str::from_utf8(terms.key()).unwrap_or_default());

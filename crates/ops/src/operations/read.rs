@@ -53,15 +53,17 @@ impl Operation for Read {
                 passages = brain_query::tables::passages_with_rows(graph, id)?;
             }
             let lines = keep_rows(&mut passages, lines)?;
-            let whole: String = passages.iter().map(|passage| passage.text.as_str()).collect();
+            let mut whole: String = passages.iter().map(|passage| passage.text.as_str()).collect();
             let (start, end) = byte_range(&whole, passages.first().map_or(1, |passage| passage.line), lines)?;
             let skipped = whole.floor_char_boundary(start.saturating_add(self.offset.unwrap_or(0)).min(end));
             let (line, place) = place_at(&passages, skipped);
+            whole.truncate(end);
+            whole.drain(..skipped);
             Ok(Text {
                 id: summary.id,
                 title: summary.title,
                 citation: graph.cite(&Evidence { item: id.item(), line, place })?,
-                text: whole[skipped..end].to_owned(),
+                text: whole,
                 omitted: 0,
                 next_offset: end - start,
                 outline: Vec::new(),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use brain_base::Result;
-use brain_index::{Snapshot, Status as ItemStatus, SyncOptions, SyncReport};
+use brain_index::{Snapshot, SyncOptions, SyncReport};
 use brain_query::{Citation, Graph};
 use brain_sources::ago;
 use jiff::Timestamp;
@@ -106,7 +106,7 @@ impl Health {
     fn fill(&mut self, snapshot: &Snapshot) -> Result<()> {
         let graph = Graph::new(snapshot);
         self.index_bytes = snapshot.bytes_on_disk();
-        self.files = snapshot.items()?.iter().filter(|item| item.status == ItemStatus::Indexed).count();
+        self.files = snapshot.file_counts()?.values().sum();
         self.nodes = snapshot.node_counts()?.into_iter().map(|(kind, count)| (kind, count.into())).collect();
         for edge in graph.broken_links()? {
             let (target, citation) = (graph.summary(&edge.target)?.title, graph.cite(&edge.evidence)?);

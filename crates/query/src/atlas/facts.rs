@@ -22,12 +22,12 @@ pub(super) fn tie(atlas: &mut Atlas, graph: &Graph) -> Result<()> {
             None => atlas.ties.push(Tie {
                 from,
                 to,
-                relation: edge.relation.to_owned(),
+                relation: atlas.labels.add(edge.relation),
                 is_inferred: true,
                 count: 1,
                 witness,
                 line: edge.evidence.line,
-                place: edge.evidence.place,
+                place: edge.evidence.place.map(|place| atlas.labels.add(&place)),
                 parts: [None, None],
             }),
         }

@@ -4,14 +4,17 @@
 
 mod facts;
 mod grouping;
+mod labels;
 mod naming;
 mod network;
 mod portrait;
+mod sighting;
 mod slice;
 mod survey;
 mod traits;
 
 use brain_base::{Error, ErrorKind, Result};
+use labels::{Label, Labels};
 pub use portrait::Portrait;
 use serde::{Deserialize, Serialize};
 pub use slice::{Bond, Bonds, Slice};
@@ -25,6 +28,7 @@ pub struct Atlas {
     /// In order of id.
     pub things: Vec<Thing>,
     pub ties: Vec<Tie>,
+    labels: Labels,
     /// The first is the whole brain. Each comes after its parent.
     pub communities: Vec<Community>,
     /// What the most others lead to, the first most.
@@ -52,16 +56,16 @@ pub struct Thing {
 pub struct Tie {
     pub from: usize,
     pub to: usize,
-    pub relation: String,
+    relation: Label,
     pub is_inferred: bool,
     pub count: u32,
     /// The thing that states it, if that is not the one that it comes from.
     pub witness: Option<usize>,
     /// In the file that states it.
     pub line: u32,
-    pub place: Option<String>,
+    place: Option<Label>,
     /// The titles of the parts that the first edge joins, where it does not join the whole things.
-    pub parts: [Option<String>; 2],
+    parts: [Option<Label>; 2],
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -89,13 +93,14 @@ const ROOT: usize = 0;
 
 impl Atlas {
     /// Raised whenever a stored atlas would no longer read, or should be drawn again.
-    pub const FORMAT: u32 = 2;
+    pub const FORMAT: u32 = 3;
 
     /// Communities keep the numbers that they had in the earlier atlas.
     pub fn of(graph: &Graph, earlier: Option<&Self>) -> Result<Self> {
         let version = graph.version()?;
-        let survey::Survey { things, ties, words, landmarks } = survey::survey(graph)?;
-        let mut atlas = Self { version, things, ties, communities: Vec::new(), landmarks, next_number: 1, drift: 0 };
+        let survey::Survey { things, ties, labels, words, landmarks } = survey::survey(graph)?;
+        let mut atlas =
+            Self { version, things, ties, labels, communities: Vec::new(), landmarks, next_number: 1, drift: 0 };
         facts::tie(&mut atlas, graph)?;
         let traits = traits::Traits::of(&atlas, &words);
         grouping::group(&mut atlas, &traits, earlier);
@@ -124,7 +129,8 @@ impl Atlas {
     }
 
     pub fn cite(&self, tie: &Tie) -> Citation {
-        Citation::new(&self.things[tie.witness.unwrap_or(tie.from)].path, tie.line, tie.place.as_deref())
+        let place = tie.place.map(|place| self.labels.text(place));
+        Citation::new(&self.things[tie.witness.unwrap_or(tie.from)].path, tie.line, place)
     }
 
     /// A community and those around it, innermost first.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use brain_base::{Error, ErrorKind, Result};
 use brain_index::keys;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Atlas, ROOT, Tie};
+use super::{Atlas, Label, ROOT, Tie};
 use crate::Citation;
 
 #[derive(Debug, Clone, Serialize)]
@@ -70,7 +71,7 @@ pub struct Bonds {
     pub omitted: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Spot {
     Community(usize),
     Thing(usize),
@@ -113,19 +114,19 @@ impl Atlas {
     }
 
     pub fn bond(&self, tie: &Tie) -> Bond {
-        let end = |thing: usize, part: &Option<String>| {
+        let end = |thing: usize, part: Option<Label>| {
             let thing = self.things[thing].clone();
             End {
-                part: part.clone().filter(|part| *part != thing.title),
+                part: part.map(|part| self.labels.text(part).to_owned()).filter(|part| *part != thing.title),
                 id: thing.id,
                 kind: thing.kind,
                 title: thing.title,
             }
         };
         Bond {
-            from: end(tie.from, &tie.parts[0]),
-            to: end(tie.to, &tie.parts[1]),
-            relation: tie.relation.clone(),
+            from: end(tie.from, tie.parts[0]),
+            to: end(tie.to, tie.parts[1]),
+            relation: self.labels.text(tie.relation).to_owned(),
             is_inferred: tie.is_inferred,
             count: tie.count,
             evidence: self.cite(tie),
@@ -165,17 +166,22 @@ impl<'a> Directory<'a> {
             let closed = atlas.lineage(atlas.things[thing].community).take_while(|outer| !trail.contains(outer));
             closed.last().map_or(Spot::Thing(thing), Spot::Community)
         };
-        let (mut links, mut outside) = (BTreeMap::<_, BTreeMap<_, usize>>::new(), BTreeMap::<_, usize>::new());
+        let mut strands = FxHashMap::<_, usize>::default();
         for &member in &self.members[open] {
+            let near = spot(member);
             for tie in self.ties[member].iter().map(|&tie| &atlas.ties[tie]) {
-                let (near, far) = (spot(member), spot(if tie.from == member { tie.to } else { tie.from }));
-                let is_inside = inside.contains(&far);
-                if !is_inside || near < far {
-                    *links.entry([near, far]).or_default().entry((&tie.relation, tie.is_inferred)).or_default() += 1;
-                }
-                if !is_inside {
-                    *outside.entry(far).or_default() += 1;
-                }
+                let far = spot(if tie.from == member { tie.to } else { tie.from });
+                *strands.entry((near, far, tie.relation, tie.is_inferred)).or_default() += 1;
+            }
+        }
+        let (mut links, mut outside) = (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeMap::<_, usize>::new());
+        for ((near, far, relation, is_inferred), count) in strands {
+            let is_inside = inside.contains(&far);
+            if !is_inside || near < far {
+                links.entry([near, far]).or_default().insert((atlas.labels.text(relation), is_inferred), count);
+            }
+            if !is_inside {
+                *outside.entry(far).or_default() += count;
             }
         }
         let mut outside: Vec<_> = outside.into_iter().collect();
@@ -188,9 +194,9 @@ impl<'a> Directory<'a> {
             Place { inner: inner.into_iter().map(|inner| self.place(inner)).collect(), ..self.place(spot) }
         };
         let beyond = outside.iter().map(|&spot| Place { is_outside: true, ..self.place(spot) });
-        let link = |(ends, strands): ([Spot; 2], BTreeMap<(&String, bool), usize>)| Link {
+        let link = |(ends, strands): ([Spot; 2], BTreeMap<(&str, bool), usize>)| Link {
             ends: ends.map(|spot| atlas.key(spot)),
-            strands: strands.into_iter().map(|(strand, count)| (strand.0.clone(), strand.1, count)).collect(),
+            strands: strands.into_iter().map(|(strand, count)| (strand.0.to_owned(), strand.1, count)).collect(),
         };
         Slice {
             trail: trail.iter().rev().map(|&at| self.place(Spot::Community(at))).collect(),

@@ -33,11 +33,11 @@ const TELLING_WORDS: usize = 3;
 
 impl Traits {
     pub fn of(atlas: &Atlas, words: &[String]) -> Self {
-        Self {
-            neighbours: neighbours(atlas),
-            folders: Terms::of(atlas.things.iter().map(folders)),
-            words: Terms::of(words.iter().map(|words| words.split_whitespace())),
-        }
+        let ((neighbours, folders), words) = rayon::join(
+            || (neighbours(atlas), Terms::of(atlas.things.iter().map(folders))),
+            || Terms::of(words.iter().map(|words| words.split_ascii_whitespace())),
+        );
+        Self { neighbours, folders, words }
     }
 
     /// The folders and words that pull at a thing, as numbers of one series.

@@ -22,7 +22,7 @@ pub struct Impact {
     pub documents: Vec<Dependent>,
     /// The decision records that govern what changed.
     pub decisions: Vec<Dependent>,
-    /// Where more could hide: calls that bear the name of something changed or dependent but were not followed to
+    /// Where more could hide: calls that bear the name of something changed or next to it but were not followed to
     /// anything, and code that still names what is gone. Nearest first, then the rarest names.
     pub unresolved: Vec<UnresolvedCall>,
 }
@@ -66,6 +66,9 @@ pub struct UnresolvedCall {
     pub depth: usize,
     pub evidence: Citation,
 }
+
+/// Further away, a call that merely shares a name with a dependent is nearly always about something else.
+const UNRESOLVED_DEPTH: usize = 2;
 
 /// For code, up to `depth` steps away. For anything else, what leads to it and the code that it speaks of.
 pub fn affected(graph: &Graph, vertex: &Vertex, depth: usize) -> Result<Impact> {
@@ -126,8 +129,9 @@ fn of_code(graph: &Graph, edited: &[Symbol], added: &[Symbol], depth: usize) -> 
     impact.tests = by_file(tests);
 
     let (mut hidden, mut names) = (Vec::new(), FxHashSet::default());
+    let is_near = |at: usize| at < depth.min(UNRESOLVED_DEPTH);
     for (symbol, at) in
-        reached.into_iter().filter(|(it, at)| *at < depth && it.is_callable() && names.insert(it.name()))
+        reached.into_iter().filter(|(it, at)| is_near(*at) && it.is_callable() && names.insert(it.name()))
     {
         hidden.push((at + 1, symbols.unresolved_callers(symbol)?));
     }

@@ -46,7 +46,7 @@ const TEST_DEPTH: usize = 3;
 const MOST_UNRESOLVED_NAMES: usize = 12;
 
 pub fn card(graph: &Graph, symbol: &Symbol, limit: usize) -> Result<Card> {
-    let mut fields = symbol.fields.clone();
+    let mut fields = serde_json::Map::clone(&symbol.fields);
     fields.extend(symbol.note().filter(|_| symbol.is_file()).map(|note| ("note".to_owned(), note.into())));
     let unresolved = unresolved_names(graph, symbol)?;
     fields.extend((!unresolved.is_empty()).then(|| ("unresolved calls".to_owned(), unresolved.into())));

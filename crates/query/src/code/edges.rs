@@ -1,7 +1,7 @@
 //! Code in the graph: references between symbols, and mentions of them in documents.
 
 use brain_base::Result;
-use brain_index::code::CodeEdge;
+use brain_index::code::{CODE, CodeEdge};
 use brain_index::{NodeId, Passage};
 use rustc_hash::FxHashSet;
 
@@ -14,12 +14,13 @@ use crate::{Certainty, Edge, Evidence, Graph, Vertex};
 impl Symbols<'_> {
     /// The references that a symbol makes or, if it is a file, that anything in it makes.
     pub fn outgoing(&self, symbol: &Symbol) -> Result<Vec<Edge>> {
-        let edges = self.snapshot.edges_from(symbol.id.item())?;
-        edges
-            .iter()
-            .filter(|edge| symbol.is_file() || edge.source.anchor == symbol.anchor)
-            .map(|it| self.edge(it))
-            .collect()
+        let to_edges = |edges: &[CodeEdge]| edges.iter().map(|edge| self.edge(edge)).collect();
+        // A walk asks once for each file's, so those are not kept.
+        if symbol.is_file() {
+            to_edges(&self.snapshot.edges_from(symbol.id.item())?)
+        } else {
+            to_edges(self.edges_from(symbol)?)
+        }
     }
 
     /// The references to a symbol or, if it is a file, to anything in it, and the same for mentions.
@@ -72,7 +73,10 @@ impl Mention {
 impl Graph<'_> {
     /// None if the vertex is not code.
     pub(crate) fn symbol(&self, vertex: &Vertex) -> Result<Option<Symbol>> {
-        if let Vertex::Node(id) = vertex { self.symbols().node(*id) } else { Ok(None) }
+        match vertex {
+            Vertex::Node(id) if self.item(id.item())?.format.as_deref() == Some(CODE) => self.symbols().node(*id),
+            _ => Ok(None),
+        }
     }
 
     /// Of the edges that leave one vertex the first, in order of where they were seen.

@@ -3,43 +3,60 @@
 //! Nothing is stored for this. The text index finds the passages that hold a word, and the passage decides: a name
 //! counts if it is written as code is, and only one symbol can be meant.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::rc::Rc;
 
 use brain_base::Result;
-use brain_index::code::CODE;
-use brain_index::{Entry, Field, Mark, NodeId, Passage, keys};
+use brain_index::{Entry, Field, NodeId, Passage, PassageId, keys};
 use brain_words::for_each_term;
 use rustc_hash::FxHashSet;
 
 use super::names::prefer;
 use super::symbols::{Symbol, Symbols};
 use crate::Evidence;
+use crate::memo::Memo;
 
+#[derive(Clone)]
 pub struct Mention {
     pub symbol: Symbol,
     /// The document or section.
     pub within: NodeId,
     pub evidence: Evidence,
+    /// Its passage, and its offset there.
+    at: (PassageId, usize),
+}
+
+/// The same few words stand in many passages, and a walk asks about many symbols of one name.
+#[derive(Default)]
+pub(super) struct Mentions {
+    by_name: Memo<String, Rc<[Mention]>>,
+    candidates: Memo<String, Rc<[Symbol]>>,
 }
 
 impl Symbols<'_> {
     /// The mentions of any of these symbols and files.
     pub fn mentions_of(&self, symbols: &[Symbol]) -> Result<Vec<Mention>> {
-        let names: FxHashSet<_> =
-            symbols.iter().map(|it| if it.is_file() { keys::stem(it.path()) } else { it.name() }).collect();
         let ids: FxHashSet<_> = symbols.iter().map(|symbol| symbol.id).collect();
-        let text = self.snapshot.text();
-        let code = text.marked(Mark::Kind(CODE), usize::MAX)?;
-        let mut entries = BTreeSet::new();
-        for name in &names {
-            entries.extend(self.entries_holding(name)?.into_iter().filter(|entry| code.binary_search(entry).is_err()));
-        }
         let mut mentions = Vec::new();
-        for entry in entries {
-            let passage = self.snapshot.passage(text.passage(entry))?;
-            let found = self.mentions(&passage, |written| names.iter().any(|name| written.contains(name)))?;
-            mentions.extend(found.into_iter().filter(|mention| ids.contains(&mention.symbol.id)));
+        for name in symbols.iter().map(spoken_name).collect::<FxHashSet<_>>() {
+            let named = self.mentions.by_name.get(name, || self.mentions_named(name).map(Rc::from))?;
+            mentions.extend(named.iter().filter(|mention| ids.contains(&mention.symbol.id)).cloned());
         }
+        mentions.sort_unstable_by_key(|mention| mention.at);
+        Ok(mentions)
+    }
+
+    fn mentions_named(&self, name: &str) -> Result<Vec<Mention>> {
+        let may_mean_it =
+            |word: &CodeWord| word.last_step() == name || word.text.contains(name) && word.path().is_some();
+        let mut mentions = Vec::new();
+        for entry in self.entries_holding(name)? {
+            if !self.is_code(entry)? {
+                let passage = self.snapshot.passage(self.snapshot.text().passage(entry))?;
+                mentions.extend(self.mentions(&passage, may_mean_it)?);
+            }
+        }
+        mentions.retain(|mention| spoken_name(&mention.symbol) == name);
         Ok(mentions)
     }
 
@@ -51,54 +68,72 @@ impl Symbols<'_> {
         Ok(self.snapshot.text().postings(Field::Text, longest)?.into_iter().map(|(entry, _)| entry).collect())
     }
 
-    /// A test's data and the notes of a vendored library are not about this project's code.
+    /// A test's data, a vendored library's notes and a text file that a program embeds are not about the project's code.
     pub fn is_documentation(&self, passage: &Passage) -> Result<bool> {
         const ELSEWHERE: [&str; 6] = ["tests", "testdata", "fixtures", "__fixtures__", "vendor", "third_party"];
         let path = self.path(passage.id.item())?;
-        Ok(!keys::folder(&path).split('/').any(|folder| ELSEWHERE.contains(&folder)))
+        let is_bare_text = keys::extension(&path) == "txt" && !keys::FOLDER_PAGES.contains(&keys::stem(&path));
+        Ok(!keys::folder(&path).split('/').any(|folder| ELSEWHERE.contains(&folder) || is_bare_text && folder == "src"))
     }
 
     /// The code that a passage mentions, of the words that are wanted.
-    pub fn mentions(&self, passage: &Passage, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Mention>> {
-        let (mut mentions, is_documentation) = (Vec::new(), self.is_documentation(passage)?);
-        for word in code_words(&passage.text).filter(|word| is_documentation && is_wanted(word.text)) {
-            if let Some(symbol) = self.meaning(&word, passage)? {
+    pub fn mentions(&self, passage: &Passage, is_wanted: impl Fn(&CodeWord) -> bool) -> Result<Vec<Mention>> {
+        let words =
+            if self.is_documentation(passage)? { Vec::from_iter(code_words(&passage.text)) } else { Vec::new() };
+        let steps = LazyCell::new(|| FxHashSet::from_iter(words.iter().flat_map(|word| word.text.split(['.', ':']))));
+        // The passage names the symbol's file, or what the symbol is a member of.
+        let is_placed = |symbol: &&Symbol| {
+            symbol.title.rsplit('.').nth(1).is_some_and(|owner| steps.contains(owner))
+                || passage.text.contains(keys::file_name(symbol.path()))
+        };
+        let mut mentions = Vec::new();
+        for word in words.iter().filter(|word| is_wanted(word)) {
+            let symbol = match self.in_named_file(word, passage)? {
+                Some(symbol) => Some(symbol),
+                None => match &*self.candidates(word)? {
+                    [only] if !word.is_plain => Some(only.clone()),
+                    several => only(several.iter().filter(is_placed).take(2).cloned().collect()),
+                },
+            };
+            mentions.extend(symbol.map(|symbol| {
                 let (item, line) = (passage.id.item(), passage.line_at(word.offset));
                 let evidence = Evidence { item, line, place: passage.place.clone() };
-                mentions.push(Mention { symbol, within: passage.node, evidence });
-            }
+                Mention { symbol, within: passage.node, evidence, at: (passage.id, word.offset) }
+            }));
         }
         Ok(mentions)
     }
 
-    fn meaning(&self, word: &CodeWord, passage: &Passage) -> Result<Option<Symbol>> {
-        let (path, within) = word.text.split_once([':', '#']).unwrap_or((word.text, ""));
-        if brain_code::classify(path).is_some() {
-            let from = self.path(passage.id.item())?;
-            let beside = keys::join(&from, path).map(|path| self.at(&path, "")).transpose()?.flatten();
-            if let Some(file) = beside.map_or_else(|| self.files_ending(path).map(only), |file| Ok(Some(file)))? {
-                // A line number is left aside: the code has probably moved since it was written.
-                let name = within.trim_start_matches(':').split(':').next().unwrap_or_default();
-                let is_line = name.trim_start_matches('L').starts_with(|c: char| c.is_ascii_digit());
-                let named = if is_line { None } else { only(self.named(&format!("{}#{name}", file.path()))?) };
-                return Ok(Some(named.unwrap_or(file)));
-            }
-        }
-        let mut found = self.named(word.text)?;
-        found.retain(|symbol| symbol.name() == word.last_step() && !symbol.is_local());
-        prefer(&mut found, Symbol::is_own_source);
-        // A type that is written alone is the one that stands alone.
-        prefer(&mut found, |symbol| symbol.title == word.text && word.text.starts_with(char::is_uppercase));
-        if found.len() > 1 || word.is_plain {
-            let is_placed = |symbol: &Symbol| {
-                let owner = symbol.title.rsplit('.').nth(1);
-                let is_named = |word: CodeWord| word.text.split(['.', ':']).any(|step| Some(step) == owner);
-                passage.text.contains(keys::file_name(symbol.path())) || code_words(&passage.text).any(is_named)
-            };
-            found.retain(is_placed);
-        }
-        Ok(only(found))
+    /// What a word means that starts with the path of exactly one source file.
+    fn in_named_file(&self, word: &CodeWord, passage: &Passage) -> Result<Option<Symbol>> {
+        let Some(path) = word.path() else { return Ok(None) };
+        let from = self.path(passage.id.item())?;
+        let beside = keys::join(&from, path).map(|path| self.at(&path, "")).transpose()?.flatten();
+        let Some(file) = beside.map_or_else(|| self.files_ending(path).map(only), |file| Ok(Some(file)))? else {
+            return Ok(None);
+        };
+        // A line number is left aside: the code has probably moved since it was written.
+        let name = word.text[path.len()..].trim_start_matches([':', '#']).split(':').next().unwrap_or_default();
+        let is_line = name.trim_start_matches('L').starts_with(|c: char| c.is_ascii_digit());
+        let named = if is_line { None } else { only(self.named(&format!("{}#{name}", file.path()))?) };
+        Ok(Some(named.unwrap_or(file)))
     }
+
+    /// What a word can mean, wherever it stands.
+    fn candidates(&self, word: &CodeWord) -> Result<Rc<[Symbol]>> {
+        self.mentions.candidates.get(word.text, || {
+            let (mut found, name) = (self.named(word.text)?, word.last_step());
+            found.retain(|symbol| symbol.name() == name && !symbol.is_local());
+            prefer(&mut found, Symbol::is_own_source);
+            // A type that is written alone is the one that stands alone.
+            prefer(&mut found, |symbol| symbol.title == word.text && word.text.starts_with(char::is_uppercase));
+            Ok(found.into())
+        })
+    }
+}
+
+fn spoken_name(symbol: &Symbol) -> &str {
+    if symbol.is_file() { keys::stem(symbol.path()) } else { symbol.name() }
 }
 
 fn only(mut symbols: Vec<Symbol>) -> Option<Symbol> {
@@ -113,6 +148,11 @@ pub struct CodeWord<'a> {
 }
 
 impl CodeWord<'_> {
+    /// The path of a source file, if it starts with one.
+    fn path(&self) -> Option<&str> {
+        self.text.split([':', '#']).next().filter(|path| brain_code::classify(path).is_some())
+    }
+
     pub fn last_step(&self) -> &str {
         self.text.rsplit(['.', ':', '#']).next().unwrap_or_default()
     }

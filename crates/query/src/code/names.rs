@@ -84,7 +84,6 @@ impl Symbols<'_> {
         prefer(&mut found, |symbol| symbol.is_qualified_by(qualifiers, |a, b| a == b));
         prefer(&mut found, |symbol| !symbol.is_local() && symbol.kind != "module");
         prefer(&mut found, |symbol| !symbol.is_prototype());
-        prefer(&mut found, |symbol| !symbol.anchor.contains("#prototype"));
         // A constructor that bears its class's name.
         prefer(&mut found, |symbol| {
             symbol.around().next().is_none_or(|outer| outer.is_file() || outer.name() != symbol.name())

@@ -1,27 +1,34 @@
 //! The symbols of the index. A file's are read once, when the first of them is wanted.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use brain_base::{Error, Result};
 use brain_code::Relation;
 use brain_index::code::{CODE, CodeEdge, CodeRef, TEST};
-use brain_index::{Item, ItemId, Mark, Node, NodeId, Snapshot, keys};
-use rustc_hash::FxHashMap;
+use brain_index::{Entry, Item, ItemId, Mark, Node, NodeId, Snapshot, keys};
+
+use super::mentions::Mentions;
+use crate::memo::Memo;
 
 pub struct Symbols<'a> {
     pub snapshot: &'a Snapshot,
-    files: RefCell<FxHashMap<ItemId, Rc<File>>>,
-    namesakes: RefCell<FxHashMap<String, Vec<Symbol>>>,
+    files: Memo<ItemId, Rc<File>>,
+    namesakes: Memo<String, Vec<Symbol>>,
+    pub(super) mentions: Mentions,
+    has_code: OnceCell<Result<bool>>,
+    code_entries: OnceCell<Result<Vec<Entry>>>,
 }
 
 struct File {
     item: Item,
     /// In the order in which they start, which is the order of their ids.
     nodes: Vec<Node>,
-    by_anchor: FxHashMap<String, usize>,
-    /// In order of source.
+    /// Their positions, in order of anchor.
+    by_anchor: OnceCell<Vec<u32>>,
+    /// In order of source, and then of line.
+    edges: OnceCell<Result<Vec<CodeEdge>>>,
     overrides: OnceCell<Result<Vec<CodeEdge>>>,
 }
 
@@ -34,11 +41,17 @@ pub struct Symbol {
 
 impl<'a> Symbols<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, files: RefCell::default(), namesakes: RefCell::default() }
+        let (files, namesakes, mentions, has_code, code_entries) = Default::default();
+        Self { snapshot, files, namesakes, mentions, has_code, code_entries }
     }
 
     pub fn has_code(&self) -> Result<bool> {
-        self.snapshot.text().has_mark(Mark::Kind(CODE))
+        self.has_code.get_or_init(|| self.snapshot.text().has_mark(Mark::Kind(CODE))).clone()
+    }
+
+    pub(super) fn is_code(&self, entry: Entry) -> Result<bool> {
+        let entries = self.code_entries.get_or_init(|| self.snapshot.text().marked(Mark::Kind(CODE), usize::MAX));
+        Ok(entries.as_ref().map_err(Error::clone)?.binary_search(&entry).is_ok())
     }
 
     pub fn has_tests(&self) -> Result<bool> {
@@ -64,29 +77,28 @@ impl<'a> Symbols<'a> {
     /// The symbols whose name ends as this one does, in any case. A block that only adds to a type is none.
     pub fn namesakes(&self, name: &str) -> Result<Vec<Symbol>> {
         let key = keys::symbol(name);
-        if let Some(known) = self.namesakes.borrow().get(&key) {
-            return Ok(known.clone());
-        }
-        let (text, mut found) = (self.snapshot.text(), Vec::new());
-        for entry in text.marked(Mark::Defines(&key), usize::MAX)? {
-            let file = self.file(text.passage(entry).item())?;
-            let bears_it = |at: &usize| file.nodes[*at].kind != "impl" && keys::symbol(&file.nodes[*at].title) == key;
-            found
-                .extend((1..file.nodes.len()).filter(bears_it).map(|position| Symbol { file: file.clone(), position }));
-        }
-        Ok(self.namesakes.borrow_mut().entry(key).or_insert(found).clone())
+        self.namesakes.get(&key, || {
+            let (text, mut found) = (self.snapshot.text(), Vec::new());
+            for entry in text.marked(Mark::Defines(&key), usize::MAX)? {
+                let file = self.file(text.passage(entry).item())?;
+                let bears_it =
+                    |at: &usize| keys::is_symbol(&key, &file.nodes[*at].title) && file.nodes[*at].kind != "impl";
+                let positions = (1..file.nodes.len()).filter(bears_it);
+                found.extend(positions.map(|position| Symbol { file: file.clone(), position }));
+            }
+            Ok(found)
+        })
+    }
+
+    /// The references that a symbol itself makes, in order of line.
+    pub(super) fn edges_from<'s>(&self, symbol: &'s Symbol) -> Result<&'s [CodeEdge]> {
+        symbol.own_among(&symbol.file.edges, || self.snapshot.edges_from(symbol.id.item()))
     }
 
     /// The methods that a method overrides directly.
     pub fn overridden_by(&self, method: &Symbol) -> Result<Vec<Symbol>> {
-        let edges = method.file.overrides.get_or_init(|| {
-            let mut edges = self.snapshot.edges_of_kind(method.id.item(), Relation::Overrides)?;
-            edges.sort_by(|a, b| a.source.anchor.cmp(&b.source.anchor));
-            Ok(edges)
-        });
-        let edges = edges.as_ref().map_err(Error::clone)?;
-        let own = edges[edges.partition_point(|edge| edge.source.anchor < method.anchor)..].iter();
-        own.take_while(|edge| edge.source.anchor == method.anchor).map(|edge| self.end(&edge.target)).collect()
+        let read = || self.snapshot.edges_of_kind(method.id.item(), Relation::Overrides);
+        method.own_among(&method.file.overrides, read)?.iter().map(|edge| self.end(&edge.target)).collect()
     }
 
     /// Of any item.
@@ -95,14 +107,12 @@ impl<'a> Symbols<'a> {
     }
 
     fn file(&self, id: ItemId) -> Result<Rc<File>> {
-        if let Some(file) = self.files.borrow().get(&id) {
-            return Ok(file.clone());
-        }
-        let item = self.snapshot.item(id)?;
-        let nodes = if item.format.as_deref() == Some(CODE) { self.snapshot.nodes_of(id)? } else { Vec::new() };
-        let by_anchor = nodes.iter().map(|node| node.anchor.clone()).zip(0..).collect();
-        let file = File { item, nodes, by_anchor, overrides: OnceCell::new() };
-        Ok(self.files.borrow_mut().entry(id).or_insert(Rc::new(file)).clone())
+        self.files.get(&id, || {
+            let item = self.snapshot.item(id)?;
+            let nodes = if item.format.as_deref() == Some(CODE) { self.snapshot.nodes_of(id)? } else { Vec::new() };
+            let (by_anchor, edges, overrides) = Default::default();
+            Ok(Rc::new(File { item, nodes, by_anchor, edges, overrides }))
+        })
     }
 }
 
@@ -116,7 +126,30 @@ impl Deref for Symbol {
 
 impl Symbol {
     fn within(file: Rc<File>, anchor: &str) -> Option<Self> {
-        Some(Self { position: *file.by_anchor.get(anchor)?, file })
+        let anchor_at = |position: &u32| file.nodes[*position as usize].anchor.as_str();
+        let order = file.by_anchor.get_or_init(|| {
+            let mut order = Vec::from_iter(0..file.nodes.len() as u32);
+            order.sort_by_key(anchor_at);
+            order
+        });
+        let position = order[order.binary_search_by_key(&anchor, anchor_at).ok()?] as usize;
+        Some(Self { file, position })
+    }
+
+    /// Its share of some edges of its file, which are read for the first symbol that asks.
+    fn own_among<'s>(
+        &self,
+        kept: &'s OnceCell<Result<Vec<CodeEdge>>>,
+        read: impl FnOnce() -> Result<Vec<CodeEdge>>,
+    ) -> Result<&'s [CodeEdge]> {
+        let edges = kept.get_or_init(|| {
+            let mut edges = read()?;
+            edges.sort_by(|a, b| a.source.anchor.cmp(&b.source.anchor));
+            Ok(edges)
+        });
+        let edges = edges.as_ref().map_err(Error::clone)?;
+        let rest = &edges[edges.partition_point(|edge| edge.source.anchor < self.anchor)..];
+        Ok(&rest[..rest.partition_point(|edge| edge.source.anchor == self.anchor)])
     }
 
     fn sibling(&self, position: usize) -> Self {
@@ -150,7 +183,7 @@ impl Symbol {
 
     /// A test, or part of a test class or module.
     pub fn is_test(&self) -> bool {
-        self.fields.contains_key(TEST)
+        self.fields.has(TEST)
     }
 
     /// A test, or anything else in a file of tests.
@@ -189,6 +222,10 @@ impl Symbol {
             Some(inner.sibling(position))
         };
         std::iter::successors(outer(self), outer)
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.file.nodes[self.position..].iter().filter(|node| node.parent == Some(self.id))
     }
 
     /// Itself, then the symbols of its file that lie within it or, as Rust's and Go's methods do, extend it.

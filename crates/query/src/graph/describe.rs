@@ -38,9 +38,14 @@ pub(crate) fn within_source<S: serde::Serializer>(path: &str, serializer: S) -> 
 impl Graph<'_> {
     pub fn id(&self, vertex: &Vertex) -> Result<String> {
         Ok(match vertex {
+            Vertex::Node(id) if id.is_row() => self.row(*id)?.id(),
+            Vertex::Node(id) if *id == id.item().node() => self.item(id.item())?.path.clone(),
             Vertex::Node(id) => {
-                let (item, node) = (self.item(id.item())?, self.node(*id)?);
-                if node.anchor.is_empty() { item.path.clone() } else { format!("{}#{}", item.path, node.anchor) }
+                let path = &self.item(id.item())?.path;
+                match self.symbol(vertex)? {
+                    Some(symbol) => format!("{path}#{}", symbol.anchor),
+                    None => format!("{path}#{}", self.node(*id)?.anchor),
+                }
             }
             Vertex::Unread(item) => self.item(*item)?.path.clone(),
             Vertex::Folder(path) => format!("{path}/"),

@@ -1,6 +1,6 @@
 //! Where a link leads, and which links lead here.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use brain_base::Result;
 use brain_index::{Item, Link, LinkKind, Node, Passage, Status, keys};
@@ -41,8 +41,13 @@ impl Graph<'_> {
 
     /// Every link that leads nowhere.
     pub fn broken_links(&self) -> Result<Vec<Edge>> {
-        let mut edges = Vec::new();
-        for link in self.snapshot.inward_links()? {
+        /// About how many items are loaded in the time that following one link takes.
+        const ITEMS_PER_LINK: usize = 8;
+        let (links, mut edges) = (self.snapshot.inward_links()?, Vec::new());
+        if links.len() * ITEMS_PER_LINK > self.snapshot.totals().items as usize {
+            self.inventory()?;
+        }
+        for link in links {
             if let target @ Vertex::Missing(_) = self.target(&link)? {
                 edges.push(link_edge(&link, &self.snapshot.passage(link.passage)?, target));
             }
@@ -76,18 +81,16 @@ impl Graph<'_> {
         match link.kind {
             LinkKind::Tag => Ok(Vertex::Tag(fold(&link.target))),
             LinkKind::Label => {
-                let mut nodes = Vec::new();
-                for node in self.snapshot.nodes_with_key(&keys::label(&link.target))? {
-                    nodes.push((distance(&from, &*self.item(node.item())?), node));
-                }
-                let nearest = nodes.into_iter().min();
-                Ok(nearest.map_or_else(|| Vertex::Missing(link.target.clone()), |(_, node)| Vertex::Node(node)))
+                let nodes = self.nodes_with_key(&keys::label(&link.target))?.into_iter();
+                let nodes: Vec<_> = nodes.map(|node| Ok((self.item(node.item())?, node))).collect::<Result<_>>()?;
+                let nearest = nodes.iter().min_by_key(|(item, node)| (distance(&from, item), *node));
+                Ok(nearest.map_or_else(|| Vertex::Missing(link.target.clone()), |(_, node)| Vertex::Node(*node)))
             }
             LinkKind::Wiki => {
                 let (note, heading) = keys::wiki(&link.target);
                 let Some(note) = note else { return self.part(&from, heading) };
-                match self.notes_called(note)?.into_iter().min_by_key(|item| distance(&from, item)) {
-                    Some(item) => self.part(&item, heading),
+                match self.notes_called(note)?.iter().min_by_key(|item| distance(&from, item)) {
+                    Some(item) => self.part(item, heading),
                     None => Ok(Vertex::Missing(note.to_owned())),
                 }
             }
@@ -106,7 +109,7 @@ impl Graph<'_> {
         let folders = || from.path.rmatch_indices('/').map(|(end, _)| &from.path[..end]);
         let within = |folder: &str| format!("{folder}/{}", keys::split_source(&path).1).trim_end_matches('/').into();
         for folder in folders().filter(|_| keys::extension(&from.path) == "rst") {
-            if self.snapshot.item_at(&format!("{folder}/conf.py"))?.is_some() {
+            if self.item_at(&format!("{folder}/conf.py"))?.is_some() {
                 return self.at_address(within(folder), fragment);
             }
         }
@@ -118,7 +121,7 @@ impl Graph<'_> {
     }
 
     fn at_address(&self, path: String, fragment: Option<&str>) -> Result<Vertex> {
-        if let Some(item) = self.snapshot.item_at(&path)? {
+        if let Some(item) = self.item_at(&path)? {
             return self.part(&item, fragment);
         }
         // Sites built from Markdown link to `page` or `page.html`, and to a folder for its index page.
@@ -127,7 +130,7 @@ impl Graph<'_> {
         let pages = keys::FOLDER_PAGES.iter().map(|page| format!("{path}/{page}").trim_start_matches('/').to_owned());
         for wanted in std::iter::once(bare.to_owned()).chain(pages).filter(|_| is_page) {
             for extension in ["md", "mdx", "rst", "qmd", "markdown"] {
-                if let Some(item) = self.snapshot.item_at(&format!("{wanted}.{extension}"))? {
+                if let Some(item) = self.item_at(&format!("{wanted}.{extension}"))? {
                     return self.part(&item, fragment);
                 }
             }
@@ -137,7 +140,7 @@ impl Graph<'_> {
         }
         // Nothing is known of what an ignored folder holds.
         for (end, _) in path.rmatch_indices('/') {
-            if let Some(folder) = self.snapshot.item_at(&path[..=end])? {
+            if let Some(folder) = self.item_at(&path[..=end])? {
                 return Ok(Vertex::Unread(folder.id));
             }
         }
@@ -145,9 +148,9 @@ impl Graph<'_> {
     }
 
     /// The files that a name could mean: those whose path ends with it or, failing that, those with it as a title.
-    pub(super) fn notes_called(&self, name: &str) -> Result<Vec<Rc<Item>>> {
+    pub(super) fn notes_called(&self, name: &str) -> Result<Vec<Arc<Item>>> {
         let items = |key: String| -> Result<Vec<_>> {
-            self.snapshot.nodes_with_key(&key)?.into_iter().map(|node| self.item(node.item())).collect()
+            self.nodes_with_key(&key)?.into_iter().map(|node| self.item(node.item())).collect()
         };
         let ending = format!("/{}", fold(name.trim_start_matches(['.', '/'])));
         let mut found = items(keys::file(name))?;
@@ -190,8 +193,8 @@ fn link_edge(link: &Link, passage: &Passage, target: Vertex) -> Edge {
 }
 
 /// Orders the files that a name could mean: the same file, a note before an attachment, the nearest folder.
-fn distance(from: &Item, to: &Item) -> impl Ord + use<> {
+fn distance<'a>(from: &Item, to: &'a Item) -> impl Ord + use<'a> {
     let shared = from.path.split('/').zip(to.path.split('/')).take_while(|(a, b)| a == b).count();
     let is_note = keys::extension(&to.path) == "md";
-    (from.id != to.id, !is_note, std::cmp::Reverse(shared), to.path.matches('/').count(), to.path.clone())
+    (from.id != to.id, !is_note, std::cmp::Reverse(shared), to.path.matches('/').count(), &to.path)
 }

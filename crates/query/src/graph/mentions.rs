@@ -80,6 +80,10 @@ impl Graph<'_> {
 
     /// A document comes before rows, and the rows of one person or company count as one.
     pub(super) fn sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
+        self.names.sole_bearers.get(key, || self.find_sole_bearer(key))
+    }
+
+    fn find_sole_bearer(&self, key: &str) -> Result<Option<NodeId>> {
         let text = self.snapshot.text();
         let entries = if self.snapshot.totals().rows == 0 {
             text.marked(Mark::Name(key), 2)?

@@ -6,31 +6,37 @@
 mod describe;
 mod facts;
 mod find;
+mod inventory;
 mod links;
 mod mentions;
 mod names;
 mod rows;
+mod walk;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::hash::Hash;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use brain_base::Result;
 use brain_index::{Item, ItemId, Node, NodeId, Snapshot};
 pub(crate) use describe::within_source;
 pub use describe::{Citation, Summary};
 pub(crate) use rows::SAME_AS;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+pub(crate) use walk::Piece;
 
 use crate::code::Symbols;
 use crate::decisions::Standings;
+use crate::memo::Memo;
 
 pub struct Graph<'a> {
     snapshot: &'a Snapshot,
-    items: Memo<ItemId, Rc<Item>>,
+    items: Memo<ItemId, Arc<Item>>,
+    /// Stands in for many single lookups, once a question has had it loaded.
+    inventory: OnceCell<Arc<inventory::Inventory>>,
     nodes: Memo<NodeId, Rc<Node>>,
+    rows: rows::Rows,
     names: names::Names,
     extracted: facts::Extracted,
     symbols: Symbols<'a>,
@@ -62,7 +68,7 @@ pub struct Edge {
     pub evidence: Evidence,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Certainty {
     /// The file says so.
@@ -88,7 +94,9 @@ impl<'a> Graph<'a> {
         Self {
             snapshot,
             items: Memo::default(),
+            inventory: OnceCell::new(),
             nodes: Memo::default(),
+            rows: rows::Rows::default(),
             names: names::Names::default(),
             extracted: facts::Extracted::default(),
             symbols: Symbols::new(snapshot),
@@ -105,12 +113,28 @@ impl<'a> Graph<'a> {
         &self.symbols
     }
 
-    pub fn item(&self, id: ItemId) -> Result<Rc<Item>> {
-        self.items.get(&id, || self.snapshot.item(id).map(Rc::new))
+    pub fn item(&self, id: ItemId) -> Result<Arc<Item>> {
+        match self.inventory.get().and_then(|inventory| inventory.item(id)) {
+            Some(item) => Ok(item),
+            None => self.items.get(&id, || self.snapshot.item(id).map(Arc::new)),
+        }
     }
 
     pub fn node(&self, id: NodeId) -> Result<Rc<Node>> {
-        self.nodes.get(&id, || self.snapshot.node(id).map(Rc::new))
+        if id.is_row() { self.row_node(id) } else { self.nodes.get(&id, || self.snapshot.node(id).map(Rc::new)) }
+    }
+
+    /// All of an item's nodes but its rows, in the order in which they start.
+    pub(crate) fn nodes_of(&self, item: ItemId) -> Result<Vec<Rc<Node>>> {
+        Ok(self.snapshot.nodes_of(item)?.into_iter().map(|node| self.nodes.put(node.id, Rc::new(node))).collect())
+    }
+
+    /// The edges from a node to its parts, other than rows.
+    pub(crate) fn parts(&self, id: NodeId) -> Result<Vec<Edge>> {
+        Ok(match self.symbol(&Vertex::Node(id))? {
+            Some(symbol) => symbol.children().filter_map(|child| self.containment(child)).collect(),
+            None => self.snapshot.children(id)?.iter().filter_map(|child| self.containment(child)).collect(),
+        })
     }
 
     /// A node and those around it, innermost first.
@@ -165,7 +189,9 @@ impl<'a> Graph<'a> {
     /// What a vertex stands for in a walk: a section counts as its document.
     pub fn subject(&self, vertex: &Vertex) -> Result<Vertex> {
         Ok(match vertex {
-            Vertex::Node(id) if self.node(*id)?.kind == "section" => Vertex::Node(id.item().node()),
+            Vertex::Node(id) if self.symbol(vertex)?.is_none() && self.node(*id)?.kind == "section" => {
+                Vertex::Node(id.item().node())
+            }
             other => other.clone(),
         })
     }
@@ -176,31 +202,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The items that an answer has drawn on so far.
-    pub fn cited(&self) -> Result<Vec<Rc<Item>>> {
+    pub fn cited(&self) -> Result<Vec<Arc<Item>>> {
         self.cited.borrow().iter().map(|id| self.item(*id)).collect()
-    }
-}
-
-/// Remembers what it has worked out, for as long as the snapshot lasts.
-struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    fn get<Q>(&self, key: &Q, work_out: impl FnOnce() -> Result<V>) -> Result<V>
-    where
-        K: std::borrow::Borrow<Q>,
-        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
-    {
-        if let Some(value) = self.0.borrow().get(key) {
-            return Ok(value.clone());
-        }
-        let value = work_out()?;
-        self.0.borrow_mut().insert(key.to_owned(), value.clone());
-        Ok(value)
     }
 }

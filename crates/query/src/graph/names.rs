@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use brain_base::Result;
-use brain_index::{Entry, Field, Mark};
+use brain_index::{Entry, Field, Mark, NodeId};
 use brain_words::{Name, Phrase, for_each_term};
 
-use super::{Graph, Memo};
+use super::Graph;
+use crate::memo::Memo;
 
 #[derive(Default)]
 pub(super) struct Names {
     known: Memo<String, (bool, bool)>,
     users: Memo<String, Rc<Users>>,
     proper: Memo<String, bool>,
+    pub sole_bearers: Memo<String, Option<NodeId>>,
 }
 
 /// The passages that use a name. A name in very many has none listed: it tells nothing apart.
@@ -41,6 +43,9 @@ impl Graph<'_> {
     pub(crate) fn known_names(&self, phrase: &Phrase, any_case: bool) -> Result<Vec<Name>> {
         let text = self.snapshot.text();
         phrase.known_names(any_case, |key| {
+            if !self.may_be_name(key)? {
+                return Ok((false, false));
+            }
             self.names.known.get(key, || {
                 let is_name = text.has_mark(Mark::Name(key))? || text.has_mark(Mark::Heading(key))?;
                 Ok((is_name, text.has_mark(Mark::NameStart(key))?))

@@ -1,12 +1,14 @@
 //! Edges between the rows of tables: the references of their columns, and the people and companies that they share.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use brain_base::Result;
 use brain_index::tables::{Reference, Row, Table};
-use brain_index::{Entry, ItemId, NodeId};
+use brain_index::{Entry, Node, NodeId};
 
 use super::{Certainty, Edge, Evidence, Graph, Vertex};
+use crate::memo::Memo;
 
 const REFERS_TO: &str = "refers_to";
 /// From a row about a person or company to the first row about the same.
@@ -16,10 +18,40 @@ const NAMES: &str = "names";
 
 /// How many rows are read to find who has a name.
 const MOST_READ: usize = 2_000;
+const ROWS_PER_PAGE: u32 = 256;
+const REMEMBERED_ROWS: usize = 4_096;
+
+/// The rows that were met lately. There may be millions, and each is as large as its cells.
+#[derive(Default)]
+pub(super) struct Rows {
+    rows: Memo<NodeId, Rc<Row>, REMEMBERED_ROWS>,
+    nodes: Memo<NodeId, Rc<Node>, REMEMBERED_ROWS>,
+}
 
 impl Graph<'_> {
     pub fn row(&self, id: NodeId) -> Result<Rc<Row>> {
-        self.snapshot.tables().row(id).map(Rc::new)
+        self.rows.rows.get(&id, || self.snapshot.tables().row(id).map(Rc::new))
+    }
+
+    pub(super) fn row_node(&self, id: NodeId) -> Result<Rc<Node>> {
+        self.rows.nodes.get(&id, || Ok(Rc::new(self.row(id)?.to_node())))
+    }
+
+    /// The position at which each page of a table's rows starts.
+    pub(crate) fn row_pages(table: &Table) -> impl Iterator<Item = u32> + use<> {
+        (0..table.rows).step_by(ROWS_PER_PAGE as usize)
+    }
+
+    pub(crate) fn page_of_rows(&self, table: &Arc<Table>, first: u32) -> Result<Vec<Rc<Row>>> {
+        let rows = self.snapshot.tables().rows(table, first, ROWS_PER_PAGE)?.into_iter();
+        Ok(rows.map(|row| self.rows.rows.put(row.node, Rc::new(row))).collect())
+    }
+
+    /// The table that a node stands for, if any.
+    fn table_at(&self, id: NodeId) -> Result<Option<Arc<Table>>> {
+        let is_table = self.symbol(&Vertex::Node(id))?.is_none() && self.node(id)?.kind == "table";
+        let tables = if is_table { self.snapshot.tables().of_item(id.item())? } else { Vec::new() };
+        Ok(tables.into_iter().find(|table| table.node == id))
     }
 
     /// The edges that leave a row, or a table as a whole.
@@ -27,10 +59,8 @@ impl Graph<'_> {
         let tables = self.snapshot.tables();
         let mut edges = Vec::new();
         if !id.is_row() {
-            for table in tables.of_item(id.item())?.iter().filter(|table| table.node == id) {
-                for reference in &table.references {
-                    edges.push(self.reference_edge(id, tables.get(reference.table)?.node, reference)?);
-                }
+            for reference in self.table_at(id)?.iter().flat_map(|table| &table.references) {
+                edges.push(self.reference_edge(id, tables.get(reference.table)?.node, reference)?);
             }
             return Ok(edges);
         }
@@ -49,8 +79,8 @@ impl Graph<'_> {
         let tables = self.snapshot.tables();
         let mut edges = Vec::new();
         if !id.is_row() {
-            for target in tables.of_item(id.item())?.iter().filter(|table| table.node == id) {
-                for (table, reference) in self.references_to(target)? {
+            if let Some(target) = self.table_at(id)? {
+                for (table, reference) in self.references_to(&target)? {
                     edges.push(self.reference_edge(table.node, id, reference)?);
                 }
             }
@@ -65,20 +95,6 @@ impl Graph<'_> {
         for entity in tables.entity_of(&row)?.iter().filter(|entity| entity.rows[0] == id) {
             for &other in &entity.rows {
                 edges.extend(entity_edge(&*self.row(other)?, id));
-            }
-        }
-        Ok(edges)
-    }
-
-    /// The edges from an item's tables to their rows, and the references and entities of both.
-    pub(crate) fn all_table_edges(&self, item: ItemId) -> Result<Vec<Edge>> {
-        let tables = self.snapshot.tables();
-        let mut edges = Vec::new();
-        for table in tables.of_item(item)? {
-            edges.extend(self.table_edges_from(table.node)?);
-            for row in tables.rows(&table, 0, u32::MAX)? {
-                edges.extend(self.containment(&row.to_node()));
-                edges.extend(self.table_edges_from(row.node)?);
             }
         }
         Ok(edges)

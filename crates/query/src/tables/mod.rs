@@ -45,7 +45,11 @@ pub fn passages_with_rows(graph: &Graph, node: NodeId) -> Result<Vec<Passage>> {
             if let Some(sheet) = table.sheet.as_ref().filter(|_| all.len() > 1) {
                 passages[at].text.insert_str(0, &format!("# {sheet}\n"));
             }
-            passages.splice(at + 1..at + 1, tables.rows(table, 0, u32::MAX)?.iter().map(|row| row.to_passage()));
+            let later = passages.split_off(at + 1);
+            for first in Graph::row_pages(table) {
+                passages.extend(graph.page_of_rows(table, first)?.iter().map(|row| row.to_passage()));
+            }
+            passages.extend(later);
         }
     }
     Ok(passages)

@@ -100,12 +100,14 @@ pub(super) fn party_card(graph: &Graph, node: NodeId, limit: usize) -> Result<Op
 pub fn all_conflicts(graph: &Graph) -> Result<Vec<(Summary, Vec<Conflict>)>> {
     const VERSIONS: usize = 3;
     let mut found = Vec::new();
-    for entity in graph.snapshot().tables().merged_entities()? {
-        let rows: Vec<_> = entity.rows.iter().map(|&node| graph.row(node)).collect::<Result<_>>()?;
-        let conflicts = conflicts(&rows, VERSIONS);
-        if !conflicts.is_empty() {
-            found.push((graph.summary(&Vertex::Node(entity.rows[0]))?, conflicts));
+    let tables = graph.snapshot().tables();
+    for entity in tables.merged_entities()? {
+        let records: Vec<_> = entity.rows.iter().map(|&node| tables.record(node)).collect::<Result<_>>()?;
+        if disagreements(records.iter().flatten()).is_empty() {
+            continue;
         }
+        let rows: Vec<_> = entity.rows.iter().map(|&node| graph.row(node)).collect::<Result<_>>()?;
+        found.push((graph.summary(&Vertex::Node(entity.rows[0]))?, conflicts(&rows, VERSIONS)));
     }
     found.sort_by(|a, b| a.0.id.cmp(&b.0.id));
     Ok(found)

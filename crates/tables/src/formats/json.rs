@@ -71,9 +71,10 @@ pub(super) fn stream(text: &str) -> Result<Source, LeftOut> {
     if text.contains('\n') { lines(text.lines()) } else { lines(text.split('\r')) }
 }
 
-pub(crate) fn lines<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Source, LeftOut> {
+pub(crate) fn lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Source, LeftOut> {
     let (mut source, mut sheet, mut first_fault) = (source(), Records::default(), None);
-    for (row, line) in (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
+    for (row, line) in (1..).zip(lines).filter(|(_, line)| !line.as_ref().trim().is_empty()) {
+        let line = line.as_ref();
         let (record, second_try) = (line.trim_end().trim_end_matches(','), OnceCell::new());
         match serde_json::from_str(record).or_else(|_| serde_json::from_str(second_try.get_or_init(|| mended(record))))
         {

@@ -1,7 +1,7 @@
 //! The statements that make a database equal to the brain. Users' text is only ever in their parameter.
 
 use std::collections::BTreeMap;
-use std::io::{Result, Write};
+use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
@@ -17,45 +17,56 @@ const BATCH: usize = 1_000;
 
 /// What one run writes carries its stamp, and what this brain has under another stamp is deleted last. So a run that
 /// is cut short loses nothing, and the next one finishes its work.
-pub(super) fn statements(records: &Records) -> impl Iterator<Item = Statement> {
-    let stamp = brain_base::digest(json!([records.nodes, records.edges]).to_string());
-    let statement = move |text: String, rows: &[&Record]| Statement {
-        text,
-        batch: json!({"brain": records.brain, "stamp": stamp[..16], "rows": rows}),
+pub(super) fn each_statement<E: From<io::Error>>(
+    records: &mut Records,
+    mut take: impl FnMut(Statement) -> Result<(), E>,
+) -> Result<(), E> {
+    let (brain, stamp) = (records.brain.clone(), format!("{:016x}", records.graph.digest()));
+    let mut state = |text: String, rows: Vec<Record>| {
+        take(Statement { text, batch: json!({"brain": brain, "stamp": stamp, "rows": rows}) })
     };
+    let index = "CREATE INDEX brain_node IF NOT EXISTS FOR (n:Brain) ON (n.brain, n.id)";
+    [index, "CALL db.awaitIndexes()"].into_iter().try_for_each(|text| state(text.to_owned(), Vec::new()))?;
+
     let each = "WITH $batch AS batch UNWIND batch.rows AS row";
-    let nodes = batches(&records.nodes, label).map(move |(label, rows)| {
+    in_batches(records.nodes()?, label, |label, rows| {
         let merge = "MERGE (n:Brain {brain: batch.brain, id: row.id})";
-        (format!("{each} {merge} SET n += row, n.stamp = batch.stamp, n:`{label}`"), rows)
-    });
-    let edges = batches(&records.edges, relationship).map(move |(kind, rows)| {
+        state(format!("{each} {merge} SET n += row, n.stamp = batch.stamp, n:`{label}`"), rows)
+    })?;
+    in_batches(records.edges()?, relationship, |kind, rows| {
         let ends =
             "MATCH (a:Brain {brain: batch.brain, id: row.source}) MATCH (b:Brain {brain: batch.brain, id: row.target})";
         let set = "r.relation = row.relation, r.certainty = row.certainty, r.path = row.path, r.line = row.line";
-        (format!("{each} {ends} MERGE (a)-[r:`{kind}`]->(b) SET {set}, r.stamp = batch.stamp"), rows)
-    });
-    let alone = |text: &str| (text.to_owned(), Vec::new());
-    let index = "CREATE INDEX brain_node IF NOT EXISTS FOR (n:Brain) ON (n.brain, n.id)";
+        state(format!("{each} {ends} MERGE (a)-[r:`{kind}`]->(b) SET {set}, r.stamp = batch.stamp"), rows)
+    })?;
     let sweeps = [
         "WITH $batch AS batch MATCH (:Brain {brain: batch.brain})-[r]->() WHERE r.stamp <> batch.stamp DELETE r",
         "WITH $batch AS batch MATCH (n:Brain {brain: batch.brain}) WHERE n.stamp <> batch.stamp DETACH DELETE n",
     ];
-    let all =
-        [index, "CALL db.awaitIndexes()"].map(alone).into_iter().chain(nodes).chain(edges).chain(sweeps.map(alone));
-    all.map(move |(text, rows)| statement(text, &rows))
+    sweeps.into_iter().try_for_each(|text| state(text.to_owned(), Vec::new()))
 }
 
 /// A label or a relationship's type cannot be a parameter, so each has statements of its own.
-fn batches(records: &[Record], sort: fn(&Record) -> String) -> impl Iterator<Item = (String, Vec<&Record>)> {
-    let mut sorts = BTreeMap::<_, Vec<_>>::new();
-    records.iter().for_each(|record| sorts.entry(sort(record)).or_default().push(record));
-    sorts
-        .into_iter()
-        .flat_map(|(sort, rows)| rows.chunks(BATCH).map(|rows| (sort.clone(), rows.to_vec())).collect::<Vec<_>>())
+fn in_batches<E: From<io::Error>>(
+    records: impl Iterator<Item = io::Result<Record>>,
+    sort_of: fn(&Record) -> String,
+    mut take: impl FnMut(&str, Vec<Record>) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut waiting = BTreeMap::<_, Vec<_>>::new();
+    for record in records {
+        let record = record?;
+        let sort = sort_of(&record);
+        let rows = waiting.entry(sort.clone()).or_default();
+        rows.push(record);
+        if rows.len() == BATCH {
+            take(&sort, waiting.remove(&sort).unwrap_or_default())?;
+        }
+    }
+    waiting.into_iter().try_for_each(|(sort, rows)| take(&sort, rows))
 }
 
-pub(super) fn write(records: &Records, output: &mut dyn Write) -> Result<()> {
-    statements(records).try_for_each(|it| writeln!(output, "{};", it.text.replacen("$batch", &literal(&it.batch), 1)))
+pub(super) fn write(records: &mut Records, output: &mut dyn Write) -> io::Result<()> {
+    each_statement(records, |it| writeln!(output, "{};", it.text.replacen("$batch", &literal(&it.batch), 1)))
 }
 
 /// Cypher's literals are JSON's, except that the keys of a map are bare.

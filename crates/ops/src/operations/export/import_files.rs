@@ -1,5 +1,6 @@
 //! The CSV files of `neo4j-admin database import`.
 
+use std::io;
 use std::path::Path;
 
 use brain_base::{Context, Result, files};
@@ -14,12 +15,13 @@ const IMPORT: &str = "In that folder, run: neo4j-admin database import full --mu
     --nodes=nodes.csv --relationships=relationships.csv neo4j";
 
 pub(super) fn write(brain: &Brain, named: &Path) -> Result<Answer<Exported>> {
-    let (Answer { reply: records, mut warnings }, folder) =
+    let (Answer { reply: mut records, mut warnings }, folder) =
         (Records::of(brain)?, brain.host().working_folder.join(named));
     std::fs::create_dir_all(&folder).context(|| format!("cannot create {}", named.display()))?;
-    let of_node = |node: &Record| vec![records.brain.clone(), format!("Brain;{}", label(node))];
-    let (nodes, guarded) = table(NODE, &["brain", ":LABEL"], &records.nodes, of_node);
-    let (edges, _) = table(EDGE, &[":TYPE"], &records.edges, |edge| vec![relationship(edge)]);
+    let name = records.brain.clone();
+    let of_node = |node: &Record| vec![name.clone(), format!("Brain;{}", label(node))];
+    let (nodes, guarded) = table(NODE, &["brain", ":LABEL"], records.nodes()?, of_node)?;
+    let (edges, _) = table(EDGE, &[":TYPE"], records.edges()?, |edge| vec![relationship(edge)])?;
     files::write_atomically(&folder.join("nodes.csv"), &nodes)?;
     files::write_atomically(&folder.join("relationships.csv"), &edges)?;
     warnings.extend((guarded > 0).then(|| {
@@ -33,9 +35,9 @@ pub(super) fn write(brain: &Brain, named: &Path) -> Result<Answer<Exported>> {
 fn table(
     fields: &Fields,
     others: &[&str],
-    records: &[Record],
+    records: impl Iterator<Item = io::Result<Record>>,
     more: impl Fn(&Record) -> Vec<String>,
-) -> (Vec<u8>, usize) {
+) -> io::Result<(Vec<u8>, usize)> {
     let header = |(name, kind): &(&str, &str)| match *name {
         "id" => "id:ID".to_owned(),
         "source" => ":START_ID".to_owned(),
@@ -43,14 +45,16 @@ fn table(
         _ => format!("{name}:{kind}"),
     };
     let (mut writer, mut guarded) = (csv::Writer::from_writer(Vec::new()), 0);
-    // Writing records of one length to memory cannot fail.
-    let _ = writer.write_record(fields.iter().map(header).chain(others.iter().map(|other| (*other).to_owned())));
+    writer.write_record(fields.iter().map(header).chain(others.iter().map(|other| (*other).to_owned())))?;
     for record in records {
-        let _ = writer.write_record(record.values().map(text).chain(more(record)).map(|value| {
-            let safe = inert(&value);
-            guarded += usize::from(safe.len() > value.len());
-            safe
-        }));
+        let record = record?;
+        writer.write_record(record.values().map(text).chain(more(&record).into_iter().map(Into::into)).map(
+            |value| {
+                let safe = inert(&value);
+                guarded += usize::from(safe.len() > value.len());
+                safe
+            },
+        ))?;
     }
-    (writer.into_inner().unwrap_or_default(), guarded)
+    Ok((writer.into_inner().map_err(|error| error.into_error())?, guarded))
 }

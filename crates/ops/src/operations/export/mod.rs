@@ -1,8 +1,10 @@
 mod cypher;
+mod graphify;
 mod graphml;
 mod import_files;
 mod neo4j;
 mod records;
+mod spool;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,6 +12,7 @@ use std::path::PathBuf;
 use brain_base::{Error, Result};
 use records::Records;
 use serde::Serialize;
+use spool::Spooled;
 
 use crate::page::count;
 use crate::{Answer, Brain, Page, Reply};
@@ -62,13 +65,12 @@ impl Export {
     /// Writes the whole graph, which no budget applies to, and returns the warnings.
     pub fn write(&self, brain: &Brain, output: &mut impl Write) -> Result<std::io::Result<Vec<String>>> {
         if self.format == ExportFormat::Graphify {
-            let answer = brain.ask(brain_query::export)?;
-            let written = serde_json::to_writer(&mut *output, &answer.reply).map_err(Into::into);
-            return Ok(written.and_then(|()| writeln!(output)).map(|()| answer.warnings));
+            let Answer { reply: mut graph, warnings } = brain.ask_of_all(Spooled::of)?;
+            return Ok(graphify::write(&mut graph, output).map(|()| warnings));
         }
-        let Answer { reply: records, warnings } = Records::of(brain)?;
+        let Answer { reply: mut records, warnings } = Records::of(brain)?;
         let write = if self.format == ExportFormat::Graphml { graphml::write } else { cypher::write };
-        Ok(write(&records, output).map(|()| warnings))
+        Ok(write(&mut records, output).map(|()| warnings))
     }
 }
 

@@ -101,8 +101,8 @@ impl Target {
         let login = password.as_ref().map(|password| (self.user.as_str(), password.expose()));
         let database = percent_encoding::utf8_percent_encode(&self.database, crate::page::IN_URL);
         let address = format!("{}/db/{database}/query/v2", self.url);
-        let Answer { reply: records, warnings } = Records::of(brain)?;
-        for statement in cypher::statements(&records) {
+        let Answer { reply: mut records, warnings } = Records::of(brain)?;
+        cypher::each_statement(&mut records, |statement| {
             let request = json!({"statement": statement.text, "parameters": {"batch": statement.batch}});
             let reply =
                 brain_rest::post_as(&address, login, request, PATIENCE).map_err(|refusal| match refusal.status {
@@ -115,7 +115,8 @@ impl Target {
             if let Some(fault) = fault.or(reply.get("data").is_none().then_some("it does not answer as Neo4j does")) {
                 return Err(Error::failed(format!("{} was not updated: {fault}", self.url)).hint(ADDRESS_HINT));
             }
-        }
+            Ok(())
+        })?;
         Ok(Answer { reply: records.sent_to(self.url.clone(), None), warnings })
     }
 }

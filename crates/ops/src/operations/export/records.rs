@@ -1,18 +1,23 @@
 //! The graph as flat records, which GraphML, the import files and Cypher all spell in their own way.
 
+use std::borrow::Cow;
+use std::io;
+use std::sync::Arc;
+
 use brain_base::Result;
 use brain_query::atlas::Atlas;
 use brain_query::{ExportedEdge, ExportedNode};
 use serde_json::{Map, Value, json};
 
 use super::Exported;
+use super::spool::Spooled;
 use crate::{Answer, Brain};
 
 pub(super) struct Records {
     /// Tells this brain from others in one database.
     pub brain: String,
-    pub nodes: Vec<Record>,
-    pub edges: Vec<Record>,
+    pub graph: Spooled,
+    atlas: Arc<Atlas>,
 }
 
 /// Has the fields of [`NODE`] or of [`EDGE`], each text, a whole number or null.
@@ -41,49 +46,44 @@ pub(super) const EDGE: &Fields = &[
 impl Records {
     pub fn of(brain: &Brain) -> Result<Answer<Self>> {
         brain.ask_of_all(|graph| {
-            let (whole, atlas) = (brain_query::export(graph)?, brain.atlas(graph)?);
-            Ok(Self {
-                brain: format!("{}-{}", brain.name(), &brain.key()[..8]),
-                nodes: whole.nodes.into_iter().map(|it| node(it, &atlas)).collect(),
-                edges: whole.links.into_iter().map(edge).collect(),
-            })
+            let name = format!("{}-{}", brain.name(), &brain.key()[..8]);
+            Ok(Self { brain: name, atlas: brain.atlas(graph)?, graph: Spooled::of(graph)? })
         })
     }
 
+    pub fn nodes(&mut self) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
+        let atlas = &self.atlas;
+        Ok(self.graph.nodes.read()?.map(move |read| read.map(|it| node(it, atlas))))
+    }
+
+    pub fn edges(&mut self) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
+        Ok(self.graph.edges.read()?.map(|read| read.map(edge)))
+    }
+
     pub fn sent_to(&self, to: String, next: Option<String>) -> Exported {
-        Exported { to, nodes: self.nodes.len(), edges: self.edges.len(), next }
+        Exported { to, nodes: self.graph.nodes.count, edges: self.graph.edges.count, next }
     }
 }
 
-fn node(node: ExportedNode, atlas: &Atlas) -> Record {
-    let topic = atlas.holder(&node.id).map(|thing| atlas.topic(thing)).filter(|topic| topic.number > 0);
-    let (path, line) = (Some(node.source_file).filter(|path| !path.is_empty()), node.source_location.and_then(line));
-    let (number, name) = (topic.map(|topic| topic.number), topic.map(|topic| &topic.name));
-    record(NODE, json!([node.id, node.label, node.node_kind, path, line, number, name]))
+fn node(ExportedNode { id, label, kind, place, .. }: ExportedNode, atlas: &Atlas) -> Record {
+    let topic = atlas.holder(&id).map(|thing| atlas.topic(thing)).filter(|topic| topic.number > 0);
+    let ((path, line), (number, name)) = (place.unzip(), topic.map(|it| (it.number, it.name.as_str())).unzip());
+    record(NODE, [id.into(), label.into(), kind.into(), path.into(), line.into(), number.into(), name.into()])
 }
 
-fn edge(edge: ExportedEdge) -> Record {
-    let certainty = if edge.confidence == "EXTRACTED" { "stated" } else { "inferred" };
-    record(
-        EDGE,
-        json!([edge.source, edge.target, edge.relation, certainty, edge.source_file, line(edge.source_location)]),
-    )
+fn edge(ExportedEdge { source, target, relation, certainty, path, line }: ExportedEdge) -> Record {
+    record(EDGE, [source.into(), target.into(), relation.into(), json!(certainty), path.into(), line.into()])
 }
 
-fn line(location: String) -> Option<u32> {
-    location.strip_prefix('L')?.parse().ok()
-}
-
-fn record(fields: &Fields, values: Value) -> Record {
-    let values = if let Value::Array(values) = values { values } else { Vec::new() };
+fn record<const N: usize>(fields: &Fields, values: [Value; N]) -> Record {
     fields.iter().map(|(name, _)| (*name).to_owned()).zip(values).collect()
 }
 
-pub(super) fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> Cow<'_, str> {
     match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        number => number.to_string(),
+        Value::Null => "".into(),
+        Value::String(text) => text.into(),
+        number => number.to_string().into(),
     }
 }
 

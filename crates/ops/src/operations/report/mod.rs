@@ -70,8 +70,8 @@ impl Operation for Report {
             let (snapshot, atlas) = (graph.snapshot(), brain.atlas(graph)?);
             let digest = Digest {
                 name: brain.name(),
-                files: snapshot.items()?.iter().filter(|item| item.status == brain_index::Status::Indexed).count(),
-                nodes: snapshot.node_counts()?.iter().map(|(_, count)| *count as usize).sum(),
+                files: snapshot.file_counts()?.values().sum(),
+                nodes: snapshot.node_counts()?.iter().map(|(_, count)| count).sum(),
                 sections: sections::all(brain, graph, &atlas)?,
                 is_markdown: self.markdown,
             };

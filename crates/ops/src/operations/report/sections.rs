@@ -1,5 +1,5 @@
 use brain_base::Result;
-use brain_index::Status;
+use brain_index::{Item, Status};
 use brain_query::atlas::{Atlas, Community, Landmark, Tie};
 use brain_query::code::{Drift, Governed};
 use brain_query::tables::{Conflict, all_conflicts};
@@ -42,7 +42,7 @@ fn surprise(atlas: &Atlas, tie: &Tie) -> Entry {
     let bond = atlas.bond(tie);
     let [from, to] = [bond.from, bond.to].map(|end| end.part.filter(|_| end.kind == "file").unwrap_or(end.title));
     Entry {
-        title: format!("{from} {} {to}", relation_words(&tie.relation, false)),
+        title: format!("{from} {} {to}", relation_words(&bond.relation, false)),
         detail: format!("from {} to {}", atlas.topic(tie.from).name, atlas.topic(tie.to).name),
         lead: Some(Lead::Read(bond.evidence)),
     }
@@ -95,9 +95,10 @@ fn decisions_at_risk(brain: &Brain, graph: &Graph) -> Result<Vec<Entry>> {
 
 /// Failures first. What the user chose to ignore is no news.
 fn not_indexed(graph: &Graph) -> Result<Vec<Entry>> {
-    let mut items = graph.snapshot().items()?;
-    items.retain(|item| matches!(item.status, Status::Failed | Status::Skipped));
-    items.sort_by_key(|item| item.status != Status::Failed);
-    let entry = |item: brain_index::Item| Entry { title: item.path, detail: item.note.unwrap_or_default(), lead: None };
-    Ok(items.into_iter().map(entry).collect())
+    let items = graph.items()?;
+    let left_out =
+        [Status::Failed, Status::Skipped].map(|status| items.iter().filter(move |item| item.status == status));
+    let entry =
+        |item: &Item| Entry { title: item.path.clone(), detail: item.note.clone().unwrap_or_default(), lead: None };
+    Ok(left_out.into_iter().flatten().map(|item| entry(item)).collect())
 }

@@ -30,7 +30,7 @@ pub struct Standing {
     name: String,
     synced: Option<String>,
     /// By kind, the commonest first.
-    nodes: Vec<(String, u32)>,
+    nodes: Vec<(String, usize)>,
     tables: usize,
     /// How many files each source has in the index.
     files: std::collections::BTreeMap<String, usize>,
@@ -87,16 +87,13 @@ impl Operation for Overview {
 
     fn run(&self, brain: &Brain) -> Result<Answer<Self::Reply>> {
         brain.ask(|graph| {
-            let (snapshot, mut files) = (graph.snapshot(), std::collections::BTreeMap::new());
-            for item in snapshot.items()?.into_iter().filter(|item| item.status == brain_index::Status::Indexed) {
-                *files.entry(item.source).or_default() += 1;
-            }
+            let snapshot = graph.snapshot();
             Ok(Data(Standing {
                 name: brain.name(),
                 synced: snapshot.checked().and_then(|time| Some(jiff::Timestamp::try_from(time).ok()?.to_string())),
                 nodes: snapshot.node_counts()?,
                 tables: snapshot.tables().all()?.len(),
-                files,
+                files: snapshot.file_counts()?,
                 sources: brain.connectors().health(&snapshot.sources()?, brain.host().clock.now()),
             }))
         })

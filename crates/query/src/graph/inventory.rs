@@ -1,0 +1,78 @@
+//! Every item and key in memory, for questions about the whole brain. One scan costs less than a lookup for each.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use brain_base::{Error, Result};
+use brain_index::{Item, ItemId, Mark, NodeId, Snapshot};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::Graph;
+
+pub(super) struct Inventory {
+    /// In order of path.
+    items: Vec<Arc<Item>>,
+    by_id: FxHashMap<ItemId, Arc<Item>>,
+    keys: FxHashMap<String, Vec<NodeId>>,
+    /// Hashes of all that is or starts a name or a heading.
+    names: OnceLock<Result<FxHashSet<u64>>>,
+}
+
+impl Inventory {
+    fn of(snapshot: &Snapshot) -> Result<Self> {
+        let items = Vec::from_iter(snapshot.items()?.into_iter().map(Arc::new));
+        let by_id = items.iter().map(|item| (item.id, Arc::clone(item))).collect();
+        let stored = snapshot.keys()?;
+        let mut keys = FxHashMap::<_, Vec<_>>::with_capacity_and_hasher(stored.len(), FxBuildHasher);
+        for (key, node) in stored {
+            let nodes = keys.entry(key).or_default();
+            nodes.extend((nodes.last() != Some(&node)).then_some(node));
+        }
+        Ok(Self { items, by_id, keys, names: OnceLock::new() })
+    }
+
+    pub fn item(&self, id: ItemId) -> Option<Arc<Item>> {
+        self.by_id.get(&id).cloned()
+    }
+}
+
+impl Graph<'_> {
+    /// In order of path.
+    pub fn items(&self) -> Result<&[Arc<Item>]> {
+        Ok(&self.inventory()?.items)
+    }
+
+    pub(super) fn inventory(&self) -> Result<&Arc<Inventory>> {
+        match self.inventory.get() {
+            Some(inventory) => Ok(inventory),
+            None => Inventory::of(self.snapshot).map(|inventory| self.inventory.get_or_init(|| inventory.into())),
+        }
+    }
+
+    pub(super) fn item_at(&self, path: &str) -> Result<Option<Arc<Item>>> {
+        let Some(Inventory { items, .. }) = self.inventory.get().map(Arc::as_ref) else {
+            return Ok(self.snapshot.item_at(path)?.map(Arc::new));
+        };
+        Ok(items.binary_search_by(|item| item.path.as_str().cmp(path)).ok().map(|at| Arc::clone(&items[at])))
+    }
+
+    pub(super) fn nodes_with_key(&self, key: &str) -> Result<Vec<NodeId>> {
+        match self.inventory.get() {
+            Some(inventory) => Ok(inventory.keys.get(key).cloned().unwrap_or_default()),
+            None => self.snapshot.nodes_with_key(key),
+        }
+    }
+
+    /// False only if no name or heading has this key or starts with it. Most capitalised words are turned away here.
+    pub(super) fn may_be_name(&self, key: &str) -> Result<bool> {
+        let Some(inventory) = self.inventory.get() else { return Ok(true) };
+        let names = inventory.names.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for sort in [Mark::Name, Mark::Heading, Mark::NameStart] {
+                self.snapshot.text().keys_marked(sort, |key| _ = names.insert(FxBuildHasher.hash_one(key)))?;
+            }
+            Ok(names)
+        });
+        Ok(names.as_ref().map_err(Error::clone)?.contains(&FxBuildHasher.hash_one(key)))
+    }
+}

@@ -1,0 +1,37 @@
+use std::borrow::Borrow;
+use std::cell::RefCell;
+use std::hash::Hash;
+
+use brain_base::Result;
+use rustc_hash::FxHashMap;
+
+/// Remembers what it has worked out from a snapshot. When full it starts afresh, so a walk over any brain is bounded.
+pub(crate) struct Memo<K, V, const MOST: usize = 200_000>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V, const MOST: usize> Default for Memo<K, V, MOST> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone, const MOST: usize> Memo<K, V, MOST> {
+    pub fn get<Q>(&self, key: &Q, work_out: impl FnOnce() -> Result<V>) -> Result<V>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        if let Some(value) = self.0.borrow().get(key) {
+            return Ok(value.clone());
+        }
+        Ok(self.put(key.to_owned(), work_out()?))
+    }
+
+    pub fn put(&self, key: K, value: V) -> V {
+        let mut known = self.0.borrow_mut();
+        if known.len() >= MOST {
+            known.clear();
+        }
+        known.insert(key, value.clone());
+        value
+    }
+}
