@@ -12,6 +12,7 @@
 //! }
 //! ```
 
+mod blank;
 mod describe;
 mod description;
 mod document;

@@ -3,19 +3,22 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use brain_base::{Error, ErrorKind, Finding, Result};
 use brain_journal::{Change, Journal, Writer};
 use serde::Serialize;
 
+use crate::blank::Blank;
 use crate::document::{Document, Lenient};
 use crate::model::Placement;
 use crate::read::{self, Stored};
 use crate::{Canvas, Card, Checklist, Description, Edit, Pictures, Rule, file_name, listed, names, svg, write};
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Canvases {
     journal: Journal,
+    blank: Blank,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -55,7 +58,13 @@ const EDITABLE: [Rule; 4] = [Rule::Overlap, Rule::FileName, Rule::TooManyNodes, 
 /// A canvas is named by its name, its file name, or its path from the project's root.
 impl Canvases {
     pub fn new(journal: Journal) -> Self {
-        Self { journal }
+        Self { journal, blank: Arc::new(str::to_owned) }
+    }
+
+    /// What is listed, opened and rendered passes through `blank`. It is for reading only.
+    #[must_use]
+    pub fn blanking(self, blank: Blank) -> Self {
+        Self { blank, ..self }
     }
 
     /// Every canvas file, each overview before its parts.
@@ -76,6 +85,7 @@ impl Canvases {
             let [updated_at, part_of] = ["updated_at", "part_of"].map(|key| fields.text(key));
             all.push(Listed { name, path, nodes, connections, updated_at, part_of, fault });
         }
+        all.retain(|it| (self.blank)(&it.name) == it.name);
         let family = |it: &Listed| it.part_of.clone().unwrap_or_else(|| names::split(&it.path).1.to_owned());
         all.sort_by_cached_key(|it| (family(it), it.path.len(), it.path.clone()));
         Ok(all)
@@ -83,12 +93,12 @@ impl Canvases {
 
     /// The whole canvas, also when one of its parts is named.
     pub fn open(&self, name: &str) -> Result<Canvas> {
-        Ok(readable(self.read(name)?)?.canvas)
+        readable(self.read(name)?)?.canvas.blanked(&self.blank)
     }
 
     /// One canvas file as a self-contained SVG document: a canvas, an overview or a part.
     pub fn render(&self, name: &str, pictures: Pictures) -> Result<String> {
-        let mut canvas = readable(read::read(self.root(), &self.find(name)?)?)?.canvas;
+        let mut canvas = readable(read::read(self.root(), &self.find(name)?)?)?.canvas.blanked(&self.blank)?;
         canvas.remove_cards(|card| card.part > 0);
         if canvas.cards.len() <= crate::MOST_CARDS {
             canvas.lay_out();

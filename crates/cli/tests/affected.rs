@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::code::SHOP;
 use crate::support::{Folder, Run, column};
 
-fn git(folder: &Folder, arguments: &[&str]) {
+pub fn git(folder: &Folder, arguments: &[&str]) {
     let mut command = std::process::Command::new("git");
     command.current_dir(&folder.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
     let run = Run::of(command.args(["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]).args(arguments));

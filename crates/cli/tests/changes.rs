@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::affected::git;
 use crate::support::{Client, Folder, column};
 
 const DEALS: &str = "Deal,Owner,Stage\nRoof,Ana Ruiz,Proposal\nYard,Bo Lind,Proposal\nDock,Bo Lind,Proposal\n";
@@ -46,4 +47,40 @@ fn erase_names_the_files_that_are_left_and_can_be_undone() {
     assert_eq!(brain.run(&["erase", "Bo Lind", "--undo"]).status, 4);
     brain.text(&["erase", "Ana Ruiz", "--undo"]);
     assert_eq!(brain.found(&["oboe"]), ["Ana Ruiz.md"]);
+}
+
+#[test]
+fn an_erased_person_is_in_no_canvas_commit_or_kept_copy() {
+    let board = |plan: &str| {
+        format!(
+            "name: Board\nnodes:\n- {{key: a, type: memo, title: Ana Ruiz, content: Plays the oboe}}\n\
+             - {{key: b, type: memo, title: Plan, content: {plan}}}\n\
+             - {{key: c, type: data-sheet, title: Who, rows: [[name, street], [Ana Ruiz, Walnut], [Bo Lind, Elm]]}}\n"
+        )
+    };
+    let brain = Folder::synced(&[("app.py", "def run(): pass\n"), (".brain/worktrees/a/own.log", "Ana Ruiz")]);
+    for plan in ["Wait", "Call Ana Ruiz"] {
+        brain.write("../home/board.yaml", board(plan));
+        brain.text(&["canvas", "create", "../home/board.yaml"]);
+    }
+    brain.write(".brain/put-back/1-review.md", "Signed by Ana Ruiz");
+    brain.write(".brain/put-back/2-review.md", "Signed by Bo Lind");
+    for arguments in [&["init"][..], &["add", "app.py"], &["commit", "--author=Ana Ruiz <a@b.test>", "-m", "Run"]] {
+        git(&brain, arguments);
+    }
+    assert!(brain.text(&["explain", "app.py"]).contains("Ana Ruiz"));
+
+    assert_eq!(brain.json(&["erase", "Ana Ruiz"])["copies"].as_array().expect("a list").len(), 2);
+    assert_eq!(std::fs::read(brain.root.join(".brain/worktrees/a/own.log")).expect("an agent's file"), b"Ana Ruiz");
+    brain.remove(".brain/worktrees/a/own.log");
+    assert!(!brain.stores("Ruiz") && !brain.stores("Walnut") && brain.stores("Signed by Bo Lind"));
+    for (question, kept) in [
+        (&["explain", "app.py"][..], "[erased]"),
+        (&["canvas", "show", "Board", "--description"], "Call [erased]"),
+        (&["canvas", "render", "Board"], "Elm"),
+        (&["canvas", "export", "Board"], "Elm"),
+    ] {
+        let answer = brain.text(question);
+        assert!(answer.contains(kept) && !["Ruiz", "oboe", "Walnut"].iter().any(|it| answer.contains(it)), "{answer}");
+    }
 }

@@ -151,3 +151,30 @@ fn an_address_from_their_mail_goes_though_a_nameless_row_has_it() {
     erase(&project, &["Zenobia Quaresma"]);
     assert_eq!(kept(project.location.state(), &["zen@"]), [""; 0]);
 }
+
+#[test]
+fn an_address_that_only_the_history_ties_to_them_goes_too() {
+    let notes = "Write to zq@fjord.test, eva@birch.test or olu@fjord.test.";
+    let project = Project::new(&[("contacts.csv", CONTACTS), ("notes.md", notes)]);
+    project.sync(false);
+    // She moves, Eva is deleted, and Olu's row is given to somebody else.
+    let later = CONTACTS
+        .replace("zq@fjord", "zenobia@oak")
+        .replace("Olu,Bello,olu@fjord", "Ivo,Marr,ivo@elm")
+        .replace("C-3,Eva,Lind,eva@birch.test,020 7946 0333,9 Mill Lane\n", "");
+    project.write("contacts.csv", &later);
+    project.sync(false);
+    fs::rename(project.folder.path().join("contacts.csv"), project.folder.path().join("people.csv")).unwrap();
+    for who in ["Zenobia Quaresma", "Eva Lind", "Ivo Marr"] {
+        erase(&project, &[who]);
+    }
+    assert_eq!(project.passages("notes.md")[0].1.trim(), "Write to [erased], [erased] or olu@fjord.test.");
+}
+
+#[test]
+fn a_row_in_an_attachment_is_traced_to_its_mail() {
+    let letter = mail("From: Bo Dahl <bo@elm.test>\nSubject: List", "Here.", &[("list.csv", CONTACTS)]);
+    let project = Project::new(&[("list.eml", &letter)]);
+    let traces = find(&project, &["Eva Lind"]).unwrap().traces(&project.location, SyncOptions::default(), &()).unwrap();
+    assert_eq!(Vec::from_iter(traces.iter().map(|trace| &*trace.path)), ["list.eml"]);
+}

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Person;
+use super::traces::Traces;
 
 /// What stands where an erased person was named.
 pub const ERASED: &str = "[erased]";
@@ -27,6 +28,8 @@ pub(crate) struct Erased {
     /// For a dry run, which changes no pulled record.
     #[serde(skip)]
     pub is_trial: bool,
+    #[serde(skip)]
+    pub(super) traces: Traces,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -4,45 +4,40 @@
 //! another, a sync scrubs the history and builds a new index, which leaves no old page or segment behind. Every reader
 //! of files blanks what the list names.
 
+mod files;
 mod list;
+mod past;
 mod person;
 mod records;
+mod state;
 mod tables;
+mod traces;
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
-use brain_base::files::{self, Lock};
-use brain_base::{Context, Error, LeftOut, Result, text};
+use brain_base::files::Lock;
+use brain_base::{Error, Result};
 use brain_extract::secrets;
 use brain_identity::marks_typed;
 use brain_pulled::Store;
 pub(crate) use list::{ERASED, Erased, FILE as LIST_FILE};
 pub use person::Person;
+pub(crate) use traces::Trace;
 
-use crate::folder::{Found, Listed};
 use crate::sync::{self, Outcome};
 use crate::{Location, Observer, Problem, Settings, SyncOptions, converters, keys};
-
-pub(crate) const NAMED_FOR: &str = "its name is that of an erased person";
-const ABOUT: &str = "it is about an erased person";
-const NAMES: &str = "mentions of an erased person are left out";
 
 impl Person {
     /// The files and streams that name them, each with what an erasure does to it. Changes nothing.
     pub fn traces(&self, location: &Location, options: SyncOptions, observer: &dyn Observer) -> Result<Vec<Problem>> {
-        let trial = SyncOptions { dry_run: true, rebuild: true, ..options };
-        let report = sync::run_without(Erased::nobody().with(self), location, trial, observer)?;
-        let mut traces: BTreeMap<_, _> =
-            report.named_for_erased.into_iter().map(|path| (path, NAMED_FOR.into())).collect();
-        for Problem { path, reason } in report.warnings.into_iter().chain(report.skipped) {
-            let ours: Vec<_> = reason.split("; ").filter(|part| part.contains("erased person")).collect();
-            if !ours.is_empty() && reason != NAMED_FOR {
-                traces.insert(path, ours.join("; "));
-            }
-        }
-        Ok(traces.into_iter().map(|(path, reason)| Problem { path, reason }).collect())
+        let (erased, trial) = (Erased::nobody().with(self), SyncOptions { dry_run: true, rebuild: true, ..options });
+        let traces = erased.traces.clone();
+        sync::run_without(erased, location, trial, observer).map(|_| traces.list())
+    }
+
+    /// The copies that brain keeps of files which it replaced, and that an erasure deletes.
+    pub fn copies(&self, location: &Location) -> Result<Vec<PathBuf>> {
+        Erased::nobody().with(self).copies(location.state())
     }
 
     /// If this is cut short after its first write, the next sync finishes it for the index and the history.
@@ -61,7 +56,7 @@ impl Person {
             }
             store.erase([])?;
         }
-        erased.censor_logs(location.state())?;
+        erased.censor_state(location.state())?;
         sync::run_without(erased, location, options, observer).map(drop)
     }
 }
@@ -83,61 +78,11 @@ pub fn allow_again(location: &Location, who: &[String]) -> Result<()> {
 
 /// Text that is not from the index, without its secrets and without the people who are erased.
 pub fn blank(location: &Location, text: &str) -> Result<String> {
-    Ok(Erased::load(location.state())?.redact(&secrets::blank(text, secrets::Syntax::Prose)).into_owned())
+    Ok(blanker(location)?(&secrets::blank(text, secrets::Syntax::Prose)))
 }
 
-impl Erased {
-    /// Blanks them in the logs, in what converters printed, and in all that connectors keep besides records.
-    fn censor_logs(&self, state: &Path) -> Result<()> {
-        let folders = ["sources", converters::CACHE].map(|folder| state.join(folder));
-        let is_text = |path: &Path| {
-            folders.iter().any(|folder| path.starts_with(folder)) || path.extension() == Some("log".as_ref())
-        };
-        for entry in ignore::WalkBuilder::new(state).standard_filters(false).build().flatten() {
-            if entry.path().is_file() && is_text(entry.path()) {
-                let bytes =
-                    std::fs::read(entry.path()).context(|| format!("cannot read {}", entry.path().display()))?;
-                if let Cow::Owned(blanked) = self.redact(&text::decode(&bytes)) {
-                    files::write_atomically(entry.path(), blanked.as_bytes())?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Leaves out the files whose paths name somebody, under paths that do not. Gives their real paths.
-    pub fn censor_listing(&self, entries: &mut Vec<Listed>) -> Vec<String> {
-        let named: Vec<_> =
-            entries.extract_if(.., |listed| self.is_named_in(&listed.path)).map(|listed| listed.path).collect();
-        if !named.is_empty() {
-            let found = || Found::LeftOut(LeftOut::Skipped(NAMED_FOR.to_owned()));
-            entries.extend(named.iter().map(|path| Listed { path: self.redact(path).into_owned(), found: found() }));
-            entries.sort_by(|a, b| a.path.cmp(&b.path));
-            entries.dedup_by(|a, b| a.path == b.path);
-        }
-        named
-    }
-
-    /// Says of a file that was read with its mentions blanked that it has some, or leaves it out if its title is one.
-    pub fn judge(&self, outcome: Outcome) -> Outcome {
-        let mut content = match outcome {
-            Outcome::Indexed(content) if !self.is_empty() => content,
-            other => return other,
-        };
-        let document = &mut content.document;
-        if document.parts[0].title == ERASED {
-            return Outcome::LeftOut(LeftOut::Skipped(ABOUT.to_owned()));
-        }
-        let fields = document.parts.iter().flat_map(|part| part.fields.values()).filter_map(|value| value.as_str());
-        if fields.chain([&*document.text, &document.parts[0].title]).any(|text| text.contains(ERASED)) {
-            warn(&mut document.warnings);
-        }
-        Outcome::Indexed(content)
-    }
-}
-
-fn warn(warnings: &mut Vec<String>) {
-    if !warnings.iter().any(|warning| warning == NAMES) {
-        warnings.push(NAMES.to_owned());
-    }
+/// Blanks the people who are erased, for a caller with many texts that are not from the index.
+pub fn blanker(location: &Location) -> Result<impl Fn(&str) -> String + Send + Sync + use<>> {
+    let erased = Erased::load(location.state())?;
+    Ok(move |text: &str| erased.redact(text).into_owned())
 }

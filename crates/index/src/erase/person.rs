@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use brain_base::{Error, ErrorKind, Result};
 use brain_identity::{Field, Mark, marks_of, marks_typed};
 
+use super::past::former_contacts;
 use crate::tables::Row;
 use crate::{NodeId, Snapshot};
 
@@ -24,7 +25,7 @@ struct Party {
     marks: Spelled,
 }
 
-type Spelled = BTreeMap<Mark, String>;
+pub(super) type Spelled = BTreeMap<Mark, String>;
 
 impl Person {
     /// Each of `who` is a name, email address, phone number or row id of the same person, who need be in no table.
@@ -42,8 +43,15 @@ impl Person {
         let others = || parties.iter().filter(|party| !chosen.contains(&party.id.as_str()));
         // An office's switchboard is not theirs to erase.
         let shared: BTreeSet<_> = others().flat_map(Party::contacts).collect();
-        let own = parties.iter().filter(|party| chosen.contains(&party.id.as_str())).flat_map(|party| &party.marks);
-        marks.extend(own.filter(|(mark, _)| !shared.contains(mark)).map(|(mark, text)| (mark.clone(), text.clone())));
+        let own = || parties.iter().filter(|party| chosen.contains(&party.id.as_str()));
+        let is_their_own = |(mark, _): &(Mark, String)| !shared.contains(mark);
+        marks.extend(own().flat_map(|party| party.marks.clone()).filter(is_their_own));
+        // A name that somebody else has too does not say whose a deleted row was.
+        let mut telling = marks.clone();
+        let known = others().filter(|party| party.contacts().next().is_some());
+        known.flat_map(|party| party.marks.keys()).for_each(|mark| _ = telling.remove(mark));
+        let rows = Vec::from_iter(own().flat_map(|party| party.rows.iter().copied()));
+        marks.extend(former_contacts(snapshot, &rows, &telling)?.into_iter().filter(is_their_own));
         // A payment with an address and no name does not say that the address is somebody else's.
         let named = others().filter(|party| party.marks.keys().any(|mark| mark.field == Field::Name));
         add_from_mail(snapshot, &mut marks, &named.flat_map(Party::contacts).collect())?;
@@ -69,7 +77,7 @@ fn typed(text: &str) -> Result<Spelled> {
     Ok(marks)
 }
 
-fn spelled(text: &str) -> Spelled {
+pub(super) fn spelled(text: &str) -> Spelled {
     marks_typed(text).into_iter().map(|mark| (mark, text.trim().to_owned())).collect()
 }
 

@@ -7,28 +7,28 @@ use brain_tables::{Contents, Row, Table, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::list::Likeness;
-use super::{ERASED, Erased, warn};
+use super::{ERASED, Erased, Trace};
 
 /// What became of a row, by its number: its cells before and after, or `None` if it went.
 pub(crate) type Revisions = FxHashMap<u32, Option<Vec<(String, String)>>>;
 
 impl Erased {
-    pub fn censor_contents(&self, contents: &mut Contents) {
+    pub fn censor_contents(&self, contents: &mut Contents) -> Vec<Trace> {
         if self.is_empty() {
-            return;
+            return Vec::new();
         }
         // A sheet that is named for them is about them.
         let is_theirs = |sheet: &Option<String>| sheet.as_ref().is_some_and(|sheet| self.is_named_in(sheet));
         let before = contents.tables.len() + contents.notes.len();
         contents.tables.retain(|table| !is_theirs(&table.sheet));
         contents.notes.retain(|note| !is_theirs(&note.sheet));
-        if contents.tables.len() + contents.notes.len() < before {
-            contents.warnings.push("a sheet about an erased person is left out".to_owned());
-        }
+        let mut traces = Vec::from_iter((contents.tables.len() + contents.notes.len() < before).then_some(Trace::Sheet));
         contents.notes.iter_mut().for_each(|note| self.redact_in_place(&mut note.text));
         for table in &mut contents.tables {
-            self.censor_table(table, Reader::of(table).as_ref(), &mut contents.warnings);
+            let revisions = self.censor_table(table, Reader::of(table).as_ref(), &mut contents.warnings);
+            traces.extend(Trace::of(&revisions));
         }
+        traces
     }
 
     pub fn censor_table(&self, table: &mut Table, reader: Option<&Reader>, warnings: &mut Vec<String>) -> Revisions {
@@ -54,7 +54,6 @@ impl Erased {
             let pair = |(column, text): &(usize, String)| (row.text(*column).to_owned(), text.clone());
             revisions.insert(row.number(), edits.as_ref().map(|edits| edits.iter().map(pair).collect()));
         }
-        let gone = edits.iter().filter(|edits| edits.is_none()).count();
         if !revisions.is_empty() {
             let mut edits = edits.drain(..);
             table.revise(|_| edits.next().flatten());
@@ -69,14 +68,6 @@ impl Erased {
         {
             self.redact_in_place(&mut column.header);
             column.name = format!("erased_{}", position + 1);
-        }
-        match gone {
-            0 => {}
-            1 => warnings.push("1 row about an erased person is left out".to_owned()),
-            _ => warnings.push(format!("{gone} rows about an erased person are left out")),
-        }
-        if revisions.len() > gone {
-            warn(warnings);
         }
         revisions
     }
@@ -104,6 +95,13 @@ impl Erased {
             start = end + 1;
         }
         edits
+    }
+}
+
+impl Trace {
+    pub fn of(revisions: &Revisions) -> impl Iterator<Item = Self> + use<> {
+        let gone = revisions.values().filter(|edits| edits.is_none()).count();
+        (gone > 0).then_some(Self::Rows(gone)).into_iter().chain((revisions.len() > gone).then_some(Self::Mentions))
     }
 }
 

@@ -51,6 +51,19 @@ impl History {
     }
 }
 
+/// Every change to a row of one table, the latest first. It follows the file back through its moves.
+pub(crate) fn row_changes(state: &Path, path: &str, anchor: &str) -> Result<Vec<RowChange>> {
+    let Some(db) = open(state, Db::read)? else { return Ok(Vec::new()) };
+    let (mut rows, mut path, mut before) = (Vec::new(), path.to_owned(), i64::MAX);
+    let sql = "SELECT id, change FROM events WHERE path = ? AND id < ? ORDER BY id DESC LIMIT 1";
+    while let Some((id, bytes)) = db.one(sql, (&path, before), |row| <(i64, Vec<u8>)>::try_from(row))? {
+        let mut change: FileChange = decode(&bytes)?;
+        rows.extend(change.tables.remove(anchor).into_iter().flat_map(|table| table.rows));
+        (path, before) = (change.moved_from.unwrap_or(path), id);
+    }
+    Ok(rows)
+}
+
 /// Some of the brain's own files as they were last seen, each with the hash of its bytes.
 pub(crate) fn sample(state: &Path, size: u32) -> Result<Vec<(String, i64)>> {
     let sql =

@@ -116,7 +116,7 @@ impl Pass<'_> {
         let Verdict { listing, states, spared } = survey.judge(known.keys(), &states)?;
         let mut report = SyncReport::new(self.options.dry_run, states);
         let Listing { mut entries, folders, unlisted } = listing;
-        report.named_for_erased = self.erased.censor_listing(&mut entries);
+        self.erased.censor_listing(&mut entries);
         report.folders = folders;
 
         let mut history =

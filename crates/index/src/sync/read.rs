@@ -94,7 +94,7 @@ impl Reader<'_> {
             Some(converter) => converted::read(self, converter, &listed.path, &bytes, own),
             None => own(),
         };
-        let outcome = guarded(|| read().map(|outcome| self.erased.judge(outcome)));
+        let outcome = guarded(|| read().map(|outcome| self.erased.judge(&listed.path, outcome)));
         if self.workers.were_unavailable() {
             // That was no fault of the file, so the next sync reads it again.
             version = Version { modified: version.modified, ..unread };

@@ -24,9 +24,6 @@ pub struct SyncReport {
     /// Files that are indexed, but not all of them or not as meant.
     pub warnings: Vec<Problem>,
     pub changes: Vec<Change>,
-    /// The real paths of the files that are left out because those name an erased person.
-    #[serde(skip)]
-    pub(crate) named_for_erased: Vec<String>,
     /// In a dry run: the digest and size of each passage that was read, and whether it is prose.
     #[serde(skip)]
     pub excerpts: Vec<(crate::Digest, usize, bool)>,

@@ -12,7 +12,7 @@ use brain_tables::{ForcedType, Settings, Table};
 use super::Draft;
 use super::draft::Remote;
 use super::records::Origin;
-use crate::erase::{ERASED, Erased};
+use crate::erase::{ERASED, Erased, Trace};
 use crate::keys;
 use crate::sync::{Content, Outcome};
 
@@ -69,6 +69,7 @@ impl Outcome {
         });
         if let Some(Draft { cells, reader, remotes, .. }) = draft.as_mut().filter(|_| !erased.is_empty()) {
             let revisions = erased.censor_table(cells, reader.as_ref(), &mut contents.warnings);
+            erased.warn(path, Trace::of(&revisions), &mut contents.warnings);
             let pulled = remotes.iter().zip(&records).map(|(Remote { id, title, url }, json)| Record {
                 id,
                 title: title.as_deref(),

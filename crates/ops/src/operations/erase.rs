@@ -27,6 +27,8 @@ pub struct Erasure {
     pub known_as: Vec<String>,
     /// The user's own files and the connectors' streams that name them, which are not changed.
     pub files: Vec<Problem>,
+    /// The copies in the state folder that name them, which are deleted.
+    pub copies: Vec<String>,
     /// How many files could not be searched, such as scans and pictures.
     pub unsearched: usize,
 }
@@ -45,6 +47,7 @@ impl Operation for Erase {
         let Answer { reply: (person, items), warnings } =
             brain.ask(|graph| Ok((Person::find(graph.snapshot(), &self.who)?, graph.snapshot().items()?)))?;
         let files = person.traces(&location, options, observer)?;
+        let copies = person.copies(&location)?.iter().map(|copy| brain.shortest(copy).display().to_string()).collect();
         if !self.dry_run {
             person.erase(&location, options, observer)?;
             super::models::tidy(brain, &brain.connectors(), false)?;
@@ -53,6 +56,7 @@ impl Operation for Erase {
             outcome: if self.dry_run { "dry-run" } else { "erased" },
             known_as: person.spellings.into_iter().collect(),
             files,
+            copies,
             unsearched: items.iter().filter(|item| item.status != Status::Indexed).count(),
         };
         Ok(Answer { reply, warnings })
@@ -80,6 +84,14 @@ impl Reply for Erasure {
         }
         for Problem { path, reason } in &self.files {
             page.text("  ").link(path, path).faint(format_args!("  {reason}")).end();
+        }
+        if !self.copies.is_empty() {
+            let verb = if self.outcome == "erased" { "Deleted" } else { "Would delete" };
+            page.heading(format_args!(
+                "{verb} {} that brain kept of what it replaced",
+                count(self.copies.len(), "copy")
+            ));
+            self.copies.iter().for_each(|copy| _ = page.text("  ").text(copy).end());
         }
         if self.unsearched > 0 {
             let unsearched = count(self.unsearched, "path");

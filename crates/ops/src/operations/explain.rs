@@ -25,7 +25,8 @@ impl Operation for Explain {
     fn run(&self, brain: &Brain) -> Result<Answer<Card>> {
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
         let mut answer = brain.ask(|graph| brain_query::card(graph, &brain.vertex(graph, &self.node)?, limit))?;
-        match code::history(brain.root(), &answer.reply.summary) {
+        let blank = |log: &str| brain_index::erase::blank(&brain.location()?, log);
+        match code::history(brain.root(), &answer.reply.summary, blank) {
             Ok(commits) => (answer.reply.commit_count, answer.reply.commits) = (commits.len(), commits),
             Err(error) => answer.warnings.push(format!("its history is left out: {error}")),
         }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use brain_base::{Result, text};
-use brain_extract::secrets::{self, Syntax};
 use serde::Serialize;
 
 use super::git::Git;
@@ -26,7 +25,8 @@ pub struct Commit {
 }
 
 /// Newest first. There are none for what is not code, not in a repository or not committed yet.
-pub fn history(root: &Path, node: &Summary) -> Result<Vec<Commit>> {
+/// `blank` takes out what must not be shown.
+pub fn history(root: &Path, node: &Summary, blank: impl Fn(&str) -> Result<String>) -> Result<Vec<Commit>> {
     let path = node.citation.as_ref().map_or("", |citation| &citation.path);
     let Some(git) = brain_code::classify(path).and_then(|_| Git::around(root)) else { return Ok(Vec::new()) };
     let Some(head) = git.commit("HEAD")? else { return Ok(Vec::new()) };
@@ -38,7 +38,7 @@ pub fn history(root: &Path, node: &Summary) -> Result<Vec<Commit>> {
     } else {
         String::new()
     };
-    Ok(secrets::blank(&log, Syntax::Prose).split('\0').filter_map(Commit::read).collect())
+    Ok(blank(&log)?.split('\0').filter_map(Commit::read).collect())
 }
 
 /// Where the symbol stands in a commit, which uncommitted edits may have moved it from.

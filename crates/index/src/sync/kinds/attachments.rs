@@ -9,7 +9,7 @@ use brain_extract::{Attachment, Document};
 use rayon::prelude::*;
 
 use super::{Kind, documents, notes, skipped, tables};
-use crate::erase::{ERASED, NAMED_FOR};
+use crate::erase::{ERASED, Trace};
 use crate::sync::read::Reader;
 
 /// How many attachments a warning names. The text of each message names all of its own.
@@ -42,7 +42,7 @@ fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, Left
         return Err(skipped(format!("attached more than {ATTACHMENT_DEPTH} files deep; save it beside them")));
     }
     if file.name.contains(ERASED) {
-        return Err(skipped(NAMED_FOR));
+        return Err(skipped(Trace::NamedFor.to_string()));
     }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
         Kind::Canvas(_) | Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),

@@ -7,6 +7,7 @@ use brain_extract::{Document, Link, Part, Target};
 use serde_json::{Map, Value};
 
 use super::plain_text;
+use crate::erase::ERASED;
 use crate::keys;
 use crate::sync::Content;
 use crate::sync::read::Reader;
@@ -49,6 +50,9 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
     let text = plain_text(reader, bytes, Syntax::Prose)?;
     if file == File::Sheet {
         let is_types = |line: &str| line.trim().split(',').all(|kind| matches!(kind, "Int" | "Double" | "String"));
+        // Its rows are often copied from a contact list, where the rest of a row is as personal as the name.
+        let whole_row = |line| if str::contains(line, ERASED) { ERASED } else { line };
+        let text: String = text.lines().flat_map(|line| [whole_row(line), "\n"]).collect();
         let mut document = Document::plain(blanked(&text, |number, line| number != 1 || !is_types(line)));
         (document.parts[0].kind, document.parts[0].title) =
             ("sheet", format!("Sheet: {}", text.lines().next().unwrap_or_default()));

@@ -8,6 +8,7 @@ use brain_extract::Document;
 use brain_tables::Contents;
 
 use super::{Kind, documents};
+use crate::erase::ERASED;
 use crate::sync::Content;
 use crate::sync::read::Reader;
 
@@ -17,7 +18,11 @@ const NO_WORKBOOK: &str = "it is a web page or XML under a workbook's name, so s
 
 pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     match contents(reader, path, bytes)? {
-        Some(contents) => Ok(Content::of_tables(path, contents)),
+        Some(mut contents) => {
+            let traces = reader.erased.censor_contents(&mut contents);
+            reader.erased.warn(path, traces, &mut contents.warnings);
+            Ok(Content::of_tables(path, contents))
+        }
         None => {
             let format = document_format(path, bytes)?;
             let mut content = documents::read(reader, format, path, bytes)?;
@@ -29,9 +34,10 @@ pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOu
 
 /// A table inside another file is text to search, with one line for each row.
 pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
-    let Some(contents) = contents(reader, name, bytes)? else {
+    let Some(mut contents) = contents(reader, name, bytes)? else {
         return documents::document(reader, document_format(name, bytes)?, bytes, depth);
     };
+    let is_censored = !reader.erased.censor_contents(&mut contents).is_empty();
     let mut text: String = contents.notes.iter().flat_map(|note| [&note.text, "\n"]).collect();
     for table in &contents.tables {
         for row in table.rows() {
@@ -39,18 +45,17 @@ pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Resu
             let _ = writeln!(text, "{}", crate::tables::row_text(cells));
         }
     }
+    text.extend(is_censored.then_some(ERASED));
     Ok(Document::plain(text))
 }
 
 fn contents(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Option<Contents>, LeftOut> {
     let settings = reader.settings.tables.for_file(path);
-    let mut contents = if brain_tables::is_workbook(bytes) {
+    if brain_tables::is_workbook(bytes) {
         reader.workers.read_tables(path, bytes, settings)
     } else {
         brain_tables::read(path, bytes, &settings)
-    }?;
-    contents.iter_mut().for_each(|contents| reader.erased.censor_contents(contents));
-    Ok(contents)
+    }
 }
 
 /// For a file that turned out to hold no table: a JSON configuration, or a web page that was saved as `.xls`.

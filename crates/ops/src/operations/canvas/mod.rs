@@ -6,6 +6,7 @@ mod replies;
 mod tool;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use brain_base::{Context, Result, files};
 use brain_canvas::{Canvases, Description, Outcome, Pictures, json_canvas};
@@ -79,7 +80,7 @@ pub enum CanvasAction {
 impl Brain {
     /// The canvases, for reading.
     pub fn canvases(&self) -> Result<Canvases> {
-        Ok(Canvases::new(self.journal()?))
+        Ok(Canvases::new(self.journal()?).blanking(Arc::new(brain_index::erase::blanker(&self.location()?)?)))
     }
 
     fn writable_canvases(&self) -> Result<Canvases> {
