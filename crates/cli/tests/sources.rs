@@ -154,6 +154,13 @@ fn a_secret_comes_from_stdin_and_never_from_an_argument() {
     let refused = folder.run(&["secret", "set", "crm", "hunter3"]);
     assert!(refused.status == 2 && !refused.stderr.contains("hunter3"));
     assert_eq!(folder.run(&["secret", "get", "other"]).status, 1);
+
+    folder.text(&["new-connector", ".", "feed", "--command", "true", "--var", "SECRET_ITEM=other"]);
+    let root = folder.root.display();
+    let listed = format!("crm    set      no connector names it\nother  not set  feed in {root}\n");
+    assert_eq!(folder.text(&["secret", "list"]), listed);
+    let statuses = ["delete", "get", "delete"].map(|action| folder.run(&["secret", action, "crm"]).status);
+    assert_eq!(statuses, [0, 1, 1]);
 }
 
 #[test]

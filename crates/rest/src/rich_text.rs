@@ -1,5 +1,8 @@
-//! The `plain` format: values that APIs wrap in trees of `{"type": ...}` nodes, as a person would read them.
+//! The `plain` and `html` formats: text that APIs wrap in trees of nodes or in markup, as a person would read it.
 
+use std::cell::RefCell;
+
+use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer};
 use serde_json::Value;
 
 use crate::template::text_of;
@@ -38,5 +41,32 @@ fn write_document(node: &Value, text: &mut String) {
     }
     if (node["content"].is_array() || node["type"] == "hardBreak") && !text.ends_with('\n') {
         text.push('\n');
+    }
+}
+
+pub(crate) fn of_html(html: &str) -> String {
+    let (tokenizer, input) = (Tokenizer::new(Visible::default(), Default::default()), BufferQueue::default());
+    input.push_back(html.into());
+    let _ = tokenizer.feed(&input);
+    tokenizer.end();
+    let text = tokenizer.sink.0.take().replace('\u{a0}', " ");
+    Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty())).join("\n")
+}
+
+/// Collects the text between tags. Tokens need no tree, so markup of any depth is safe.
+#[derive(Default)]
+struct Visible(RefCell<String>);
+
+impl TokenSink for Visible {
+    type Handle = ();
+
+    fn process_token(&self, token: Token, _line: u64) -> TokenSinkResult<()> {
+        const INLINE: [&str; 12] = ["a", "b", "code", "em", "font", "i", "s", "span", "strong", "sub", "sup", "u"];
+        match token {
+            Token::CharacterTokens(text) => self.0.borrow_mut().push_str(&text),
+            Token::TagToken(tag) if !INLINE.contains(&&*tag.name) => self.0.borrow_mut().push('\n'),
+            _ => {}
+        }
+        TokenSinkResult::Continue
     }
 }

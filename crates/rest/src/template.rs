@@ -29,7 +29,7 @@ pub(crate) struct Hole<'a> {
     pub format: Option<&'a str>,
 }
 
-pub(crate) const FORMATS: [&str; 9] = ["iso", "unix", "unix_ms", "list", "number", "digits", "last", "plain", "path"];
+pub(crate) const FORMATS: [&str; 10] = ["iso", "unix", "unix_ms", "list", "number", "digits", "last", "plain", "html", "path"];
 pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 impl<'a> Scope<'a> {
@@ -114,6 +114,7 @@ fn formatted(value: &Value, format: &str) -> Option<Value> {
     Some(match format {
         "path" => value.clone(),
         "plain" => rich_text::plain(value),
+        "html" => rich_text::of_html(&text_of(value)).into(),
         "number" => Value::Number(text_of(value).trim().parse().ok()?),
         "digits" => text_of(value).replace(|c: char| !c.is_ascii_digit(), "").into(),
         "last" => text_of(value).rsplit('/').next()?.into(),
@@ -152,6 +153,11 @@ pub(crate) fn parts(mut rest: &str) -> impl Iterator<Item = Part<'_>> {
 
 pub(crate) fn holes(template: &str) -> impl Iterator<Item = Hole<'_>> {
     parts(template).filter_map(|part| if let Part::Hole(hole) = part { Some(hole) } else { None })
+}
+
+/// The name in a template that is one placeholder and nothing else.
+pub(crate) fn sole_hole(template: &str) -> Option<&str> {
+    holes(template).next().filter(|_| parts(template).count() == 1).map(|hole| hole.name)
 }
 
 pub(crate) fn text_of(value: &Value) -> Cow<'_, str> {

@@ -51,7 +51,7 @@ fn every_preset_takes_a_base_url_and_a_secret_and_explains_what_it_asks_for() {
         assert!(definition.unfilled().all(|variable| !variable.help.is_empty()));
         let values = [("BASE_URL".into(), "https://api.invalid:8443/x".into()), ("SECRET_ITEM".into(), "item".into())];
         let filled = Definition::parse("c.toml", &with_variables(preset.text, &values).unwrap()).unwrap();
-        assert_eq!((filled.origin().unwrap().as_str(), filled.secrets()), ("https://api.invalid:8443", vec!["item"]));
+        assert_eq!((filled.origins().concat().as_str(), filled.secrets()), ("https://api.invalid:8443", vec!["item"]));
     }
     assert_says(&said(Preset::find("strpie").unwrap_err()), &["did you mean `stripe`?"]);
 }

@@ -5,6 +5,7 @@ mod children;
 mod definitions;
 mod faults;
 mod mock;
+mod oauth;
 mod paging;
 mod rows;
 mod secrets;

@@ -22,12 +22,17 @@ pub struct Asked {
     pub query: Vec<(String, String)>,
     pub headers: BTreeMap<String, String>,
     pub body: Value,
+    pub text: String,
     pub origin: String,
 }
 
 impl Asked {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.query.iter().find(|pair| pair.0 == name).map(|pair| pair.1.as_str())
+    }
+
+    pub fn form(&self, name: &str) -> Option<String> {
+        url::form_urlencoded::parse(self.text.as_bytes()).find(|pair| pair.0 == name).map(|pair| pair.1.into_owned())
     }
 
     pub fn number(&self, name: &str) -> Option<usize> {
@@ -140,12 +145,14 @@ impl Drop for Api {
 fn read(request: &mut tiny_http::Request, origin: &str) -> Asked {
     let url = url::Url::parse(&format!("{origin}{}", request.url())).unwrap();
     let header = |header: &tiny_http::Header| (header.field.to_string().to_lowercase(), header.value.to_string());
+    let text = std::io::read_to_string(request.as_reader()).unwrap();
     Asked {
         method: request.method().to_string(),
         path: url.path().to_owned(),
         query: url.query_pairs().into_owned().collect(),
         headers: request.headers().iter().map(header).collect(),
-        body: serde_json::from_reader(request.as_reader()).unwrap_or_default(),
+        body: serde_json::from_str(&text).unwrap_or_default(),
+        text,
         origin: origin.to_owned(),
     }
 }

@@ -224,3 +224,19 @@ fn any_run_of_interrupted_polls_ends_with_the_apis_records() {
         }
     }
 }
+
+#[test]
+fn a_bare_list_that_fills_a_page_deletes_nothing_until_its_paging_is_settled() {
+    let api = Api::new(|_, state| ok(json!({"data": state.list("people")}))).holding("people", people(29));
+    let connector = listing(&api, "");
+    connector.poll();
+    api.state().lists.insert("people", people(32).skip(2).collect());
+    assert_says(&connector.trouble(Status::Incomplete), &["exactly 30", "paging.none"]);
+    assert_eq!(connector.count("people"), 32);
+    listing(&api, "paging.none = true").poll();
+
+    api.state().lists.insert("people", people(7).collect());
+    assert_says(&listing(&api, "query.per_page = 7").trouble(Status::Incomplete), &["exactly 7"]);
+    api.state().queued.push(ok(json!({"data": Vec::from_iter(people(30)), "meta": {"hasMore": false}})));
+    listing(&api, "").poll();
+}

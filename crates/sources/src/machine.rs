@@ -3,6 +3,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use brain_base::{Error, Result};
+
 /// The variables that say where things are on this machine. A scheduled job is given the same values.
 pub(crate) const PLACES: [&str; 7] = [
     "PATH",
@@ -73,6 +75,10 @@ impl Machine {
 
     pub fn find(&self, name: &str) -> Option<PathBuf> {
         self.programs(name).next()
+    }
+
+    pub(crate) fn require(&self, name: &str) -> Result<PathBuf> {
+        self.find(name).ok_or_else(|| Error::failed(format!("{name} is not on the PATH")))
     }
 
     pub fn command(&self, program: &Path) -> Command {

@@ -6,10 +6,11 @@ use brain_base::files::{self, Lock};
 use brain_base::{Context, Error, Result};
 use brain_index::OWN_FOLDER;
 use brain_pulled::Store;
+use brain_rest::SECRET_ITEM;
 use serde_json::{Map, Value, json};
 
 use crate::connector::{Connector, DEFAULT_INTERVAL_MINUTES, Site};
-use crate::poll::{Api, SECRET_ITEM};
+use crate::poll::Api;
 use crate::registry::{self, Entry};
 use crate::{Connectors, health, names, secrets, state};
 

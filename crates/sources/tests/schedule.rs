@@ -109,3 +109,36 @@ fn with_no_scheduler_there_is_a_line_for_cron() {
     }
     assert!(install(&desk, f64::NAN, None).is_err());
 }
+
+const CRONTAB: &str = r#"if [ $1 = - ]; then cat > "$HOME/table"; else
+cat "$HOME/table" 2>/dev/null || { echo 'no crontab for ana' >&2; exit 1; }; fi"#;
+
+#[test]
+fn a_cron_job_runs_is_replaced_and_is_removed_and_the_users_lines_stay() {
+    let mut desk = Desk::new();
+    desk.stand_in("crontab", CRONTAB);
+    desk.stand_in("brain", r#"echo "$2""#);
+    (desk.machine.program, desk.root) = (desk.top.join("bin/brain"), desk.top.join("50% of $HOME's"));
+    let job = job(&desk, None);
+    let line = desk.read("../user/table");
+    run(Command::new("sh").args(["-c", line.strip_prefix("*/15 * * * * ").unwrap()]));
+    assert_eq!(desk.read(".brain/schedule.log"), format!("{}\n", desk.root.display()));
+
+    let own = format!("{}# {line}@daily backup", "# A long table\n".repeat(6000));
+    desk.write("../user/table", &format!("{line}{own}"));
+    install(&desk, 45.0, None).unwrap();
+    assert_eq!(desk.read("../user/table"), format!("{own}\n{}", line.replace("*/15", "*/30")));
+    assert_eq!(schedule::jobs(&desk.machine, &desk.root), [Job { interval_minutes: Some(30.0), ..job.clone() }]);
+    assert!(job.is_active(&desk.machine));
+    schedule::remove(&desk.machine, &desk.root).unwrap();
+    assert!(desk.read("../user/table") == format!("{own}\n") && !job.file.exists());
+}
+
+#[test]
+fn a_crontab_that_cannot_be_read_is_not_overwritten() {
+    let desk = Desk::new();
+    desk.stand_in("crontab", "echo 'Permission denied' >&2; exit 1");
+    desk.registry("- name: erp");
+    assert!(install(&desk, 15.0, None).unwrap_err().message.contains("Permission denied"));
+    assert_eq!(desk.read("../calls"), "crontab -l\n");
+}

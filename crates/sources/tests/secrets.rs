@@ -57,3 +57,15 @@ fn a_desktop_keyring_is_used_only_in_a_desktop_session() {
     server.stand_in("secret-tool", stand_in);
     assert!(server.secrets().set("crm", "pit-1").unwrap().ends_with("secrets/crm"));
 }
+
+#[test]
+fn deleting_leaves_no_copy_to_stand_in_and_is_checked() {
+    let desk = Desk::new();
+    desk.secrets().set("crm", "in a file").unwrap();
+    desk.write("../user/ring", "in the keychain");
+    desk.stand_in("security", r#"cat "$HOME/ring" || exit 44"#);
+    assert!(desk.secrets().delete("crm").unwrap_err().message.contains("still in the macOS Keychain"));
+    desk.stand_in("security", r#"case $1 in delete*) rm "$HOME/ring";; *) cat "$HOME/ring" || exit 44;; esac"#);
+    assert_eq!(desk.secrets().delete("crm").unwrap().len(), 2);
+    assert!(desk.secrets().find("crm").unwrap().is_none() && desk.secrets().in_files().is_empty());
+}

@@ -44,7 +44,7 @@ pub enum SourcesCommand {
     Presets,
     /// Show what a connector can read, and keep none of it
     Probe(Probe),
-    /// Save or print a token or password
+    /// Save, print, list or delete tokens and passwords
     #[command(subcommand)]
     Secret(SecretCommand),
     /// Sync a brain unattended, or show or remove that job
@@ -77,6 +77,13 @@ pub enum SecretCommand {
     },
     /// Print a secret's bare value
     Get {
+        /// The secret's name
+        item: String,
+    },
+    /// List the secrets' names, whether each is set, and what uses it
+    List,
+    /// Delete a secret from this machine
+    Delete {
         /// The secret's name
         item: String,
     },
@@ -123,6 +130,8 @@ impl SecretCommand {
             Self::Set { item, .. } => {
                 show(terminal, host.set_secret(&item, &input::secret("Paste the secret (it is not shown)")?)?)
             }
+            Self::List => terminal.show(Path::new(""), &host.list_secrets()?),
+            Self::Delete { item } => terminal.show(Path::new(""), &host.delete_secret(&item)?),
             Self::Get { item } => {
                 let secret = host.secrets().get(&item)?;
                 let json = || serde_json::json!({"item": item, "value": secret.expose()}).to_string();

@@ -15,7 +15,8 @@ pub(super) fn former_contacts(snapshot: &Snapshot, rows: &[NodeId], telling: &Sp
     let (tables, mut former) = (snapshot.tables(), Spelled::new());
     let rows = rows.iter().map(|row| tables.row(*row)).collect::<Result<Vec<_>>>()?;
     for table in tables.all()?.iter().filter(|table| table.party.is_some()) {
-        let theirs = rows.iter().filter(|row| row.table.id == table.id);
+        // An order whose customer was corrected says nothing of the first one.
+        let theirs = rows.iter().filter(|row| row.table.id == table.id && row.describes_party());
         let mut keys = BTreeSet::from_iter(theirs.map(|row| row.key.clone()));
         for change in history::row_changes(snapshot.state(), &table.path, &table.anchor)? {
             let name = spelled(&before(&change, table, &[Field::Name]).join(" "));

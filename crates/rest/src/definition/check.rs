@@ -7,9 +7,9 @@ use ureq::http::HeaderName;
 
 use super::source::{Source, suggestion};
 use super::spec::{File, Method, Stream};
-use super::{BASE_URL, SECRET_ITEM, secret_variable};
+use super::{BASE_URL, REFRESH_TOKEN, SECRET_ITEM, secret_variable};
 use crate::net::web_address;
-use crate::template::{self, FORMATS, Hole};
+use crate::template::{self, FORMATS, Hole, sole_hole};
 use crate::time;
 
 const REQUEST_KEYS: [&str; 4] = ["path", "headers", "query", "body"];
@@ -57,8 +57,17 @@ impl Checker<'_> {
 
     fn auth(&self) -> Result<()> {
         let auth = &self.file.auth;
-        let both = auth.bearer.is_some() && auth.basic.is_some();
-        self.refuse(both, &["auth", "basic"], "`bearer` and `basic` are the same header", "keep one")?;
+        let ways = [auth.bearer.is_some(), auth.basic.is_some(), auth.oauth.is_some()];
+        let both = ways.into_iter().filter(|way| *way).count() > 1;
+        let key = if auth.oauth.is_some() { "oauth" } else { "basic" };
+        self.refuse(both, &["auth", key], "`bearer`, `basic` and `oauth` are the same header", "keep one")?;
+        if let Some(oauth) = &auth.oauth {
+            self.placeholders(&["auth", "oauth", "url"], &|name| Some(self.unknown(name, &[])))?;
+            let is_secret = |text: &String| sole_hole(text).and_then(secret_variable).is_some();
+            let (keys, hint) = (["auth", "oauth", "form"], "write {secret}, and store it with `brain secret set`");
+            let written_out = oauth.form.get(REFRESH_TOKEN).is_some_and(|text| !is_secret(text));
+            self.refuse(written_out, &keys, "`refresh_token` must be one secret", hint)?;
+        }
         self.header_names(&["auth", "headers"], auth.headers.keys())?;
         let uses_secret = |text: &String| template::holes(text).any(|hole| secret_variable(hole.name).is_some());
         let written_out = auth.templates().next().is_some() && !auth.templates().any(uses_secret);
@@ -118,8 +127,8 @@ impl Checker<'_> {
         refuse(credential, "headers", "a token does not belong here", "under [auth], write bearer = \"{secret}\"")?;
         let get_with_body = stream.method == Some(Method::Get) && stream.body.is_some();
         refuse(get_with_body, "method", "a GET has no body", "use `query`, or method = \"POST\"")?;
-        let hint = "keep one of `page`, `offset`, `link`, `url`, `token` and `last`";
-        refuse(stream.paging.ways() > 1, "paging", "`paging` names more than one way", hint)?;
+        let hint = "keep one of `none`, `page`, `offset`, `link`, `url`, `token` and `last`";
+        refuse(stream.paging.ways() + usize::from(stream.paging.none) > 1, "paging", "`paging` names more than one way", hint)?;
         let hint = "add cursor = { field = \"updated_at\" }";
         refuse(is_changes && stream.cursor.is_none(), "", "`changes` needs a cursor", hint)?;
         let field = stream.cursor.as_ref().and_then(|cursor| cursor.field.as_ref());

@@ -20,7 +20,9 @@ use crate::template::{self, Scope};
 pub const FILE_NAME: &str = "connector.toml";
 
 const BASE_URL: &str = "BASE_URL";
-const SECRET_ITEM: &str = "SECRET_ITEM";
+/// The variable that names a connector's secret.
+pub const SECRET_ITEM: &str = "SECRET_ITEM";
+pub(crate) const REFRESH_TOKEN: &str = "refresh_token";
 
 #[derive(Debug)]
 pub struct Definition {
@@ -75,9 +77,18 @@ impl Definition {
         self.variables.iter().filter(|variable| variable.value.is_empty())
     }
 
-    /// The scheme, host and port of `BASE_URL`. No request, and so no secret, goes anywhere else.
-    pub fn origin(&self) -> Option<String> {
-        Some(self.base_url().ok()?.origin().ascii_serialization())
+    /// The scheme, host and port of `BASE_URL`, and of the OAuth server. No request or secret goes anywhere else.
+    pub fn origins(&self) -> Vec<String> {
+        let urls = [self.base_url()].into_iter().chain(self.file.auth.oauth.iter().map(|oauth| self.token_url(oauth)));
+        let mut origins = Vec::from_iter(urls.flatten().map(|url| url.origin().ascii_serialization()));
+        origins.dedup();
+        origins
+    }
+
+    /// The name of the secret that holds its refresh token, which a run may replace.
+    pub fn refresh_secret(&self) -> Option<&str> {
+        let hole = template::sole_hole(self.file.auth.oauth.as_ref()?.form.get(REFRESH_TOKEN)?)?;
+        self.file.vars.get(secret_variable(hole)?).map(String::as_str)
     }
 
     /// The names of the secrets that it sends.
@@ -101,6 +112,10 @@ impl Definition {
 
     pub(crate) fn base_url(&self) -> Result<Url> {
         web_address(&self.file.vars[BASE_URL])
+    }
+
+    pub(crate) fn token_url(&self, oauth: &spec::OAuth) -> Result<Url> {
+        web_address(&Scope::new(&self.names).address(&oauth.url)?)
     }
 
     /// Each placeholder that stands for a secret, with that secret's name.

@@ -35,15 +35,28 @@ pub(crate) struct Auth {
     pub basic: Option<(String, String)>,
     pub headers: Templates,
     pub query: Templates,
+    pub oauth: Option<OAuth>,
     pub check: Option<String>,
     pub fix: Option<String>,
     pub allow_http: bool,
 }
 
+/// The request that gets an access token.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OAuth {
+    pub url: String,
+    pub form: Templates,
+    pub basic: Option<(String, String)>,
+}
+
 impl Auth {
     pub fn templates(&self) -> impl Iterator<Item = &String> {
-        let basic = self.basic.iter().flat_map(|(user, password)| [user, password]);
-        self.bearer.iter().chain(basic).chain(self.headers.values()).chain(self.query.values())
+        let pairs = self.basic.iter().chain(self.oauth.iter().flat_map(|oauth| &oauth.basic));
+        (self.bearer.iter().chain(pairs.flat_map(|(user, password)| [user, password])))
+            .chain(self.headers.values())
+            .chain(self.query.values())
+            .chain(self.oauth.iter().flat_map(|oauth| oauth.form.values()))
     }
 }
 
@@ -186,6 +199,8 @@ pub(crate) enum Method {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Paging {
+    /// The user vouches that one reply holds the whole list.
+    pub none: bool,
     pub page: Option<String>,
     pub offset: Option<String>,
     pub link: bool,

@@ -5,8 +5,9 @@ use url::Url;
 use super::credentials::Credentials;
 use super::throttle::Throttle;
 use super::{BACKOFF, Fault, MAX_REDIRECTS, Network, Reply, Request, TIMEOUT, rules};
-use crate::definition::spec::{Rule, Stream, Verdict};
+use crate::definition::spec::{OAuth, Rule, Stream, Verdict};
 use crate::problem::{Kind, Problem};
+use crate::pull::SaveSecret;
 use crate::{Definition, Run};
 
 /// One run's requests to one API: signed, paced, tried again, judged, and never sent to another host.
@@ -16,7 +17,8 @@ pub(crate) struct Client<'a> {
     /// The variables, and what the API has said of the account.
     pub names: Value,
     network: Network,
-    credentials: Credentials,
+    credentials: Credentials<'a>,
+    save_secret: SaveSecret<'a>,
     throttle: Throttle<'a>,
     has_had_reply: bool,
 }
@@ -31,15 +33,18 @@ pub(crate) struct Answer {
 impl<'a> Client<'a> {
     pub fn new(definition: &'a Definition, run: &Run<'a>) -> Result<Self> {
         let limits = &definition.file.limits;
-        Ok(Self {
+        let mut client = Self {
             definition,
             base: definition.base_url()?,
             names: definition.names.clone(),
             network: Network::new(limits.timeout.unwrap_or(TIMEOUT)),
             credentials: Credentials::new(definition, run.secrets)?,
             throttle: Throttle::new(limits, run.clock),
+            save_secret: run.save_secret,
             has_had_reply: false,
-        })
+        };
+        definition.file.auth.oauth.iter().try_for_each(|oauth| client.renew(oauth))?;
+        Ok(client)
     }
 
     pub fn now(&self) -> i64 {
@@ -48,6 +53,8 @@ impl<'a> Client<'a> {
 
     pub fn ask(&mut self, mut request: Request, stream: &Stream) -> Result<Answer, Problem> {
         let (mut waits, mut redirects) = (BACKOFF.iter(), 0..MAX_REDIRECTS);
+        // An access token may run out during a long pull. One that is refused when it is new is no good.
+        let mut renewal = self.definition.file.auth.oauth.as_ref();
         loop {
             if request.url.origin() != self.base.origin() {
                 let elsewhere = request.url.origin().ascii_serialization();
@@ -92,12 +99,35 @@ impl<'a> Client<'a> {
                 (Verdict::Retry, None) => Kind::Unavailable,
                 (Verdict::Incomplete, _) => Kind::Incomplete,
                 (Verdict::NoScope, _) => Kind::NoScope,
+                (Verdict::AuthFailed, _) if let Some(oauth) = renewal.take() => {
+                    self.renew(oauth).map_err(|error| Kind::Hopeless.because(error))?;
+                    continue;
+                }
                 (Verdict::AuthFailed, _) => Kind::Hopeless,
                 (Verdict::Skip, _) if rule.is_none() => Kind::Missing,
                 (Verdict::Skip, _) => Kind::Skip,
                 (Verdict::Fatal, _) => Kind::Failed,
             };
             return Err(kind.because(error));
+        }
+    }
+
+    /// Gets an access token. No redirect is followed.
+    fn renew(&mut self, oauth: &OAuth) -> Result<()> {
+        let (request, mut waits) = (self.credentials.token_request(oauth)?, BACKOFF.iter());
+        loop {
+            let (error, is_passing) = match self.network.send(&request) {
+                Ok(reply) if self.credentials.take_tokens(&reply, self.save_secret)? => return Ok(()),
+                Ok(reply) => {
+                    let reply = self.credentials.open(reply, &request.url);
+                    let verdict = if reply.is_passing_fault() { Verdict::Retry } else { Verdict::AuthFailed };
+                    (self.describe(&reply, verdict, None, &self.definition.file.defaults), reply.is_passing_fault())
+                }
+                Err(Fault::Passing(error)) => (error, true),
+                Err(Fault::Lasting(error)) => (error, false),
+            };
+            self.throttle.hold_for(*waits.next().filter(|_| is_passing).ok_or(error)?);
+            self.throttle.take_turn(None).map_err(|problem| problem.error)?;
         }
     }
 
@@ -122,7 +152,8 @@ impl<'a> Client<'a> {
         let (message, hint) = match verdict {
             Verdict::AuthFailed => {
                 let set = |item| format!("`brain secret set {item}`");
-                let store = definition.secrets().into_iter().map(set).collect::<Vec<_>>().join(" and ");
+                let items = definition.refresh_secret().map_or_else(|| definition.secrets(), |item| vec![item]);
+                let store = items.into_iter().map(set).collect::<Vec<_>>().join(" and ");
                 let fix = definition.file.auth.fix.as_deref().unwrap_or("get a new token");
                 match store.is_empty() {
                     true => (

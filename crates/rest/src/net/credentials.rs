@@ -2,62 +2,125 @@
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use brain_base::{Error, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use brain_base::{Context, Error, Result};
 use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 use ureq::http::HeaderMap;
-use url::Url;
+use url::{Url, form_urlencoded};
 
-use super::{Reply, Request, is_loopback, set_header};
+use super::{Reply, Request, is_exposed, set_header};
 use crate::Definition;
+use crate::definition::REFRESH_TOKEN;
+use crate::definition::spec::OAuth;
+use crate::pull::SaveSecret;
 use crate::template::{RESERVED, Scope};
 
 const HIDDEN: &str = "[secret]";
 /// A shorter secret would be met by chance in records, and hiding it would damage them.
 const SHORTEST_HIDDEN: usize = 6;
 
-pub(super) struct Credentials {
+pub(super) struct Credentials<'a> {
+    definition: &'a Definition,
+    /// The variables, and the secrets under their placeholders.
+    names: Value,
     headers: HeaderMap,
     query: Vec<(String, String)>,
     /// Each way in which a secret is sent, and so may come back.
     spellings: Vec<String>,
 }
 
-impl Credentials {
-    pub fn new(definition: &Definition, secrets: &BTreeMap<String, String>) -> Result<Self> {
-        let (auth, base) = (&definition.file.auth, definition.base_url()?);
-        let (mut names, mut spellings) = (definition.names.clone(), Vec::new());
-        for (placeholder, item) in definition.secret_holes() {
+impl<'a> Credentials<'a> {
+    pub fn new(definition: &'a Definition, secrets: &BTreeMap<String, String>) -> Result<Self> {
+        let (auth, (headers, query, spellings)) = (&definition.file.auth, Default::default());
+        let mut credentials = Self { definition, names: definition.names.clone(), headers, query, spellings };
+        for item in definition.secrets() {
             let secret = secrets.get(item).map(|secret| secret.trim()).filter(|secret| !secret.is_empty());
             let secret = secret.ok_or_else(|| {
                 Error::failed(format!("the secret {item} is not set")).hint(format!("run `brain secret set {item}`"))
             })?;
-            names[placeholder] = secret.into();
-            let as_form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-            spellings.extend([secret.to_owned(), utf8_percent_encode(secret, RESERVED).to_string(), as_form]);
+            credentials.check_encrypted(&definition.base_url()?)?;
+            credentials.hold(item, secret);
         }
-        if !spellings.is_empty() && base.scheme() == "http" && !is_loopback(&base) && !auth.allow_http {
-            let hint = "use https in BASE_URL or, on a network that you trust, write allow_http = true under [auth]";
-            return Err(Error::failed("the secret would travel unencrypted").hint(hint));
+        if let Some(login) = &auth.basic {
+            let basic = credentials.basic(login)?;
+            set_header(&mut credentials.headers, "Authorization", &basic)?;
         }
-        let (scope, mut headers) = (Scope::new(&names), HeaderMap::new());
+        let scope = Scope::new(&credentials.names);
         if let Some(token) = &auth.bearer {
-            set_header(&mut headers, "Authorization", &format!("Bearer {}", scope.text(token)?))?;
-        }
-        if let Some((user, password)) = &auth.basic {
-            let pair = format!("{}:{}", scope.text(user)?, scope.text(password)?);
-            let encoded = base64::engine::general_purpose::STANDARD.encode(pair);
-            set_header(&mut headers, "Authorization", &format!("Basic {encoded}"))?;
-            spellings.push(encoded);
+            set_header(&mut credentials.headers, "Authorization", &format!("Bearer {}", scope.text(token)?))?;
         }
         for (name, value) in &auth.headers {
-            set_header(&mut headers, name, &scope.text(value)?)?;
+            set_header(&mut credentials.headers, name, &scope.text(value)?)?;
         }
-        let query = auth.query.iter().map(|(name, value)| Ok((name.clone(), scope.text(value)?)));
-        spellings.retain(|spelling| spelling.len() >= SHORTEST_HIDDEN);
-        spellings.dedup();
-        Ok(Self { headers, query: query.collect::<Result<_>>()?, spellings })
+        for (name, value) in &auth.query {
+            credentials.query.push((name.clone(), scope.text(value)?));
+        }
+        Ok(credentials)
+    }
+
+    pub fn token_request(&mut self, oauth: &OAuth) -> Result<Request> {
+        let (url, mut headers) = (self.definition.token_url(oauth)?, HeaderMap::new());
+        self.check_encrypted(&url)?;
+        set_header(&mut headers, "Accept", "application/json")?;
+        set_header(&mut headers, "Content-Type", "application/x-www-form-urlencoded")?;
+        if let Some(login) = &oauth.basic {
+            set_header(&mut headers, "Authorization", &self.basic(login)?)?;
+        }
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in &oauth.form {
+            form.append_pair(name, &Scope::new(&self.names).text(value)?);
+        }
+        Ok(Request { url, headers, body: Some(form.finish().into()) })
+    }
+
+    /// Whether the reply grants an access token. A refresh token that comes with it has replaced the old one, and is
+    /// saved before anything else can fail.
+    pub fn take_tokens(&mut self, reply: &Reply, save: SaveSecret) -> Result<bool> {
+        let granted: Value = serde_json::from_slice(&reply.bytes).unwrap_or_default();
+        let token = |name: &str| granted[name].as_str().filter(|token| reply.is_success() && !token.is_empty());
+        let Some(access) = token("access_token") else { return Ok(false) };
+        if let Some((item, refresh)) = self.definition.refresh_secret().zip(token(REFRESH_TOKEN))
+            && self.hold(item, refresh)
+        {
+            save(item, refresh).context(|| "the API replaced its refresh token, and the new one is lost".to_owned())?;
+        }
+        self.hide(access);
+        set_header(&mut self.headers, "Authorization", &format!("Bearer {access}")).map(|()| true)
+    }
+
+    /// Whether that is a new value for the item.
+    fn hold(&mut self, item: &str, secret: &str) -> bool {
+        self.hide(secret);
+        let mut is_new = false;
+        for (placeholder, _) in self.definition.secret_holes().filter(|(_, named)| *named == item) {
+            is_new |= std::mem::replace(&mut self.names[placeholder], secret.into()) != secret;
+        }
+        is_new
+    }
+
+    fn hide(&mut self, secret: &str) {
+        let as_form = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        for spelling in [secret.to_owned(), utf8_percent_encode(secret, RESERVED).to_string(), as_form] {
+            if spelling.len() >= SHORTEST_HIDDEN && !self.spellings.contains(&spelling) {
+                self.spellings.push(spelling);
+            }
+        }
+    }
+
+    fn basic(&mut self, (user, password): &(String, String)) -> Result<String> {
+        let scope = Scope::new(&self.names);
+        let encoded = BASE64_STANDARD.encode(format!("{}:{}", scope.text(user)?, scope.text(password)?));
+        self.hide(&encoded);
+        Ok(format!("Basic {encoded}"))
+    }
+
+    fn check_encrypted(&self, url: &Url) -> Result<()> {
+        if is_exposed(url) && !self.definition.file.auth.allow_http {
+            let hint = "use an https address or, on a network that you trust, write allow_http = true under [auth]";
+            return Err(Error::failed("the secret would travel unencrypted").hint(hint));
+        }
+        Ok(())
     }
 
     pub fn sign(&self, request: &Request) -> Request {

@@ -20,6 +20,7 @@ pub(crate) use client::Client;
 pub use post::{Refusal, post, post_as};
 pub(crate) use reply::Reply;
 
+use crate::template::text_of;
 use crate::time::{Clock, Period, SystemClock};
 
 const USER_AGENT: &str = concat!("brain/", env!("CARGO_PKG_VERSION"));
@@ -86,7 +87,7 @@ pub fn web_address(text: &str) -> Result<Url> {
 pub(crate) struct Request {
     pub url: Url,
     pub headers: HeaderMap,
-    /// A request is a POST if it has one. `null` is an empty body.
+    /// A request is a POST if it has one. `null` is an empty body, and a string is sent as it is.
     pub body: Option<Value>,
 }
 
@@ -118,7 +119,7 @@ impl Network {
     }
 
     fn send(&self, request: &Request) -> Result<Reply, Fault> {
-        let body = request.body.as_ref().map(|body| if body.is_null() { String::new() } else { body.to_string() });
+        let body = request.body.as_ref().map(|body| if body.is_null() { String::new() } else { text_of(body).into_owned() });
         let response = match body {
             Some(body) => self.run(request, http::Method::POST, body),
             None => self.run(request, http::Method::GET, ()),
@@ -160,6 +161,11 @@ fn fault(url: &Url, error: &ureq::Error) -> Fault {
         ureq::Error::Http(_) | ureq::Error::BadUri(_) | ureq::Error::Rustls(_) => Fault::Lasting(failed),
         _ => Fault::Passing(failed.hint("check the address and the network, then sync again")),
     }
+}
+
+/// Whether a request would reach another machine unencrypted.
+fn is_exposed(url: &Url) -> bool {
+    url.scheme() != "https" && !is_loopback(url)
 }
 
 fn is_loopback(url: &Url) -> bool {

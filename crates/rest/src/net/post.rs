@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use brain_base::Error;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
-use super::{Fault, Network, Request, is_loopback, set_header, web_address};
+use super::{Fault, Network, Request, is_exposed, set_header, web_address};
 use crate::time::{Clock, Period, SystemClock};
 
 #[derive(Debug)]
@@ -38,7 +39,6 @@ pub fn post_as(
     body: Value,
     limit: Duration,
 ) -> Result<Value, Box<Refusal>> {
-    use base64::prelude::{BASE64_STANDARD, Engine};
     let secret = login.map(|(user, password)| BASE64_STANDARD.encode(format!("{user}:{password}")));
     post_signed(address, &[("accept", "application/json")], "Basic", secret.as_deref(), body, limit)
 }
@@ -53,7 +53,7 @@ fn post_signed(
 ) -> Result<Value, Box<Refusal>> {
     let unanswered = |error, is_passing| Box::new(Refusal { error, status: None, is_passing, wait: None });
     let url = web_address(address).map_err(|error| unanswered(error, false))?;
-    if secret.is_some() && url.scheme() != "https" && !is_loopback(&url) {
+    if secret.is_some() && is_exposed(&url) {
         let error = Error::failed("a key is never sent unencrypted to another machine").hint("use an https address");
         return Err(unanswered(error, false));
     }

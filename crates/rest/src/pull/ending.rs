@@ -14,7 +14,7 @@ impl Walk<'_, '_> {
         let (name, progress) = (&self.target.name, &mut self.progress);
         // When no parent has ever answered, it is the path or the access that is wrong.
         let is_barren = !progress.has_read && self.store.count(name)? == 0;
-        let flaw = progress.flaw.take().or(progress.first_skip.take().filter(|_| is_barren)).map(Problem::from);
+        let flaw = progress.flaw.take().or(progress.first_skip.clone().filter(|_| is_barren)).map(Problem::from);
         if !progress.has_read
             && let Some(problem) = flaw
         {
@@ -30,7 +30,9 @@ impl Walk<'_, '_> {
             None => StreamReport { changes, ..StreamReport::new(name) },
         };
         let status = if report.status == Status::NoScope { Status::Incomplete } else { report.status };
-        Ok(StreamReport { status, skipped: self.progress.skipped, ..report })
+        let first_skip = self.progress.first_skip.map(Problem::from);
+        let first_skip = first_skip.filter(|skip| skip.kind == Kind::Skip).map(|skip| skip.error);
+        Ok(StreamReport { status, skipped: self.progress.skipped, first_skip, ..report })
     }
 
     /// The next run goes on from here.

@@ -10,9 +10,9 @@ mod progress;
 mod report;
 mod request;
 mod row;
+mod signs;
 mod storing;
 mod targets;
-mod unpaged;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -23,6 +23,7 @@ use serde_json::Map;
 
 pub use probe::probe;
 pub use report::{Sample, Status, StreamReport};
+pub use targets::stream_name;
 use targets::targets;
 
 use crate::definition::suggestion;
@@ -39,14 +40,20 @@ pub struct Run<'a> {
     pub only: &'a [String],
     /// List everything, whatever the cursors say.
     pub full: bool,
+    /// Keeps a new value of [`Definition::refresh_secret`].
+    pub save_secret: SaveSecret<'a>,
     /// Told at each commit how many records of a stream this run has read.
     pub progress: &'a dyn Fn(&str, u64),
     pub clock: &'a dyn Clock,
 }
 
+/// Takes a secret's name and its value.
+pub(crate) type SaveSecret<'a> = &'a dyn Fn(&str, &str) -> Result<()>;
+
 impl<'a> Run<'a> {
     pub fn new(secrets: &'a BTreeMap<String, String>) -> Self {
-        Self { secrets, only: &[], full: false, progress: &|_, _| {}, clock: &SystemClock }
+        let save_secret = &|item: &str, _: &str| Err(Error::failed(format!("this run cannot save {item}")));
+        Self { secrets, only: &[], full: false, save_secret, progress: &|_, _| {}, clock: &SystemClock }
     }
 }
 

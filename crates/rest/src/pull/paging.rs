@@ -6,28 +6,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::signs;
 use crate::condition::is_set;
 use crate::definition::spec::{Many, Paging, Stream};
 use crate::net::Reply;
 use crate::template::{is_blank, text_of};
-
-/// Where APIs say that there is another page.
-const SIGNS_OF_MORE: [&str; 14] = [
-    "has_more",
-    "hasMore",
-    "next",
-    "next_cursor",
-    "nextCursor",
-    "next_page",
-    "nextPage",
-    "nextPageToken",
-    "next_page_token",
-    "@odata.nextLink",
-    "links.next",
-    "paging.next",
-    "meta.next_cursor",
-    "pagination.next",
-];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) enum Next {
@@ -135,10 +118,17 @@ impl<'a> Page<'a> {
             Err(Error::failed(format!("the list seems to go on ({sign}), but `paging` finds no next page"))
                 .hint("set the stream's `paging` as the API's documentation says; docs/rest.md shows each way"))
         };
-        match self.sign_of_more() {
+        let (records, is_unpaged) = (self.records.len(), paging.ways() == 0 && self.stream.total.is_none());
+        // The last page of a paged list still carries its totals, and often a token.
+        match signs::of_next_page(self.reply).or_else(|| is_unpaged.then(|| signs::of_more(self.reply, records))?) {
             _ if more == Some(true) => lost("the reply says so".into()),
             _ if is_required => lost("its last record lacks the field that `last` names".into()),
-            Some(sign) if !self.records.is_empty() => lost(format!("the reply has {sign}")),
+            Some(sign) if records > 0 => lost(format!("the reply has {sign}")),
+            _ if is_unpaged && !paging.none && signs::is_full_page(self.reply, records) => {
+                Err(Error::failed(format!("the reply has exactly {records} records, as a first page would")).hint(
+                    "set the stream's `paging` or, if the API gives the whole list at once, write paging.none = true",
+                ))
+            }
             _ => Ok(None),
         }
     }
@@ -150,15 +140,6 @@ impl<'a> Page<'a> {
             Ok(Next::Url(url.into()))
         };
         target.filter(|target| !target.is_empty()).map(resolve).transpose()
-    }
-
-    fn sign_of_more(&self) -> Option<String> {
-        let in_body =
-            SIGNS_OF_MORE.iter().find(|sign| self.json.is_object() && field(self.json, sign).is_some_and(is_set));
-        let sign = in_body.map(|sign| format!("`{sign}`")).or(self.reply.next_link().map(|_| "a Link header".into()));
-        // The last page of a paged list still carries its totals, and often a token.
-        let is_unpaged = self.stream.paging.ways() == 0 && self.stream.total.is_none();
-        sign.or_else(|| is_unpaged.then(|| super::unpaged::sign(self.reply, self.records.len()))?)
     }
 }
 

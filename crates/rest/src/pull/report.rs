@@ -14,6 +14,8 @@ pub struct StreamReport {
     pub changes: Changes,
     /// Parents or single records that were gone or closed to the token, such as a channel that a bot is not in.
     pub skipped: u64,
+    /// Why the first of them was and what to do, if one of the definition's rules says so.
+    pub first_skip: Option<Error>,
     /// What a probe saw. A child stream has none when its parent's first page gave it nothing to ask for.
     pub sample: Option<Sample>,
 }
@@ -47,6 +49,7 @@ impl StreamReport {
             problem: None,
             changes: Changes::default(),
             skipped: 0,
+            first_skip: None,
             sample: None,
         }
     }

@@ -28,12 +28,12 @@ pub(super) fn targets<'a>(definition: &'a Definition, name: &str, store: &Store)
     while let Some(parent) = store.next_record(parents, &after)? {
         let record: Value = serde_json::from_str(&parent.json).unwrap_or_default();
         let written = Scope { parent: Some(&record), ..Scope::new(&definition.names) }.text(table).unwrap_or_default();
-        let mut name = table_name(&written);
+        let mut name = stream_name(&written);
         if name.is_empty()
             || definition.file.streams.contains_key(&name)
             || targets.iter().any(|other| other.name == name)
         {
-            name = table_name(&format!("{written} {}", parent.id));
+            name = stream_name(&format!("{written} {}", parent.id));
         }
         if stream.parents.holds(&record) {
             targets.push(Target { name, stream, nested: nested(), only_parent: Some(parent.id.clone()) });
@@ -43,7 +43,8 @@ pub(super) fn targets<'a>(definition: &'a Definition, name: &str, store: &Store)
     Ok(targets)
 }
 
-fn table_name(text: &str) -> String {
+/// As SQL will spell it, so that two spellings of one name are one stream. Empty if it has no letter or digit.
+pub fn stream_name(text: &str) -> String {
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.join("_").to_lowercase()
 }

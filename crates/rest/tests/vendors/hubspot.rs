@@ -118,3 +118,13 @@ fn scopes_partial_replies_and_the_daily_limit_are_each_reported() {
         .push(status(429, json!({"message": "You have reached your daily limit.", "policyName": "DAILY"})));
     assert_says(&crm.trouble(Status::Incomplete), &["rate limit"]);
 }
+
+#[test]
+fn a_note_is_stored_as_its_text() {
+    let body = "<div><p>Called <b>Ana</b>&nbsp;Ruiz</p><p>R&amp;D<br>agrees</p></div>";
+    let note = json!({"id": "5", "updatedAt": hour(1), "properties": {"hs_note_body": body}});
+    let api = Api::new(hubspot).holding("notes", [note]);
+    let crm = Connector::preset("hubspot", &api, &[]);
+    crm.poll();
+    assert_has(&crm.row("notes", "5"), json!({"body": "Called Ana Ruiz\nR&D\nagrees", "hs_note_body": null}));
+}

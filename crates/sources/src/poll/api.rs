@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use brain_base::Result;
-use brain_rest::{Definition, FILE_NAME, PRESETS, Run, Variable, with_variables};
+use brain_rest::{Definition, FILE_NAME, PRESETS, Run, SECRET_ITEM, Variable, with_variables};
 use serde::Serialize;
 use serde_json::json;
 
@@ -39,8 +39,6 @@ pub fn presets() -> Result<Vec<Preset>> {
     };
     PRESETS.into_iter().map(describe).collect()
 }
-
-pub const SECRET_ITEM: &str = "SECRET_ITEM";
 
 impl Api {
     pub fn in_folder(site: Site) -> Result<Option<Self>> {
@@ -83,8 +81,8 @@ impl Api {
     }
 
     pub fn action(&self) -> (String, String) {
-        let origin = self.definition.origin().unwrap_or_default();
-        (format!("send the requests of {} to {origin}", self.file), self.content.clone())
+        let origins = self.definition.origins().join(" and ");
+        (format!("send the requests of {} to {origins}", self.file), self.content.clone())
     }
 
     pub fn pull(&self, poll: &Poll) -> Result<Pulled> {
@@ -96,14 +94,25 @@ impl Api {
     }
 
     fn run(&self, poll: &Poll, work: impl FnOnce(&Run) -> Result<Vec<brain_rest::StreamReport>>) -> Result<Pulled> {
-        let read = |item: &str| Ok((item.to_owned(), Secrets::new(poll.machine).get(item)?.expose().to_owned()));
+        let store = Secrets::new(poll.machine);
+        // A refresh token may work only once, so those who share it take turns.
+        let _turn = self.definition.refresh_secret().map(|item| store.lock(item)).transpose()?;
+        let read = |item: &str| Ok((item.to_owned(), store.get(item)?.expose().to_owned()));
         let secrets = self.secrets().into_iter().map(read).collect::<Result<BTreeMap<_, _>>>()?;
-        let reports = work(&Run { only: &poll.streams, full: poll.full, ..Run::new(&secrets) })?;
-        let skipping = reports.iter().filter(|report| report.skipped > 0);
-        let skipped: Vec<_> = skipping.map(|report| format!("{} in {}", report.skipped, report.name)).collect();
-        let summary = (!skipped.is_empty()).then(|| format!("gone, or closed to its token: {}", skipped.join(", ")));
+        let save_secret = &|item: &str, value: &str| store.set(item, value).map(drop);
+        let reports = work(&Run { only: &poll.streams, full: poll.full, save_secret, ..Run::new(&secrets) })?;
+        let skipped = Vec::from_iter(reports.iter().filter(|report| report.skipped > 0).map(skipped));
+        let summary = (!skipped.is_empty()).then(|| skipped.join("\n"));
         Ok(Pulled { streams: reports.into_iter().map(StreamReport::from).collect(), summary })
     }
+}
+
+fn skipped(report: &brain_rest::StreamReport) -> String {
+    let why = report.first_skip.as_ref().map_or_else(
+        || "for what is gone or closed to its token".to_owned(),
+        |skip| format!("({skip}); {}", skip.hint.as_deref().unwrap_or_default()),
+    );
+    format!("{}: skipped {} of its requests {why}", report.name, report.skipped)
 }
 
 impl From<brain_rest::StreamReport> for StreamReport {

@@ -9,7 +9,7 @@ mod script;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use api::{Api, SECRET_ITEM};
+pub(crate) use api::Api;
 pub use api::{Preset, presets};
 use brain_base::files::Lock;
 use brain_base::{Error, Result};
@@ -121,7 +121,7 @@ impl Connectors<'_> {
         let name = connector.name.as_str();
         let named: Vec<_> = options.only.iter().map(|only| split_only(only)).filter(|only| only.0 == name).collect();
         if named.is_empty() && !options.only.is_empty() {
-            return Ok(Polled::not_due(name, Polled::LEFT_OUT));
+            return Ok(Polled { is_left_out: true, ..Polled::not_due(name, "left out by --only") });
         }
         let kind = self.ready(connector)?;
         let streams =
@@ -239,10 +239,4 @@ fn look_at(folder: &Path, poll: &Poll) -> Result<Pulled> {
 
 fn split_only(only: &str) -> (&str, Option<&str>) {
     only.split_once('/').map_or((only, None), |(connector, stream)| (connector, Some(stream)))
-}
-
-/// As SQL will spell it, so that two spellings of one name are one stream. None if it has no letter or digit.
-fn stream_name(written: &str) -> Option<String> {
-    let words: Vec<_> = written.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    (!words.is_empty()).then(|| words.join("_").to_lowercase())
 }

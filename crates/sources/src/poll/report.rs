@@ -20,6 +20,9 @@ pub struct Polled {
     /// In a dry run: a real one would poll it.
     #[serde(rename = "due", skip_serializing_if = "std::ops::Not::not")]
     pub is_due: bool,
+    /// Other connectors were asked for by name.
+    #[serde(skip)]
+    pub is_left_out: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub streams: Vec<StreamReport>,
     /// What a script printed, why it was not polled, and settings that were passed over.
@@ -50,9 +53,6 @@ pub struct Pulled {
 }
 
 impl Polled {
-    /// The first remark on a connector that was not asked for.
-    pub const LEFT_OUT: &str = "left out by --only";
-
     pub(super) fn new(name: &str, pulled: Result<Pulled>) -> Self {
         let well = Self::named(name, SourceStatus::Complete);
         let Pulled { streams, summary } = match pulled {
@@ -98,6 +98,7 @@ impl Polled {
             reason: None,
             hint: None,
             is_due: false,
+            is_left_out: false,
             streams: Vec::new(),
             remarks: Vec::new(),
         }

@@ -40,7 +40,7 @@ pub fn files(task: &Task) -> (String, Vec<(String, String)>) {
 /// If the file is a job for this brain, its interval in seconds where it has one.
 pub fn read(file: &Path, name: &str, root: &str) -> Option<Option<f64>> {
     let plist =
-        job_text(file, name, [LABEL, BRAINIPHY_LABEL], "plist").filter(|plist| plist.contains(&string(root)))?;
+        job_text(file, name, &[LABEL, BRAINIPHY_LABEL], "plist").filter(|plist| plist.contains(&string(root)))?;
     let interval = || plist.split_once("StartInterval")?.1.split_once("<integer>")?.1.split_once('<')?.0.parse().ok();
     Some(interval())
 }

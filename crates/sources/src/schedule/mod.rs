@@ -1,5 +1,6 @@
-//! Syncing a brain unattended, through launchd or systemd, or by a line for cron.
+//! Syncing a brain unattended, through launchd, systemd or cron.
 
+mod cron;
 mod launchd;
 mod systemd;
 
@@ -10,7 +11,7 @@ use brain_index::Location;
 use serde::Serialize;
 
 use crate::machine::PLACES;
-use crate::names::{quoted, slug, unique_slug};
+use crate::names::{slug, unique_slug};
 use crate::stored::read_text;
 use crate::{Connectors, Machine};
 
@@ -22,7 +23,7 @@ const LOG_FILE: &str = "schedule.log";
 pub struct Job {
     pub scheduler: Scheduler,
     pub name: String,
-    /// The plist or the timer.
+    /// The plist, the timer or the script.
     pub file: PathBuf,
     pub interval_minutes: Option<f64>,
 }
@@ -33,12 +34,13 @@ pub enum Scheduler {
     Launchd,
     SystemdUser,
     SystemdSystem,
+    Cron,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Scheduled {
     Job(Job),
-    /// This machine has neither launchd nor systemd. The line is for the user to give to cron.
+    /// This machine has no scheduler that brain knows. The line is for the user to give to one.
     CronLine(String),
 }
 
@@ -73,14 +75,15 @@ pub fn install(connectors: &Connectors, plan: &Plan) -> Result<Scheduled> {
     }
     location.prepare()?;
     let task = Task::new(machine, location, plan)?;
-    let Some(scheduler) = Scheduler::of(machine) else { return Ok(Scheduled::CronLine(task.cron_line())) };
+    let Some(scheduler) = Scheduler::of(machine) else { return Ok(Scheduled::CronLine(cron::whole_line(&task))) };
     let folder = scheduler.folder(machine);
     let (name, written) = match scheduler {
         Scheduler::Launchd => launchd::files(&task),
+        Scheduler::Cron => cron::files(&task),
         _ => systemd::files(&task, scheduler, machine),
     };
-    let job =
-        Job { scheduler, name, file: folder.join(&written[0].0), interval_minutes: Some(task.seconds as f64 / 60.0) };
+    let seconds = if scheduler == Scheduler::Cron { cron::minutes_kept(task.seconds / 60) * 60 } else { task.seconds };
+    let job = Job { scheduler, name, file: folder.join(&written[0].0), interval_minutes: Some(seconds as f64 / 60.0) };
     if job.file.exists() && !jobs(machine, location.root()).iter().any(|own| own.file == job.file) {
         return Err(Error::failed(format!("{} syncs another brain", job.file.display())).hint("choose another --slug"));
     }
@@ -99,11 +102,12 @@ pub fn install(connectors: &Connectors, plan: &Plan) -> Result<Scheduled> {
 pub fn jobs(machine: &Machine, root: &Path) -> Vec<Job> {
     let root = root.to_string_lossy();
     let mut jobs = Vec::new();
-    for scheduler in [Scheduler::Launchd, Scheduler::SystemdUser, Scheduler::SystemdSystem] {
+    for scheduler in [Scheduler::Launchd, Scheduler::SystemdUser, Scheduler::SystemdSystem, Scheduler::Cron] {
         for file in scheduler.folder(machine).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
             let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let found = match scheduler {
                 Scheduler::Launchd => launchd::read(&file, &name, &root),
+                Scheduler::Cron => cron::read(&file, &name, &root),
                 _ => systemd::read(&file, &name, &root),
             };
             let minutes = |seconds: Option<f64>| seconds.map(|seconds| seconds / 60.0);
@@ -125,9 +129,10 @@ pub fn remove(machine: &Machine, root: &Path) -> Result<Vec<Job>> {
     for job in &jobs {
         match job.scheduler {
             Scheduler::Launchd => launchd::remove(machine, job)?,
+            Scheduler::Cron => cron::remove(machine, job)?,
             _ => systemd::remove(machine, job)?,
         }
-        // Its log would pass for that of a cron job.
+        // Its log would pass for that of a job which the user set up.
         let _ = Location::at(root, &machine.home).map(|location| delete(&location.state().join(LOG_FILE)));
     }
     Ok(jobs)
@@ -138,6 +143,7 @@ impl Job {
     pub fn is_active(&self, machine: &Machine) -> bool {
         match self.scheduler {
             Scheduler::Launchd => launchd::is_active(machine, self),
+            Scheduler::Cron => cron::is_active(machine, self),
             _ => systemd::is_active(machine, self),
         }
     }
@@ -145,6 +151,7 @@ impl Job {
     fn start(&self, machine: &Machine) -> Result<()> {
         match self.scheduler {
             Scheduler::Launchd => launchd::start(machine, self),
+            Scheduler::Cron => cron::start(machine, self),
             _ => systemd::start(machine, self),
         }
     }
@@ -157,7 +164,8 @@ impl Scheduler {
         }
         // A container often has the program and no systemd behind it.
         let answers = |scheduler: &Self| systemd::control(machine, *scheduler, &["show-environment"]).is_ok();
-        [Self::SystemdUser].into_iter().chain((machine.user() == "root").then_some(Self::SystemdSystem)).find(answers)
+        let mut systemd = [Self::SystemdUser].into_iter().chain((machine.user() == "root").then_some(Self::SystemdSystem));
+        systemd.find(answers).or_else(|| machine.find("crontab").map(|_| Self::Cron))
     }
 
     fn folder(self, machine: &Machine) -> PathBuf {
@@ -165,6 +173,7 @@ impl Scheduler {
             Self::Launchd => machine.user_home().join("Library/LaunchAgents"),
             Self::SystemdUser => machine.config().join("systemd/user"),
             Self::SystemdSystem => machine.system_units.clone(),
+            Self::Cron => machine.home.join("cron"),
         }
     }
 }
@@ -189,30 +198,15 @@ impl Task {
             log: line(&location.state().join(LOG_FILE))?,
         })
     }
-
-    /// Cron cannot count across hours or days, so the interval is rounded down to one that it can keep.
-    fn cron_line(&self) -> String {
-        let step = |limit: u64, whole: u64| (1..=limit).rev().find(|step| whole.is_multiple_of(*step)).unwrap_or(1);
-        let when = match self.seconds / 60 {
-            minutes @ ..60 => format!("*/{} * * * *", step(minutes, 60)),
-            minutes @ ..1440 => format!("0 */{} * * *", step(minutes / 60, 24)),
-            _ => "0 0 * * *".to_owned(),
-        };
-        let variables: String =
-            self.variables.iter().map(|(name, value)| format!("{name}={} ", quoted(value))).collect();
-        let [program, root, log] = [&self.program, &self.root, &self.log].map(|word| quoted(word));
-        format!("{when} {}", format!("{variables}{program} sync {root} >{log} 2>&1").replace('%', r"\%"))
-    }
 }
 
 /// Runs a scheduler's command.
 fn control(machine: &Machine, program: &str, arguments: &[&str]) -> Result<String> {
-    let path = machine.find(program).ok_or_else(|| Error::failed(format!("{program} is not on the PATH")))?;
-    brain_base::process::tool(machine.command(&path).args(arguments), b"")?.output(program)
+    brain_base::process::tool(machine.command(&machine.require(program)?).args(arguments), b"")?.output(program)
 }
 
 /// The text of a file if its name has one of these starts and this extension.
-fn job_text(file: &Path, name: &str, starts: [&str; 2], extension: &str) -> Option<String> {
+fn job_text(file: &Path, name: &str, starts: &[&str], extension: &str) -> Option<String> {
     let is_job = starts.iter().any(|start| name.starts_with(start)) && file.extension()? == extension;
     is_job.then(|| read_text(file).ok()?)?
 }

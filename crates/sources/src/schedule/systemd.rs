@@ -28,7 +28,7 @@ pub fn files(task: &Task, scheduler: Scheduler, machine: &Machine) -> (String, V
 
 /// If the file is the timer of a job for this brain, its interval in seconds where it has one.
 pub fn read(file: &Path, name: &str, root: &str) -> Option<Option<f64>> {
-    let timer = job_text(file, name, [UNIT, BRAINIPHY_UNIT], "timer")?;
+    let timer = job_text(file, name, &[UNIT, BRAINIPHY_UNIT], "timer")?;
     let service = read_text(&file.with_extension("service")).ok()??;
     let command = service.lines().find_map(|line| line.strip_prefix("ExecStart="))?;
     let words = shlex::split(&command.replace("%%", "%").replace("$$", "$"))?;

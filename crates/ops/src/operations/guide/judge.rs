@@ -10,7 +10,7 @@ use super::{StepKey, StepState};
 use crate::Brain;
 use crate::operations::sources::BrainSummary;
 
-/// Cron's table cannot be read without running a program, so a job is known by its log. It runs at least daily.
+/// A job that the user set up from the printed line is known only by its log. It runs at least daily.
 const RECENT_RUN: Duration = Duration::from_secs(25 * 3600);
 
 pub(super) struct Judge<'a> {

@@ -135,7 +135,8 @@ impl Reply for Removed {
             page.text(format_args!("Kept on disk and listed in .brainignore: {}", self.kept.join(", "))).end();
         }
         if !self.secrets.is_empty() {
-            page.text(format_args!("Its secret is kept: {}", self.secrets.join(", "))).end();
+            let kept = self.secrets.join(", ");
+            page.text(format_args!("Its secret is kept until you run `brain secret delete`: {kept}")).end();
         }
     }
 }

@@ -15,7 +15,7 @@ pub fn write_polled(sources: &[Polled], page: &mut Page) {
     let width = sources.iter().skip(1).map(|source| source.name.chars().count()).max().unwrap_or(0);
     for (_, source) in sources.iter().enumerate().filter(|(position, source)| *position > 0 || !source.status.is_well())
     {
-        if source.remarks.first().is_some_and(|why| why == Polled::LEFT_OUT) {
+        if source.is_left_out {
             continue;
         }
         page.strong(format_args!("{:width$}  ", source.name));

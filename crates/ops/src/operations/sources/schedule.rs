@@ -34,7 +34,7 @@ pub struct Schedule {
 pub struct Jobs {
     pub jobs: Vec<JobState>,
     pub removed: Vec<Job>,
-    /// For a machine that has neither launchd nor systemd.
+    /// For a machine that has no scheduler that brain knows.
     pub cron_line: Option<String>,
 }
 
@@ -103,11 +103,11 @@ impl Reply for Jobs {
         }
         match &self.cron_line {
             Some(line) => page
-                .text("# This machine has neither launchd nor systemd. Add this line with `crontab -e`:\n")
+                .text("# This machine has no launchd, systemd or crontab. Install cron and run this again, or schedule this yourself:\n")
                 .text(line)
                 .end(),
             None if self.jobs.is_empty() && self.removed.is_empty() => {
-                page.text("This brain has no launchd or systemd job. A cron line would be in `crontab -l`.").end()
+                page.text("This brain has no job; `brain schedule` makes one.").end()
             }
             None => page,
         };

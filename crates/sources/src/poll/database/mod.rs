@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use brain_base::{Error, Result};
 use brain_pulled::{Changes, Shape, Store};
+use brain_rest::stream_name;
 
 use super::rows::Rows;
-use super::{Poll, Pulled, StreamReport, stream_name};
+use super::{Poll, Pulled, StreamReport};
 use crate::Secrets;
 use crate::connector::Site;
 use crate::names::quoted;
@@ -74,7 +75,7 @@ impl Database {
         let queries = settings.queries.iter().flatten().map(|(name, sql)| (name, Choice::Query(sql.clone())));
         let mut streams: Vec<(String, Choice)> = Vec::new();
         for (written, choice) in tables.chain(queries) {
-            let name = stream_name(written).filter(|name| streams.iter().all(|(earlier, _)| earlier != name));
+            let name = Some(stream_name(written)).filter(|name| !name.is_empty() && streams.iter().all(|(earlier, _)| earlier != name));
             let unfit =
                 || invalid(format!("the table or query {written:?} needs a name of its own, with a letter or digit"));
             streams.push((name.ok_or_else(unfit)?, choice));

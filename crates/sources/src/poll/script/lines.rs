@@ -7,10 +7,11 @@ use std::path::Path;
 
 use brain_base::{Error, Result};
 use brain_pulled::{Shape, Store};
+use brain_rest::stream_name;
 use serde_json::Value;
 
 use crate::poll::rows::Rows;
-use crate::poll::{Poll, Pulled, StreamReport, stream_name};
+use crate::poll::{Poll, Pulled, StreamReport};
 use crate::secrets::Secret;
 
 const DEFAULT_STREAM: &str = "records";
@@ -55,7 +56,7 @@ fn sort(mut output: File, secret: Option<&Secret>, scratch: &Path) -> Result<Sor
             secret.inspect(|secret| secret.hide_in_json(&mut record));
             let fields = record.as_object_mut().ok_or_else(|| not_json_lines("a value is not an object"))?;
             let name = match fields.shift_remove("_stream").unwrap_or_default() {
-                Value::String(name) => stream_name(&name),
+                Value::String(name) => Some(stream_name(&name)).filter(|name| !name.is_empty()),
                 Value::Null => None,
                 _ => return Err(not_json_lines("a `_stream` is not text")),
             };

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use brain_base::process::{self, Ended};
 use brain_base::{Context, Error, Result, files};
 use brain_pulled::Store;
 
@@ -16,10 +17,9 @@ use super::{Poll, Pulled};
 use crate::connector::Site;
 use crate::names::quoted;
 use crate::registry::{Settings, invalid};
-use crate::secrets::{Secret, write_private};
+use crate::secrets::Secret;
 use crate::stored::{create_private, read_text};
 use crate::{Secrets, brainiphy, trust};
-use brain_base::process::{self, Ended};
 
 /// For a script with no `#!` line that names a program of this machine.
 const INTERPRETERS: [(&str, &str); 8] = [
@@ -238,7 +238,7 @@ fn hand_over(command: &mut Command, poll: &Poll, item: &str, secret: &Secret) ->
     create_private(&poll.machine.home)?;
     let holder = tempfile::TempDir::with_prefix_in("handover-", &poll.machine.home)?;
     let folder = holder.path().join("secrets");
-    write_private(&folder, item, secret.expose())?;
+    files::write_private(&folder.join(item), secret.expose().as_bytes())?;
     command.env("BRAINIPHY_SECRETS_DIR", folder);
     Ok(holder)
 }

@@ -1,13 +1,17 @@
 //! Tokens and passwords: in the system's keychain, or in private files where there is none.
 
-use std::path::{Path, PathBuf};
+mod store;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use brain_base::files::Lock;
 use brain_base::{Error, Result, hex};
 use serde_json::Value;
+use store::Store;
 
-use crate::stored::read_text;
+use crate::stored::create_private;
 use crate::{Machine, brainiphy};
-use brain_base::process::tool;
 
 const LONGEST: usize = 16 << 10;
 
@@ -16,14 +20,6 @@ pub struct Secret(String);
 
 pub struct Secrets<'a> {
     machine: &'a Machine,
-}
-
-enum Store {
-    /// Through `security`, which made brainiphy's items and so may read them without asking.
-    Keychain(PathBuf),
-    /// Through `secret-tool`.
-    SecretService(PathBuf),
-    Files(PathBuf),
 }
 
 impl<'a> Secrets<'a> {
@@ -68,6 +64,48 @@ impl<'a> Secrets<'a> {
             }
         }
         failure.map_or(Ok(None), Err)
+    }
+
+    /// Deletes it from every place that has it, since one would stand in for another, and says which those were.
+    pub fn delete(&self, item: &str) -> Result<Vec<String>> {
+        let delete = |store: &Store| {
+            store.delete(self.machine, item)?;
+            if store.holds(self.machine, item)? {
+                return Err(Error::failed(format!("{item} is still in {}", store.describe(item))).hint("run this again"));
+            }
+            Ok(store.describe(item))
+        };
+        let places = self.holders(item)?.iter().map(delete).collect::<Result<Vec<_>>>()?;
+        if places.is_empty() {
+            return Err(Error::failed("there is no secret of that name").hint("`brain secret list` shows the names"));
+        }
+        Ok(places)
+    }
+
+    /// Where it would be read from. None if it is not set.
+    pub fn place(&self, item: &str) -> Result<Option<String>> {
+        Ok(self.holders(item)?.first().map(|store| store.describe(item)))
+    }
+
+    /// The names of those that are files. A keychain holds other programs' secrets too, and is never listed.
+    pub fn in_files(&self) -> BTreeSet<String> {
+        let entries = self.folders().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let files = entries.filter(|entry| entry.path().is_file());
+        files.filter_map(|entry| entry.file_name().into_string().ok()).filter(|item| check_item(item).is_ok()).collect()
+    }
+
+    /// Held while a secret is read, used and perhaps replaced.
+    pub(crate) fn lock(&self, item: &str) -> Result<Lock> {
+        check_item(item)?;
+        let folder = self.machine.home.join("locks");
+        create_private(&folder)?;
+        Lock::wait_for(&folder.join(item))
+    }
+
+    fn holders(&self, item: &str) -> Result<Vec<Store>> {
+        check_item(item)?;
+        let holder = |store: Store| store.holds(self.machine, item).map(|holds| holds.then_some(store)).transpose();
+        self.stores().into_iter().filter_map(holder).collect()
     }
 
     /// Reads no secret and runs nothing, so it cannot tell where there is a keychain.
@@ -116,56 +154,6 @@ impl Secret {
     }
 }
 
-impl Store {
-    fn read(&self, machine: &Machine, item: &str) -> Result<Option<String>> {
-        const NO_SUCH_KEYCHAIN_ITEM: i32 = 44;
-        let value = match self {
-            Self::Keychain(program) => {
-                let ended = tool(machine.command(program).args(["find-generic-password", "-s", item, "-w"]), b"")?;
-                (ended.code != Some(NO_SUCH_KEYCHAIN_ITEM)).then(|| ended.output("security")).transpose()?
-            }
-            Self::SecretService(program) => {
-                let ended = tool(machine.command(program).args(["lookup", "service", item]), b"")?;
-                let is_absent = ended.code == Some(1) && brain_base::process::tail(&ended.stderr).is_empty();
-                (!is_absent).then(|| ended.output("secret-tool")).transpose()?
-            }
-            Self::Files(folder) => {
-                check_private(&folder.join(item))?;
-                read_text(&folder.join(item))?
-            }
-        };
-        Ok(value.map(|value| value.trim().to_owned()))
-    }
-
-    /// The value goes through standard input: any process can read another's arguments.
-    fn write(&self, machine: &Machine, item: &str, value: &str) -> Result<()> {
-        match self {
-            Self::Keychain(program) => {
-                let (user, value) = (machine.user().replace(['"', '\\'], ""), hex(value.as_bytes()));
-                let order = format!("add-generic-password -U -a \"{user}\" -s {item} -X {value}\n");
-                tool(machine.command(program).arg("-i"), order.as_bytes())?.output("security").map(drop)
-            }
-            Self::SecretService(program) => {
-                let arguments = ["store", "--label", item, "service", item];
-                tool(machine.command(program).args(arguments), value.as_bytes())?.output("secret-tool").map(drop)
-            }
-            Self::Files(folder) => write_private(folder, item, value),
-        }
-    }
-
-    fn describe(&self, item: &str) -> String {
-        match self {
-            Self::Keychain(_) => "the macOS Keychain".to_owned(),
-            Self::SecretService(_) => "the desktop's keyring".to_owned(),
-            Self::Files(folder) => folder.join(item).display().to_string(),
-        }
-    }
-}
-
-pub(crate) fn write_private(folder: &Path, item: &str, value: &str) -> Result<()> {
-    brain_base::files::write_private(&folder.join(item), value.as_bytes())
-}
-
 /// The message does not repeat the name, which may be a token given in its place.
 pub(crate) fn check_item(item: &str) -> Result<()> {
     let is_plain = item.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
@@ -176,20 +164,4 @@ pub(crate) fn check_item(item: &str) -> Result<()> {
         "a secret's name is up to 200 letters, digits, `-`, `_`, `.` and `@`, and starts with a letter or digit",
     )
     .hint("give the name here; the value is asked for, or read from standard input"))
-}
-
-#[cfg(unix)]
-fn check_private(file: &Path) -> Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    if std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
-        let path = crate::names::quoted(&file.to_string_lossy());
-        return Err(Error::failed(format!("other users can open {path}")).hint(format!("run `chmod 600 {path}`")));
-    }
-    Ok(())
-}
-
-/// A user's own folders are private by default there.
-#[cfg(not(unix))]
-fn check_private(_: &Path) -> Result<()> {
-    Ok(())
 }

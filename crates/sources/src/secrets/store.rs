@@ -1,0 +1,101 @@
+//! The places where a secret can be.
+
+use std::path::{Path, PathBuf};
+
+use brain_base::process::tool;
+use brain_base::{Context, Error, Result, files, hex};
+
+use crate::Machine;
+use crate::stored::read_text;
+
+const NO_SUCH_KEYCHAIN_ITEM: i32 = 44;
+
+pub(super) enum Store {
+    /// Through `security`, which made brainiphy's items and so may read them without asking.
+    Keychain(PathBuf),
+    /// Through `secret-tool`.
+    SecretService(PathBuf),
+    Files(PathBuf),
+}
+
+impl Store {
+    pub fn read(&self, machine: &Machine, item: &str) -> Result<Option<String>> {
+        let value = match self {
+            Self::Keychain(program) => {
+                let ended = tool(machine.command(program).args(["find-generic-password", "-s", item, "-w"]), b"")?;
+                (ended.code != Some(NO_SUCH_KEYCHAIN_ITEM)).then(|| ended.output("security")).transpose()?
+            }
+            Self::SecretService(program) => {
+                let ended = tool(machine.command(program).args(["lookup", "service", item]), b"")?;
+                let is_absent = ended.code == Some(1) && brain_base::process::tail(&ended.stderr).is_empty();
+                (!is_absent).then(|| ended.output("secret-tool")).transpose()?
+            }
+            Self::Files(folder) => {
+                check_private(&folder.join(item))?;
+                read_text(&folder.join(item))?
+            }
+        };
+        Ok(value.map(|value| value.trim().to_owned()))
+    }
+
+    /// The value goes through standard input: any process can read another's arguments.
+    pub fn write(&self, machine: &Machine, item: &str, value: &str) -> Result<()> {
+        match self {
+            Self::Keychain(program) => {
+                let (user, value) = (machine.user().replace(['"', '\\'], ""), hex(value.as_bytes()));
+                let order = format!("add-generic-password -U -a \"{user}\" -s {item} -X {value}\n");
+                tool(machine.command(program).arg("-i"), order.as_bytes())?.output("security").map(drop)
+            }
+            Self::SecretService(program) => {
+                let arguments = ["store", "--label", item, "service", item];
+                tool(machine.command(program).args(arguments), value.as_bytes())?.output("secret-tool").map(drop)
+            }
+            Self::Files(folder) => files::write_private(&folder.join(item), value.as_bytes()),
+        }
+    }
+
+    pub fn delete(&self, machine: &Machine, item: &str) -> Result<()> {
+        let run = |program: &Path, arguments: [&str; 3]| {
+            tool(machine.command(program).args(arguments), b"")?.output(&self.describe(item)).map(drop)
+        };
+        match self {
+            Self::Keychain(program) => run(program, ["delete-generic-password", "-s", item]),
+            Self::SecretService(program) => run(program, ["clear", "service", item]),
+            Self::Files(folder) => {
+                std::fs::remove_file(folder.join(item)).context(|| format!("cannot delete {}", self.describe(item)))
+            }
+        }
+    }
+
+    /// A file need not be fit to use.
+    pub fn holds(&self, machine: &Machine, item: &str) -> Result<bool> {
+        match self {
+            Self::Files(folder) => Ok(folder.join(item).is_file()),
+            _ => Ok(self.read(machine, item)?.is_some()),
+        }
+    }
+
+    pub fn describe(&self, item: &str) -> String {
+        match self {
+            Self::Keychain(_) => "the macOS Keychain".to_owned(),
+            Self::SecretService(_) => "the desktop's keyring".to_owned(),
+            Self::Files(folder) => folder.join(item).display().to_string(),
+        }
+    }
+}
+
+#[cfg(unix)]
+fn check_private(file: &Path) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    if std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
+        let path = crate::names::quoted(&file.to_string_lossy());
+        return Err(Error::failed(format!("other users can open {path}")).hint(format!("run `chmod 600 {path}`")));
+    }
+    Ok(())
+}
+
+/// A user's own folders are private by default there.
+#[cfg(not(unix))]
+fn check_private(_: &Path) -> Result<()> {
+    Ok(())
+}
