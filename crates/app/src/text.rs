@@ -34,10 +34,7 @@ pub fn of_page(write: impl FnOnce(&mut Page)) -> Lines {
 }
 
 pub fn of_error(error: &Error) -> Lines {
-    of_page(|page| {
-        page.alert("error: ").text(&error.message).end();
-        error.hint.iter().for_each(|hint| _ = page.strong("hint: ").text(hint).end());
-    })
+    of_page(|page| _ = page.error(error))
 }
 
 pub fn plain(text: impl std::fmt::Display) -> Lines {
@@ -60,7 +57,7 @@ pub fn condition(condition: Condition) -> Span<'static> {
 
 /// From `~` where it can be.
 pub fn path(path: &Path, host: &Host) -> String {
-    match path.strip_prefix(host.machine.resolve(path, "~")) {
+    match path.strip_prefix(host.machine.user_home()) {
         Ok(within) if within.as_os_str().is_empty() => "~".to_owned(),
         Ok(within) => Path::new("~").join(within).display().to_string(),
         Err(_) => path.display().to_string(),

@@ -104,6 +104,11 @@ pub fn has_screen() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
+/// None if stdout is no terminal.
+pub fn screen_width() -> Option<usize> {
+    console::Term::stdout().size_checked().map(|(_, columns)| columns.into())
+}
+
 pub fn token() -> Option<String> {
     env::var_os("BRAIN_TOKEN").map(|token| token.to_string_lossy().into_owned())
 }

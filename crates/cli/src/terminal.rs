@@ -73,10 +73,7 @@ impl Terminal {
             let _ = print(&format!("{}\n", json!({"error": error, "candidates": candidates})));
         }
         let mut page = Page::new(Audience::Terminal(Path::new("")));
-        page.alert("error: ").text(&error.message).end();
-        if let Some(hint) = &error.hint {
-            page.strong("hint: ").text(hint).end();
-        }
+        page.error(error);
         candidates.iter().for_each(|candidate| _ = page.text("  ").text(candidate).end());
         let _ = anstream::stderr().write_all(page.finish().as_bytes());
         ExitCode::from(status)

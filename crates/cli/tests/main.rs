@@ -12,6 +12,7 @@ mod canvas;
 mod changes;
 mod code;
 mod connect;
+mod consulting;
 mod documents;
 mod entities;
 mod flow;

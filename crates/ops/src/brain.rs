@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brain_base::{Clock, Error, ErrorKind, Result};
-use brain_index::{Location, Observer, Snapshot, SourceState, SyncOptions, WorkerCommand};
+use brain_index::{Location, Observer, Snapshot, SyncOptions, WorkerCommand};
 use brain_meaning::Choices;
 use brain_meaning::embeddings::Loaded;
 use brain_query::{Graph, Vertex};
@@ -123,13 +123,6 @@ impl Brain {
     /// Puts it on the user's list, which allows it nothing.
     pub fn remember(&self) -> Result<()> {
         brains::remember(&self.host.machine, self.root())
-    }
-
-    /// One line for each source that is stale or unwell. `listed` is how the index found their files.
-    pub(crate) fn source_warnings(&self, listed: &[SourceState]) -> Vec<String> {
-        let own = listed.first().and_then(|own| Some(format!("source {}: {}", own.name, own.reason.as_ref()?)));
-        let (connectors, now) = (self.connectors(), self.host.clock.now());
-        own.into_iter().chain(connectors.health(listed, now).iter().filter_map(|source| source.warning(now))).collect()
     }
 
     pub(crate) fn sync_options(&self) -> SyncOptions {

@@ -4,11 +4,12 @@
 //! a large one that would cost more than the question, so only the files that the answer draws on are compared.
 
 use brain_base::{Error, Result};
-use brain_index::{Event, Location, Pace, Snapshot, SourceState, SyncOptions, has_changed, is_in_step};
+use brain_index::{Event, Location, Pace, Snapshot, SyncOptions, has_changed, is_in_step};
 use brain_query::Graph;
 use brain_sources::ago;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::warnings::Basis;
 use crate::watch::CatchUp;
 use crate::{Answer, Brain};
 
@@ -42,7 +43,7 @@ struct Attempt<R> {
     stale: Vec<String>,
     /// The cited decision records that no longer hold.
     outdated: Vec<String>,
-    sources: Vec<SourceState>,
+    basis: Basis,
 }
 
 impl Brain {
@@ -101,8 +102,8 @@ impl Brain {
             }
         }
 
-        let Attempt { reply, stale, outdated, sources, .. } = attempt;
-        let mut warnings = self.source_warnings(&sources);
+        let Attempt { reply, stale, outdated, basis, .. } = attempt;
+        let mut warnings = self.source_warnings(&basis);
         warnings.extend(stale.iter().map(|path| format!("{path} has changed or gone since it was indexed")));
         warnings.extend(outdated);
         match freshness {
@@ -187,7 +188,7 @@ impl<R> Attempt<R> {
         let cited = graph.cited()?;
         let stale = cited.iter().filter(|item| has_changed(location, item)).map(|item| item.path.clone()).collect();
         let outdated = graph.outdated_citations()?;
-        Ok(Self { reply, cites_nothing: cited.is_empty(), stale, outdated, sources: snapshot.sources()? })
+        Ok(Self { reply, cites_nothing: cited.is_empty(), stale, outdated, basis: Basis::of(&graph)? })
     }
 }
 

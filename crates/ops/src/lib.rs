@@ -11,7 +11,9 @@ mod findings;
 mod freshness;
 pub mod operations;
 mod page;
+mod warnings;
 mod watch;
+mod when;
 
 pub use answer::{Answer, Format, Rendered, Reply};
 pub use approvals::Review;

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use brain_base::Error;
 use brain_query::{Citation, Quote};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
@@ -126,6 +127,11 @@ impl<'a> Page<'a> {
             self.text(quote.text[at..end].trim_end()).end();
         }
         self
+    }
+
+    pub fn error(&mut self, error: &Error) -> &mut Self {
+        self.alert("error: ").text(&error.message).end();
+        error.hint.iter().fold(self, |page, hint| page.strong("hint: ").text(hint).end())
     }
 
     /// Ends a list that has this many more entries.

@@ -68,6 +68,11 @@ impl Graph<'_> {
         Ok(lines)
     }
 
+    /// The status of each record that no longer holds, by its path.
+    pub fn outdated_decisions(&self) -> Result<BTreeMap<String, &'static str>> {
+        Ok(self.standings()?.values().filter_map(|record| Some((record.path.clone(), record.outdated()?))).collect())
+    }
+
     /// None if the item is no decision record.
     pub(crate) fn standing(&self, item: ItemId) -> Result<Option<&Standing>> {
         let file = self.item(item)?;

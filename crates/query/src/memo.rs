@@ -2,7 +2,7 @@ use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::hash::Hash;
 
-use brain_base::Result;
+use brain_base::{Cancellation, Result};
 use rustc_hash::FxHashMap;
 
 /// Remembers what it has worked out from a snapshot. When full it starts afresh, so a walk over any brain is bounded.

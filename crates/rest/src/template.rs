@@ -29,7 +29,8 @@ pub(crate) struct Hole<'a> {
     pub format: Option<&'a str>,
 }
 
-pub(crate) const FORMATS: [&str; 10] = ["iso", "unix", "unix_ms", "list", "number", "digits", "last", "plain", "html", "path"];
+pub(crate) const FORMATS: [&str; 10] =
+    ["iso", "unix", "unix_ms", "list", "number", "digits", "last", "plain", "html", "path"];
 pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 impl<'a> Scope<'a> {

@@ -38,7 +38,7 @@ oauth.form = { grant_type = 'refresh_token', refresh_token = '{secret}' }";
 fn pull(connector: &Connector, kept: &RefCell<String>, can_save: bool) -> Result<Status> {
     let secrets = BTreeMap::from([("token".to_owned(), kept.borrow().clone())]);
     let save_secret =
-        &|_: &str, value: &str| if can_save { Ok(drop(kept.replace(value.into()))) } else { Err(Error::disk_full()) };
+        &|_: &str, value: &str| can_save.then(|| *kept.borrow_mut() = value.into()).ok_or_else(Error::disk_full);
     let run = Run { save_secret, clock: connector, ..Run::new(&secrets) };
     brain_rest::pull(&connector.definition, &connector.store, &run).map(|reports| reports[0].status)
 }

@@ -128,10 +128,22 @@ impl Health {
         // An answer's budget is for the answer. `status` has the whole reason.
         let cut = reason.floor_char_boundary(LONGEST_WARNING);
         let reason = format!("{}{}", &reason[..cut], if cut < reason.len() { "…" } else { "" });
-        let age = self.last_success.filter(|_| self.condition != Condition::Stale);
-        let age = age.map(|then| format!(" (last pulled in full {})", ago(then, now))).unwrap_or_default();
+        // The reason of a stale one is its age.
+        let age = self.age(now).filter(|_| self.condition != Condition::Stale).unwrap_or_default();
         let next = self.next.as_ref().map(|next| format!("; {next}")).unwrap_or_default();
         Some(format!("source {} is {}{age}: {reason}{next}", self.name, self.condition.word()))
+    }
+
+    /// A shorter line for an answer that does not draw on it, but might have.
+    pub fn aside(&self, now: Timestamp) -> Option<String> {
+        let (name, condition, age) = (&self.name, self.condition.word(), self.age(now).unwrap_or_default());
+        self.reason
+            .as_ref()
+            .map(|_| format!("source {name} is {condition}{age}, and may hold more; see `brain status`"))
+    }
+
+    fn age(&self, now: Timestamp) -> Option<String> {
+        self.last_success.map(|then| format!(" (last pulled in full {})", ago(then, now)))
     }
 }
 

@@ -56,6 +56,9 @@ impl Operation for Connect {
         let texts = files.iter().map(File::connected).collect::<Result<Vec<_>>>()?;
         let theirs = files.iter().filter(|file| file.is_the_users());
         warnings.extend(theirs.map(|file| format!("{} is your own, and stays as it is", file.name)));
+        warnings.extend(files.iter().filter(|file| file.has_graphify_hook()).map(|file| {
+            format!("{} also sends the agent to graphify; `graphify claude uninstall` or its like ends that", file.name)
+        }));
         if !installation.is_on_path {
             let program = plan::plain(&installation.program);
             warnings.push(format!("`brain` on your PATH is not this program, so the settings name {program}"));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use brain_base::{Error, Result};
 use brain_ops::Brain;
+use brain_ops::operations::sources::slug;
 use serde_json::json;
 
 use crate::Installation;
@@ -16,9 +17,8 @@ const LONGEST_SLUG: usize = 24;
 
 pub(crate) fn server(brain: &Brain, installation: &Installation) -> Result<Edit> {
     let root = plain(brain.root());
-    let folder = brain.root().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<_> = folder.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let slug: String = words.join("-").chars().take(LONGEST_SLUG).collect();
+    let mut slug = slug(&brain.root().file_name().unwrap_or_default().to_string_lossy());
+    slug.truncate(LONGEST_SLUG);
     // Two clients' folders may have the same name.
     let name = format!("brain-{slug}-{}", &brain.key()[..6]);
     // Desktop starts a server in no particular folder, and without the shell's variables.

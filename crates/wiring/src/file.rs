@@ -1,7 +1,6 @@
 //! One file of the user's, with all the edits that it gets. A file with no bytes is no file.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Error, Result, files};
@@ -39,10 +38,7 @@ pub(crate) fn gather(root: &Path, edits: Vec<Edit>) -> Result<(Vec<File>, Vec<St
             file.edits.push(edit);
             continue;
         }
-        let content = match fs::read(&path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
-            read => read.context(|| format!("cannot read {name}"))?,
-        };
+        let content = files::read_if_there(&path)?.unwrap_or_default();
         files.push(File { name, path, is_link: given.is_symlink(), content, edits: vec![edit] });
     }
     warnings.dedup();
@@ -83,6 +79,11 @@ impl File {
     /// Whether the user has a file of their own where brain would put a whole one.
     pub fn is_the_users(&self) -> bool {
         self.edits.iter().any(|edit| edit.patch.yields_to(&String::from_utf8_lossy(&self.content)))
+    }
+
+    /// Whether graphify's hook is in it, which sends an agent to a graph that nothing may keep current any more.
+    pub fn has_graphify_hook(&self) -> bool {
+        String::from_utf8_lossy(&self.content).contains("graphify hook-")
     }
 
     pub fn purpose(&self) -> String {

@@ -64,7 +64,7 @@ pub fn pick(setting: &Setting) -> Picker {
     let (intro, owned) = (format!("{WHAT_IT_IS}\nWhich folder should it be?"), setting.clone());
     Picker::new("New brain", &intro, &setting.host, move |folder| {
         let make = on(&(folder.to_owned(), owned.clone()), |(folder, setting)| make(folder, setting));
-        if !owned.host.machine.resolve(folder, "~").starts_with(folder) {
+        if !owned.host.machine.user_home().starts_with(folder) {
             return make();
         }
         let question = "That folder holds everything of yours, and a sync would read it all.\n\

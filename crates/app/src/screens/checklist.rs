@@ -6,7 +6,7 @@ use brain_base::Result;
 use brain_ops::Brain;
 use brain_ops::operations::guide::{Checklist, Step, StepKey, StepState};
 use brain_ops::operations::sources::Init;
-use brain_ops::operations::{Status, Sync};
+use brain_ops::operations::{Changes, Status, Sync};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
@@ -29,12 +29,15 @@ pub fn open(folder: &Path, setting: &Setting) -> Result<Menu> {
         let status = on(&brain, |brain| Move::to(Task::run("Status", brain, Status { all: true })));
         let status = Choice::new("  ? Status", status).shortcut("?", "status");
         let status = status.explained("What the brain holds, what it left out and why, and whether it is current.");
+        let changes = on(&brain, |brain| Move::to(Task::run("Changes", brain, Changes::default())));
+        let changes = Choice::new("  c Changes", changes).shortcut("c", "changes");
+        let changes = changes.explained("What changed in the last seven days, in documents and row by row.");
         let progress = format!("  {}", checklist.progress());
         let progress = if checklist.next.is_some() { progress.dim() } else { progress.green() };
         let next = checklist.steps.iter().position(|step| Some(step.key) == checklist.next);
         Ok(Contents {
             intro: vec![Line::from(vec![text::path(brain.root(), brain.host()).into(), progress])],
-            choices: steps.chain([Choice::gap(), search, status]).collect(),
+            choices: steps.chain([Choice::gap(), search, status, changes]).collect(),
             suggested: next.or(Some(checklist.steps.len() + 1)),
         })
     }))
@@ -49,11 +52,18 @@ fn row(step: &Step, digit: &'static str, brain: &Brain, setting: &Setting) -> Ch
     let label = Line::from(vec![mark, format!(" {digit} {}", step.title).into()]);
     let mut about = text::of_page(|page| {
         step.source.iter().for_each(|_| _ = page.alert(&step.detail).end());
+        step.fix.iter().for_each(|fix| _ = page.strong("hint: ").text(fix).end());
         page.text(step.about).end();
     });
     about.extend([Line::default(), Line::from(vec!["As a command: ".dim(), step.command.clone().fg(ACCENT)])]);
     let run = on(&(step.clone(), brain.clone(), setting.clone()), |(step, brain, setting)| run(step, brain, setting));
-    Choice::new(label, run).column(step.detail.clone().dim()).about(about).shortcut(digit, "")
+    let choice = Choice::new(label, run).column(step.detail.clone().dim()).about(about).shortcut(digit, "");
+    let Some(name) = step.source.clone().filter(|_| step.fix.is_some()) else { return choice };
+    choice.extra(
+        "o",
+        "open the source",
+        on(&(brain.clone(), name), |(brain, name)| Move::to(sources::one(brain, name))),
+    )
 }
 
 fn run(step: &Step, brain: &Brain, setting: &Setting) -> Result<Move> {

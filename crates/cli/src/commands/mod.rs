@@ -16,7 +16,7 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use brain_base::Result;
-use brain_ops::operations::Export;
+use brain_ops::operations::{Export, Sql};
 
 use crate::arguments::{Command, InFolder};
 use crate::terminal::{Terminal, remark, unless_closed};
@@ -34,7 +34,7 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Affected(affected) => terminal.run(&affected),
         Command::Path(path) => terminal.run(&path),
         Command::Schema(schema) => terminal.run(&schema),
-        Command::Sql(sql) => terminal.run(&sql),
+        Command::Sql(sql) => terminal.run(&Sql { width: crate::host::screen_width(), ..sql }),
         Command::Merge(merge) => terminal.run(&merge),
         Command::Split(split) => terminal.run(&split),
         Command::Status(InFolder { folder, operation }) => {

@@ -32,8 +32,8 @@ impl Erased {
             return Outcome::LeftOut(self.leave_out(path, Trace::About));
         }
         let fields = document.parts.iter().flat_map(|part| part.fields.values()).filter_map(|value| value.as_str());
-        let mut texts = fields.chain([&*document.text, &document.parts[0].title]);
-        if texts.any(|text| text.contains(ERASED)) || document.warnings.iter().any(|text| text.contains(ERASED)) {
+        let warnings = document.warnings.iter().map(String::as_str);
+        if fields.chain(warnings).chain([&*document.text, &document.parts[0].title]).any(|text| text.contains(ERASED)) {
             self.warn(path, [Trace::Mentions], &mut document.warnings);
         }
         Outcome::Indexed(content)

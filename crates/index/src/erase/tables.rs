@@ -22,7 +22,8 @@ impl Erased {
         let before = contents.tables.len() + contents.notes.len();
         contents.tables.retain(|table| !is_theirs(&table.sheet));
         contents.notes.retain(|note| !is_theirs(&note.sheet));
-        let mut traces = Vec::from_iter((contents.tables.len() + contents.notes.len() < before).then_some(Trace::Sheet));
+        let mut traces =
+            Vec::from_iter((contents.tables.len() + contents.notes.len() < before).then_some(Trace::Sheet));
         contents.notes.iter_mut().for_each(|note| self.redact_in_place(&mut note.text));
         for table in &mut contents.tables {
             let revisions = self.censor_table(table, Reader::of(table).as_ref(), &mut contents.warnings);

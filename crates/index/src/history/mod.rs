@@ -11,6 +11,7 @@ mod recorder;
 mod scrub;
 mod sheet;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use brain_base::{Error, Result};
@@ -25,11 +26,14 @@ const FILE: &str = "history.db";
 /// Where a history that cannot be read is put, in case someone wants to salvage it.
 const DAMAGED_FILE: &str = "history.damaged";
 const FORMAT: u32 = 1;
+const SOURCE_STARTS: &str = "starts of sources";
 
 #[derive(Debug, Default)]
 pub struct History {
     /// Nothing is known of earlier changes. None if the brain has never been synced.
     pub start: Option<Timestamp>,
+    /// The same for each source that was first read later.
+    pub later_starts: Vec<(String, Timestamp)>,
     /// It starts so late because an earlier history was damaged.
     pub follows_damage: bool,
     /// One for each file, the latest first.
@@ -47,7 +51,11 @@ impl History {
         let stored: Vec<Vec<u8>> = db.all(sql, [moment.as_millisecond()], |row| row.get(0))?;
         let files = events::net(stored.iter().map(|bytes| decode(bytes)).collect::<Result<_>>()?);
         let start = Timestamp::from_millisecond(db.meta("start")?).ok();
-        Ok(Self { start, follows_damage: location.state().join(DAMAGED_FILE).exists(), files })
+        let starts: BTreeMap<String, i64> = db.meta_or_default(SOURCE_STARTS)?;
+        let starts =
+            starts.into_iter().filter_map(|(source, at)| Some((source, Timestamp::from_millisecond(at).ok()?)));
+        let later_starts = starts.filter(|(_, at)| Some(*at) > start).collect();
+        Ok(Self { start, later_starts, follows_damage: location.state().join(DAMAGED_FILE).exists(), files })
     }
 }
 

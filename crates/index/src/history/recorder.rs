@@ -1,5 +1,6 @@
 //! The history's side of one sync.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use brain_base::{Context, Result};
@@ -9,8 +10,9 @@ use rustc_hash::FxHashMap;
 use super::pages::Pages;
 use super::picture::Picture;
 use super::scrub::scrub;
-use super::{DAMAGED_FILE, FILE, FORMAT, FileChange, decode, encode};
+use super::{DAMAGED_FILE, FILE, FORMAT, FileChange, SOURCE_STARTS, decode, encode};
 use crate::erase::Erased;
+use crate::keys;
 use crate::store::{Checked, Db, Role};
 use crate::sync::{Outcome, Version};
 
@@ -27,6 +29,9 @@ pub(crate) struct Recorder {
     /// Removals by the hash of the file's bytes, held back in case it turns up under another path.
     gone: FxHashMap<i64, Vec<FileChange>>,
     ignored: Vec<String>,
+    /// When each source was first read. What it held then was found, and is no more new than at a first sync.
+    starts: BTreeMap<String, i64>,
+    new_sources: BTreeSet<String>,
 }
 
 impl Recorder {
@@ -55,7 +60,8 @@ impl Recorder {
         }
         let last_sync = Checked::time(state).and_then(|time| Timestamp::try_from(time).ok());
         let (generation, last_sync) = (db.meta("generation")?, last_sync.map(Timestamp::as_millisecond));
-        Ok(Self { db, generation, is_first, now, last_sync, gone: FxHashMap::default(), ignored: Vec::new() })
+        let (starts, (gone, ignored, new_sources)) = (db.meta_or_default(SOURCE_STARTS)?, Default::default());
+        Ok(Self { db, generation, is_first, now, last_sync, gone, ignored, starts, new_sources })
     }
 
     /// The hash of each file as the history last saw it, unless it is in step with an index that holds `generation`.
@@ -79,6 +85,10 @@ impl Recorder {
         let pages = Pages { db: &self.db, path };
         let picture = Picture::of(outcome, &pages)?.unwrap_or_else(|| Picture::of_unread(version.hash, earlier));
         self.db.run("REPLACE INTO files VALUES (?, ?, ?)", (path, version.hash, encode(&picture)?))?;
+        if let Some(source) = keys::split_source(path).0.filter(|source| !self.starts.contains_key(*source)) {
+            self.new_sources.insert(source.to_owned());
+            return Ok(());
+        }
         // The same bytes give another picture when the settings or brain itself have changed, and the file has not.
         let is_no_news = self.is_first || known.as_ref().is_some_and(|(hash, _)| *hash == version.hash);
         let change = if is_no_news { None } else { Picture::compare(earlier, Some(&picture), &pages)? };
@@ -107,6 +117,10 @@ impl Recorder {
             self.record(removal)?;
         }
         self.ignored.iter().try_for_each(|path| self.forget(path))?;
+        if !self.new_sources.is_empty() {
+            self.starts.extend(self.new_sources.iter().map(|source| (source.clone(), self.now)));
+            self.db.set_meta(SOURCE_STARTS, &self.starts)?;
+        }
         if self.db.has_written() {
             // A time and not a count, so that a history put back from a backup repeats none.
             self.generation = self.now.max(self.generation + 1);

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use brain_base::{Result, dates};
+use brain_base::Result;
 use brain_index::history::{Delta, FileChange, History, RowChange, TableChange, Turn};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -8,12 +8,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::page::count;
+use crate::when::When;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Changes {
-    /// A date (2026-03-25), a day (tuesday, yesterday) or a time ago (3d, 2w); 7d if not given
+    /// A date (2026-03-25, 1 jan), a day (tuesday, yesterday) or a time ago (3d, 2w); 7d if not given
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,
     /// Only files whose path starts like this
@@ -37,6 +38,9 @@ pub struct File {
     /// `added`, `edited`, `removed` or `moved`.
     pub change: &'static str,
     pub moved_from: Option<String>,
+    /// The status of a decision record that no longer holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outdated: Option<&'static str>,
     pub at: Time,
     pub sections: Vec<Section>,
     pub tables: Vec<Table>,
@@ -95,20 +99,28 @@ impl Operation for Changes {
 
     fn run(&self, brain: &Brain) -> Result<Answer<Changed>> {
         let (now, location) = (brain.host().clock.local(), brain.location()?);
-        let (since, zone) = (dates::moment(self.since.as_deref().unwrap_or("7d"), &now)?, now.time_zone());
+        let (since, zone) = (When::parse(self.since.as_deref().unwrap_or("7d"), &now)?.start, now.time_zone());
         let prefix = self.path.as_deref().unwrap_or_default().trim_start_matches("./");
         let typed_here = self.path.as_ref().and_then(|path| brain.within(path));
         let fits = |path: &String| {
             path.starts_with(prefix) || typed_here.as_ref().is_some_and(|here| Path::new(path).starts_with(here))
         };
         // The history is read after the question, because asking brings the index and the history up to date.
-        let Answer { reply: has_files, mut warnings } = brain
-            .ask(|graph| Ok(prefix.is_empty() || graph.snapshot().items()?.iter().any(|item| fits(&item.path))))?;
-        let History { start, follows_damage, files } = History::since(&location, since)?;
+        let Answer { reply: (has_files, outdated), mut warnings } = brain.ask(|graph| {
+            if let Some((source, _)) = prefix.split_once("://") {
+                graph.confine_to([source]);
+            }
+            let has_files = prefix.is_empty() || graph.snapshot().items()?.iter().any(|item| fits(&item.path));
+            Ok((has_files, graph.outdated_decisions()?))
+        })?;
+        let History { start, later_starts, follows_damage, files } = History::since(&location, since)?;
         if let Some(start) = start.filter(|start| *start > since) {
             let why = if follows_damage { "an earlier one was damaged" } else { "that was the first sync" };
             let start = Time::new(start, zone).spoken;
             warnings.push(format!("the history starts on {start} ({why}), so earlier changes are not known"));
+        }
+        for (source, start) in later_starts.iter().filter(|(_, start)| *start > since) {
+            warnings.push(format!("the history of {source} starts on {}", Time::new(*start, zone).spoken));
         }
         if since > now.timestamp() {
             warnings.push("that moment is in the future".to_owned());
@@ -118,7 +130,9 @@ impl Operation for Changes {
             warnings.push(format!("no file's path starts with \"{prefix}\""));
         }
         let rows = super::limit(self.limit, ROWS);
-        let files = files.into_iter().filter(is_wanted).map(|file| File::new(file, rows, zone)).collect();
+        let file =
+            |file: FileChange| File { outdated: outdated.get(&file.path).copied(), ..File::new(file, rows, zone) };
+        let files = files.into_iter().filter(is_wanted).map(file).collect();
         Ok(Answer { reply: Changed { since: Time::new(since, zone), files, omitted: 0 }, warnings })
     }
 }
@@ -146,6 +160,7 @@ impl File {
         Self {
             change: if content.differs() { word(content.turn()) } else { "moved" },
             moved_from,
+            outdated: None,
             at: Time::new(Timestamp::from_millisecond(at).unwrap_or_default(), zone),
             sections: sections.into_iter().map(section).collect(),
             tables: tables.into_iter().map(|(anchor, table)| Table::new(&path, &anchor, table, most_rows)).collect(),
@@ -155,6 +170,7 @@ impl File {
 
     fn write(&self, page: &mut Page) {
         page.strong(format_args!("{:<8}", self.change)).link(&self.path, &self.path);
+        self.outdated.iter().for_each(|status| _ = page.alert(format_args!(" [{status}]")));
         if let Some(from) = &self.moved_from {
             page.text(format_args!(" (was {from})"));
         }

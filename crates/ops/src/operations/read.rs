@@ -48,6 +48,7 @@ impl Operation for Read {
             let vertex = brain.vertex(graph, &self.node)?;
             let summary = graph.summary(&vertex)?;
             let Vertex::Node(id) = vertex else { return Err(no_text(graph, &vertex, &summary.id)?) };
+            graph.confine_to([&*graph.item(id.item())?.source]);
             let mut passages = graph.passages_at(&self.node)?;
             if passages.is_empty() {
                 passages = brain_query::tables::passages_with_rows(graph, id)?;

@@ -1,4 +1,4 @@
-use brain_base::{Result, dates};
+use brain_base::Result;
 use brain_query::tables::{Pointer, tables_for};
 use brain_query::{Filter, Found, Hit};
 use jiff::civil::Date;
@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::models::Meaning;
 use crate::page::count;
+use crate::when::When;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
@@ -65,6 +66,9 @@ impl Operation for Search {
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
         let meaning = Meaning::of(&self.query, brain);
         let Answer { reply: (tables, found, remark, has_files), mut warnings } = brain.ask(|graph| {
+            if !self.source.is_empty() {
+                graph.confine_to(self.source.iter().map(String::as_str));
+            }
             let (closeness, remark) = meaning.closeness(graph.snapshot());
             let found = brain_query::search_by_meaning(graph, &self.query, &filter, limit, &closeness)?;
             let has_files = !found.hits.is_empty() || filter.has_files(graph)?;
@@ -87,11 +91,10 @@ impl Search {
         filter.paths.extend(typed_here.map(|path| if path.is_empty() { "*".to_owned() } else { path }));
         if self.since.is_some() || self.until.is_some() {
             let now = brain.host().clock.local();
-            let day = |when: &Option<String>, open: Date| -> Result<Date> {
-                when.as_ref()
-                    .map_or(Ok(open), |when| Ok(now.time_zone().to_datetime(dates::moment(when, &now)?).date()))
-            };
-            filter.days = Some((day(&self.since, Date::MIN)?, day(&self.until, Date::MAX)?, now.time_zone().clone()));
+            let when = |text: &Option<String>| text.as_ref().map(|text| When::parse(text, &now)).transpose();
+            let first = when(&self.since)?.map_or(Date::MIN, |since| since.first_day);
+            let last = when(&self.until)?.map_or(Date::MAX, |until| until.last_day);
+            filter.days = Some((first, last, now.time_zone().clone()));
         }
         Ok(filter)
     }

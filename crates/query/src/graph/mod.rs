@@ -42,6 +42,7 @@ pub struct Graph<'a> {
     symbols: Symbols<'a>,
     pub(crate) standings: OnceCell<Standings>,
     cited: RefCell<BTreeSet<ItemId>>,
+    confined: RefCell<Option<BTreeSet<String>>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -102,6 +103,7 @@ impl<'a> Graph<'a> {
             symbols: Symbols::new(snapshot),
             standings: OnceCell::new(),
             cited: RefCell::default(),
+            confined: RefCell::default(),
         }
     }
 
@@ -199,6 +201,16 @@ impl<'a> Graph<'a> {
     /// Says that the answer rests on every file, and so on none in particular.
     pub fn cite_all(&self) {
         self.cited.borrow_mut().clear();
+    }
+
+    /// Says that no source but these could change the answer.
+    pub fn confine_to<'s>(&self, sources: impl IntoIterator<Item = &'s str>) {
+        self.confined.borrow_mut().get_or_insert_default().extend(sources.into_iter().map(str::to_owned));
+    }
+
+    /// None if any source could change the answer.
+    pub fn confinement(&self) -> Option<BTreeSet<String>> {
+        self.confined.borrow().clone()
     }
 
     /// The items that an answer has drawn on so far.

@@ -12,6 +12,7 @@ mod pool;
 mod question;
 mod quote;
 mod spelling;
+mod versions;
 mod words;
 
 use brain_base::Result;
@@ -88,26 +89,40 @@ pub fn search_by_meaning(graph: &Graph, text: &str, filter: &Filter, limit: usiz
 
     let mut shown: FxHashMap<_, usize> = FxHashMap::default();
     let mut symbols = FxHashSet::default();
+    // A draft may give way to a hit that ranks just past the limit.
+    let mut spare = 0;
     for ranked in &ranked {
         let likenesses = copies::likenesses(graph, ranked.entry)?;
         let position = if let Some(&original) = likenesses.iter().find_map(|likeness| shown.get(likeness)) {
             let path = &graph.item(graph.snapshot().text().passage(ranked.entry).item())?.path;
-            let Hit { citation, copies, .. } = &mut found.hits[original];
-            copies.extend((*path != citation.path && !copies.contains(path)).then(|| path.clone()));
+            let shown = &mut found.hits[original];
+            let mut copy = path.clone();
+            if versions::remoteness(path) < versions::remoteness(&shown.citation.path) {
+                let copies = std::mem::take(&mut shown.copies);
+                let better = Hit { copies, ..hit(graph, &question, &scores, ranked)? };
+                copy = std::mem::replace(shown, better).citation.path;
+            }
+            if copy != shown.citation.path && !shown.copies.contains(&copy) {
+                shown.copies.push(copy);
+            }
             found.matches -= 1;
             original
-        } else if found.hits.len() < limit {
+        } else if found.hits.len() < limit.saturating_add(spare) {
             // A long symbol has several passages, and is one hit.
             if scores.is_code(ranked.entry) && !symbols.insert(graph.passage(ranked.entry)?.node) {
                 continue;
             }
-            found.hits.push(hit(graph, &question, &scores, ranked)?);
+            let hit = hit(graph, &question, &scores, ranked)?;
+            spare += usize::from(found.hits.len() < limit && versions::is_set_aside(&hit.citation.path));
+            found.hits.push(hit);
             found.hits.len() - 1
         } else {
             continue;
         };
         shown.extend(likenesses.into_iter().map(|likeness| (likeness, position)));
     }
+    versions::put_current_first(&mut found.hits, text);
+    found.hits.truncate(limit);
     Ok(found)
 }
 

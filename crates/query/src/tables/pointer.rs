@@ -6,6 +6,7 @@ use brain_words::{Role, fold, for_each_term, words};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::joins::describes_parties;
 use crate::{Graph, Hit};
 
 #[derive(Debug, Clone, Serialize)]
@@ -63,7 +64,11 @@ pub fn tables_for(graph: &Graph, question: &str, hits: &[Hit]) -> Result<Vec<Poi
     let asked = terms([question]);
     let all = graph.snapshot().tables().all()?.iter().filter(|table| table.rows > 0);
     let mut scored: Vec<_> = all.map(|table| (fit(table, &asked, hits), table)).filter(|(fit, _)| *fit >= 2).collect();
-    scored.sort_by_key(|&(fit, _)| std::cmp::Reverse(fit));
+    // "Who is missing from the CRM" names apps, of whose many tables those of people and companies are meant.
+    if spaced.contains(" missing from ") {
+        scored.iter_mut().filter(|(_, table)| describes_parties(table)).for_each(|(fit, _)| *fit += 3);
+    }
+    scored.sort_by_key(|&(fit, table)| std::cmp::Reverse((fit, table.rows)));
     let best = scored.first().map_or(0, |&(fit, _)| fit);
     let close = scored.into_iter().take(MOST_TABLES).filter(|(fit, _)| fit * 5 > best * 2);
     let columns = |table: &Table| table.columns.iter().take(MOST_COLUMNS).map(|column| column.name.clone()).collect();

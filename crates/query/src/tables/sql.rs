@@ -22,7 +22,8 @@ pub fn sql(graph: &Graph, query: &str, limits: Limits) -> Result<(Answer, Vec<St
         Ok(answer) => answer,
         Err(fault) => return Err(explained(graph, fault, &named, limits)?),
     };
-    let mut warnings = Vec::new();
+    graph.confine_to(named.iter().map(|table| keys::source(&table.path)));
+    let mut warnings = super::joins::doubts(all, &named, &names);
     for table in &named {
         let is_used = |column: &usize| names.contains(&&*table.columns[*column].name);
         let concerning = table.warnings.iter().filter(|(column, _)| column.as_ref().is_none_or(is_used));
@@ -86,6 +87,12 @@ pub(super) fn table_hint(graph: &Graph, wanted: &str) -> Result<String> {
         let file = graph.item(node.item())?;
         if let Some(why) = file.note.as_ref().filter(|_| all.iter().all(|table| table.path != file.path)) {
             return Ok(format!("{} gives no table: {why}", file.path));
+        }
+    }
+    for source in graph.snapshot().sources()?.iter().skip(1).map(|source| &source.name) {
+        let has_none = all.iter().all(|table| keys::source(&table.path) != source);
+        if has_none && wanted.to_lowercase().starts_with(&format!("{}_", source.to_lowercase().replace('-', "_"))) {
+            return Ok(format!("the source {source} has brought no table yet; `brain status` says why"));
         }
     }
     if all.is_empty() {

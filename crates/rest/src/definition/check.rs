@@ -128,7 +128,12 @@ impl Checker<'_> {
         let get_with_body = stream.method == Some(Method::Get) && stream.body.is_some();
         refuse(get_with_body, "method", "a GET has no body", "use `query`, or method = \"POST\"")?;
         let hint = "keep one of `none`, `page`, `offset`, `link`, `url`, `token` and `last`";
-        refuse(stream.paging.ways() + usize::from(stream.paging.none) > 1, "paging", "`paging` names more than one way", hint)?;
+        refuse(
+            stream.paging.ways() + usize::from(stream.paging.none) > 1,
+            "paging",
+            "`paging` names more than one way",
+            hint,
+        )?;
         let hint = "add cursor = { field = \"updated_at\" }";
         refuse(is_changes && stream.cursor.is_none(), "", "`changes` needs a cursor", hint)?;
         let field = stream.cursor.as_ref().and_then(|cursor| cursor.field.as_ref());

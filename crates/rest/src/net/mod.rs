@@ -119,7 +119,8 @@ impl Network {
     }
 
     fn send(&self, request: &Request) -> Result<Reply, Fault> {
-        let body = request.body.as_ref().map(|body| if body.is_null() { String::new() } else { text_of(body).into_owned() });
+        let body =
+            request.body.as_ref().map(|body| if body.is_null() { String::new() } else { text_of(body).into_owned() });
         let response = match body {
             Some(body) => self.run(request, http::Method::POST, body),
             None => self.run(request, http::Method::GET, ()),

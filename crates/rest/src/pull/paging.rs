@@ -124,11 +124,10 @@ impl<'a> Page<'a> {
             _ if more == Some(true) => lost("the reply says so".into()),
             _ if is_required => lost("its last record lacks the field that `last` names".into()),
             Some(sign) if records > 0 => lost(format!("the reply has {sign}")),
-            _ if is_unpaged && !paging.none && signs::is_full_page(self.reply, records) => {
-                Err(Error::failed(format!("the reply has exactly {records} records, as a first page would")).hint(
-                    "set the stream's `paging` or, if the API gives the whole list at once, write paging.none = true",
-                ))
-            }
+            _ if is_unpaged && !paging.none && signs::is_full_page(self.reply, records) => Err(Error::failed(format!(
+                "the reply has exactly {records} records, as a first page would"
+            ))
+            .hint("set the stream's `paging` or, if the API gives the whole list at once, write paging.none = true")),
             _ => Ok(None),
         }
     }

@@ -4,8 +4,8 @@
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use brain_base::process::{tail, tool};
 use brain_base::Result;
+use brain_base::process::{tail, tool};
 
 use super::{Job, Task, delete, job_text};
 use crate::Machine;

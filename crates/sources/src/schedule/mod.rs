@@ -164,7 +164,8 @@ impl Scheduler {
         }
         // A container often has the program and no systemd behind it.
         let answers = |scheduler: &Self| systemd::control(machine, *scheduler, &["show-environment"]).is_ok();
-        let mut systemd = [Self::SystemdUser].into_iter().chain((machine.user() == "root").then_some(Self::SystemdSystem));
+        let mut systemd =
+            [Self::SystemdUser].into_iter().chain((machine.user() == "root").then_some(Self::SystemdSystem));
         systemd.find(answers).or_else(|| machine.find("crontab").map(|_| Self::Cron))
     }
 

@@ -71,7 +71,9 @@ impl<'a> Secrets<'a> {
         let delete = |store: &Store| {
             store.delete(self.machine, item)?;
             if store.holds(self.machine, item)? {
-                return Err(Error::failed(format!("{item} is still in {}", store.describe(item))).hint("run this again"));
+                return Err(
+                    Error::failed(format!("{item} is still in {}", store.describe(item))).hint("run this again")
+                );
             }
             Ok(store.describe(item))
         };

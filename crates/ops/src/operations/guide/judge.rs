@@ -24,6 +24,7 @@ pub(super) struct Verdict {
     pub detail: String,
     pub command: String,
     pub source: Option<String>,
+    pub fix: Option<String>,
 }
 
 impl Judge<'_> {
@@ -76,7 +77,11 @@ impl Judge<'_> {
                 _ => {
                     let item = setup.secrets.iter().find(|item| secrets.is_surely_unset(item))?;
                     let detail = format!("{} needs its credential", source.name);
-                    return Some(Verdict { detail, ..Verdict::held_up(source, format!("brain secret set {item}")) });
+                    return Some(Verdict {
+                        detail,
+                        fix: None,
+                        ..Verdict::held_up(source, format!("brain secret set {item}"))
+                    });
                 }
             };
             Some(Verdict::held_up(source, command))
@@ -139,12 +144,14 @@ impl Judge<'_> {
 
 impl Verdict {
     fn new(state: StepState, detail: impl Into<String>, command: String) -> Self {
-        Self { state, detail: detail.into(), command, source: None }
+        Self { state, detail: detail.into(), command, source: None, fix: None }
     }
 
     fn held_up(source: &Health, command: String) -> Self {
         let reason = source.reason.as_deref().and_then(|reason| reason.lines().next()).unwrap_or_default();
         let detail = format!("{}: {reason}", source.name);
-        Self { state: StepState::Todo, detail, command, source: Some(source.name.clone()) }
+        let fix =
+            source.next.clone().filter(|_| matches!(source.condition, Condition::Incomplete | Condition::Failing));
+        Self { state: StepState::Todo, detail, command, source: Some(source.name.clone()), fix }
     }
 }

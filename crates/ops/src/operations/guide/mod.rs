@@ -40,6 +40,8 @@ pub struct Step {
     pub command: String,
     /// The connector that holds it up.
     pub source: Option<String>,
+    /// What to do about that connector first, if the command alone would only fail again.
+    pub fix: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -87,8 +89,8 @@ impl Checklist {
     pub fn given(brain: &Brain, summary: &BrainSummary) -> Self {
         let judge = Judge { brain, summary, now: brain.host().clock.now() };
         let step = |(key, title, about)| {
-            let Verdict { state, detail, command, source } = judge.verdict(key);
-            Step { key, title, about, state, detail, command, source }
+            let Verdict { state, detail, command, source, fix } = judge.verdict(key);
+            Step { key, title, about, state, detail, command, source, fix: fix.map(|fix| brain.aim(&fix)) }
         };
         let steps = Vec::from(STEPS.map(step));
         let next = steps.iter().find(|step| step.state == StepState::Todo).map(|step| step.key);
@@ -133,6 +135,7 @@ impl Reply for Checklist {
                 StepState::NotNeeded => page.faint(step.state.mark()),
             };
             page.text(format_args!(" {number} {:20}", step.title)).faint(&step.detail).end();
+            step.fix.iter().for_each(|fix| _ = page.strong(format_args!("{:24}first: ", "")).text(fix).end());
             if self.verbose {
                 page.text(format_args!("    {}\n    ", step.about)).strong(&step.command).end().end();
             }

@@ -68,7 +68,10 @@ impl Host {
         for location in brains::list(&self.machine)?.iter().flat_map(|root| Location::at(root, &self.machine.home)) {
             for connector in Connectors::of(&location, &self.machine).list() {
                 let user = format!("{} in {}", connector.name, location.root().display());
-                connector.secrets().iter().for_each(|&item| users.entry(item.to_owned()).or_default().push(user.clone()));
+                connector
+                    .secrets()
+                    .iter()
+                    .for_each(|&item| users.entry(item.to_owned()).or_default().push(user.clone()));
             }
         }
         Ok(users)
@@ -96,7 +99,11 @@ impl Reply for SecretList {
         let width = self.secrets.iter().map(|secret| secret.item.chars().count()).max().unwrap_or(0);
         for ListedSecret { item, place, used_by } in &self.secrets {
             page.strong(format_args!("{item:width$}  "));
-            if place.is_some() { page.good("set      ") } else { page.alert("not set  ") };
+            if place.is_some() {
+                page.good("set      ")
+            } else {
+                page.alert("not set  ")
+            };
             if used_by.is_empty() { page.faint("no connector names it") } else { page.text(used_by.join(", ")) }.end();
         }
     }

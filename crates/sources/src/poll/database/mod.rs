@@ -75,7 +75,8 @@ impl Database {
         let queries = settings.queries.iter().flatten().map(|(name, sql)| (name, Choice::Query(sql.clone())));
         let mut streams: Vec<(String, Choice)> = Vec::new();
         for (written, choice) in tables.chain(queries) {
-            let name = Some(stream_name(written)).filter(|name| !name.is_empty() && streams.iter().all(|(earlier, _)| earlier != name));
+            let name = Some(stream_name(written))
+                .filter(|name| !name.is_empty() && streams.iter().all(|(earlier, _)| earlier != name));
             let unfit =
                 || invalid(format!("the table or query {written:?} needs a name of its own, with a letter or digit"));
             streams.push((name.ok_or_else(unfit)?, choice));

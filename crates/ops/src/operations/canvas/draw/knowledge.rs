@@ -103,12 +103,7 @@ fn customer(card: &Card, party: &PartyCard, limit: usize) -> Sketch {
 }
 
 pub fn sql(brain: &Brain, query: &str, limit: usize) -> Result<Answer<Sketch>> {
-    let sql = Sql {
-        query: query.to_owned(),
-        limit: Some(limit),
-        csv: false,
-        timeout: crate::operations::sql::DEFAULT_SECONDS,
-    };
+    let sql = Sql { limit: Some(limit), ..Sql::of(query) };
     let Answer { reply: result, warnings } = sql.run(brain)?;
     let lowered = query.to_lowercase();
     let words = Vec::from_iter(lowered.split(|c: char| !c.is_alphanumeric() && c != '_'));

@@ -1,3 +1,5 @@
+mod grid;
+
 use std::borrow::Cow;
 use std::time::Duration;
 
@@ -5,7 +7,6 @@ use brain_base::Result;
 use brain_index::tables::{Cell, Limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use unicode_width::UnicodeWidthStr;
 
 use crate::page::count;
 use crate::{Answer, Brain, Operation, Page, Reply};
@@ -27,6 +28,10 @@ pub struct Sql {
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..))]
     #[serde(skip, default = "default_seconds")]
     pub timeout: u64,
+    /// Of the terminal, if the answer goes to one.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub width: Option<usize>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -39,15 +44,15 @@ pub struct Rows {
     pub omitted_more: bool,
     #[serde(skip)]
     is_csv: bool,
+    #[serde(skip)]
+    width: Option<usize>,
     /// Whether the budget, and not the limit, left them out.
     #[serde(skip)]
     is_cut: bool,
 }
 
 const DEFAULT_LIMIT: usize = 100;
-pub(super) const DEFAULT_SECONDS: u64 = 10;
-/// A longer cell is shown whole, but does not widen its column.
-const WIDEST_COLUMN: usize = 48;
+const DEFAULT_SECONDS: u64 = 10;
 
 fn default_seconds() -> u64 {
     DEFAULT_SECONDS
@@ -69,7 +74,7 @@ impl Operation for Sql {
             brain.ask(|graph| brain_query::tables::sql(graph, &self.query, limits))?;
         warnings.extend(doubts);
         let brain_index::tables::Answer { columns, rows, omitted, omitted_more } = answer;
-        let reply = Rows { columns, rows, omitted, omitted_more, is_csv: self.csv, is_cut: false };
+        let reply = Rows { columns, rows, omitted, omitted_more, is_csv: self.csv, width: self.width, is_cut: false };
         warnings.extend((self.csv && omitted > 0).then(|| format!("the limit left out {}", reply.rest())));
         Ok(Answer { reply, warnings })
     }
@@ -80,7 +85,7 @@ impl Reply for Rows {
         if self.is_csv {
             page.text(self.csv());
         } else {
-            self.write_table(page);
+            grid::write(self, page);
         }
         if self.omitted > 0 && (self.is_cut || !self.is_csv) {
             let more = page.option(if self.is_cut { "budget" } else { "limit" });
@@ -104,31 +109,6 @@ impl Reply for Rows {
 impl Rows {
     fn rest(&self) -> String {
         format!("{}{}", if self.omitted_more { "over " } else { "" }, count(self.omitted, "more row"))
-    }
-
-    /// An agent would pay for padding, so it gets bars.
-    fn write_table(&self, page: &mut Page) {
-        let one_line = |cell| text(cell).replace(['\r', '\n', '\t'], " ");
-        let rows: Vec<Vec<String>> = self.rows.iter().map(|row| row.iter().map(one_line).collect()).collect();
-        let layout = |column: usize| {
-            let widths = rows.iter().chain([&self.columns]).map(|row| row[column].width());
-            let is_numeric = self.rows.iter().all(|row| !matches!(row[column], Cell::Text(_)));
-            (widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(WIDEST_COLUMN), is_numeric)
-        };
-        let layout: Vec<_> = (0..self.columns.len()).map(layout).collect();
-        let padded = |(cell, &(width, is_numeric)): (&String, &(usize, bool))| {
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if is_numeric { padding + cell } else { format!("{cell}{padding}") }
-        };
-        let is_for_agent = page.is_for_agent();
-        let line = |row: &[String]| {
-            if is_for_agent {
-                return row.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | ");
-            }
-            row.iter().zip(&layout).map(padded).collect::<Vec<_>>().join("  ").trim_end().to_owned()
-        };
-        page.strong(line(&self.columns)).end();
-        rows.iter().for_each(|row| _ = page.text(line(row)).end());
     }
 
     fn csv(&self) -> String {

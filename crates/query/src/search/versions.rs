@@ -1,0 +1,66 @@
+//! Of a document and its drafts and copies, the one to cite. People mark the others by their names and folders.
+
+use brain_index::keys;
+use brain_words::{fold, words};
+use rustc_hash::FxHashSet;
+
+use super::Hit;
+
+const SET_ASIDE: [&str; 13] = [
+    "archive",
+    "archived",
+    "backup",
+    "backups",
+    "conflicted",
+    "draft",
+    "drafts",
+    "obsolete",
+    "old",
+    "outdated",
+    "previous",
+    "superseded",
+    "unsigned",
+];
+/// Two quotes that share so much of their words are versions of one text.
+const SHARED_WORDS: f32 = 0.6;
+
+/// Of files with the same text, the lowest is the original.
+pub(super) fn remoteness(path: &str) -> impl Ord + use<> {
+    let is_numbered = keys::stem(path).trim_end_matches(')').trim_end_matches(char::is_numeric).ends_with(" (");
+    (
+        is_set_aside(path),
+        matches!(&*keys::extension(path), "eml" | "mbox" | "msg"),
+        has_word(path, &["copy"]),
+        is_numbered,
+    )
+}
+
+pub(super) fn is_set_aside(path: &str) -> bool {
+    has_word(path, &SET_ASIDE)
+}
+
+/// Puts each hit from a draft behind the current document's, unless the question asks for drafts. It may say something
+/// else in nearly the same words, and whoever reads only the first hit must not take it for what holds.
+pub(super) fn put_current_first(hits: &mut [Hit], question: &str) {
+    for at in 0..hits.len() {
+        if hits[at].kind == "row" || !is_set_aside(&hits[at].citation.path) {
+            continue;
+        }
+        let is_current = |hit: &Hit| !is_set_aside(&hit.citation.path) && are_versions(hit, &hits[at]);
+        let Some(current) = hits.iter().position(is_current) else { continue };
+        if current > at && !is_set_aside(question) {
+            hits.swap(at, current);
+        } else {
+            hits[at].via = format!("{}; seems an earlier version of {}", hits[at].via, hits[current].citation.path);
+        }
+    }
+}
+
+fn are_versions(one: &Hit, other: &Hit) -> bool {
+    let [one, other] = [one, other].map(|hit| FxHashSet::from_iter(words(&hit.quote.text).map(|word| fold(word.text))));
+    one.intersection(&other).count() as f32 > SHARED_WORDS * one.union(&other).count() as f32
+}
+
+fn has_word(text: &str, wanted: &[&str]) -> bool {
+    text.split(|letter: char| !letter.is_alphabetic()).any(|word| wanted.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}

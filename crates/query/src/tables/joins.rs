@@ -1,0 +1,50 @@
+//! Ways of matching people across tables that give a wrong answer and no error.
+
+use std::sync::Arc;
+
+use brain_identity::Field;
+use brain_index::tables::Table;
+
+/// `words` are those of a query, and `named` the tables among them.
+pub(super) fn doubts(all: &[Arc<Table>], named: &[Arc<Table>], words: &[&str]) -> Vec<String> {
+    if words.contains(&"_entity") {
+        return named.iter().filter_map(|table| nameless_rows(table, all, named)).collect();
+    }
+    let mut spelling = named.iter().filter_map(|table| Some((table, spelled_party(table, words)?)));
+    let Some(((one, column), (other, other_column))) = spelling.next().zip(spelling.next()) else { return Vec::new() };
+    let refers = |from: &Table, to: &Table| from.references.iter().any(|reference| reference.table == to.id);
+    let is_keyed = refers(one, other) || refers(other, one);
+    let (one, other) = (&one.name, &other.name);
+    let doubt =
+        format!("{one}.{column} and {other}.{other_column} may spell one party in two ways; _entity is equal in both");
+    Vec::from_iter((!is_keyed).then_some(doubt))
+}
+
+/// A payment that has only its customer's id is its own entity, and would count as somebody who is missing.
+fn nameless_rows(table: &Table, all: &[Arc<Table>], named: &[Arc<Table>]) -> Option<String> {
+    let columns = || table.party.iter().flat_map(|party| &party.columns).map(|(column, _)| &table.columns[*column]);
+    if describes_parties(table) || columns().any(|column| column.filled == u64::from(table.rows)) {
+        return None;
+    }
+    let targets = table.references.iter().filter_map(|reference| {
+        Some((reference, all.iter().find(|target| target.id == reference.table && describes_parties(target))?))
+    });
+    let targets = Vec::from_iter(targets);
+    let is_joined = targets.iter().any(|(_, target)| named.iter().any(|table| table.id == target.id));
+    let (reference, target) = targets.first().filter(|_| !is_joined)?;
+    let (name, column) = (&table.name, &table.columns[reference.column].name);
+    Some(format!(
+        "a row of {name} that names nobody is its own _entity; join {} through {name}.{column}, and use that one",
+        target.name
+    ))
+}
+
+/// The column of names or addresses that a query uses.
+fn spelled_party<'t>(table: &'t Table, words: &[&str]) -> Option<&'t str> {
+    let columns = table.party.as_ref()?.columns.iter().filter(|(_, field)| matches!(field, Field::Name | Field::Email));
+    columns.map(|(column, _)| table.columns[*column].name.as_str()).find(|name| words.contains(name))
+}
+
+pub(super) fn describes_parties(table: &Table) -> bool {
+    table.party.as_ref().is_some_and(|party| party.is_subject)
+}
