@@ -196,14 +196,14 @@ fn a_signal_leaves_the_terminal_as_it_was() {
 
 #[test]
 fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
-    // The test starts itself in a terminal, and there runs the app with a clock that panics.
+    // The test starts itself in a terminal, and there runs the app with a host that panics.
     if let Some(home) = std::env::var_os("PANICKING_HOME").map(std::path::PathBuf::from) {
         let host = brain_ops::Host {
             machine: brain_ops::Machine::new(home.clone(), "brain".into(), |_| None),
             working_folder: home.clone(),
             user: String::new(),
             agent: None,
-            connected_agents: |_| Vec::new(),
+            connected_agents: |_| panic!("the host broke"),
             clock: brain_base::Clock::SYSTEM,
             worker: None,
             observer: Arc::new(()),
@@ -218,7 +218,7 @@ fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
     let mut test = Command::new(std::env::current_exe().expect("this program"));
     test.arg("a_panic_leaves_the_terminal").current_dir(&desk.root).env("PANICKING_HOME", &desk.home);
     let app = Pty::of(&test);
-    app.ends(0).shows("reported: the app panicked").shows("the clock broke");
+    app.ends(0).shows("reported: the app panicked").shows("the host broke");
     assert!(app.output().contains("\x1b[?1049h"), "it had taken the screen");
 }
 

@@ -10,8 +10,8 @@ use crate::pty::Pty;
 use crate::support::{Folder, column, host};
 
 const REGISTRY: &str = "connectors:
-- {name: crm, command: cat ../home/crm}
-- {name: pay, command: cat ../home/pay}
+- {name: crm, command: cat ../home/crm.jsonl}
+- {name: pay, command: cat ../home/pay.jsonl}
 ";
 const CRM: &str = r#"{"_stream": "contacts", "id": "c1", "name": "Ana Ruiz", "email": "ana@elm.test"}
 {"_stream": "contacts", "id": "c2", "name": "Bo Lind", "email": "bo@oak.test"}
@@ -23,7 +23,7 @@ const PAY: &str = r#"{"_stream": "customers", "id": "cus_1", "name": "ANA RUIZ",
 
 /// Its apps are connected after its first sync, as they usually are.
 fn client() -> Folder {
-    let brain = Folder::synced(&[("hours.md", "We open at nine."), ("../home/crm", CRM), ("../home/pay", PAY)]);
+    let brain = Folder::synced(&[("hours.md", "We open at nine."), ("../home/crm.jsonl", CRM), ("../home/pay.jsonl", PAY)]);
     brain.write("connectors/registry.yaml", REGISTRY);
     brain.text(&["add", "."]);
     brain.sync();
@@ -33,7 +33,7 @@ fn client() -> Folder {
 #[test]
 fn an_answer_warns_of_a_failing_source_as_far_as_it_could_matter() {
     let brain = client();
-    brain.remove("../home/pay");
+    brain.remove("../home/pay.jsonl");
     assert_eq!(brain.run(&["sync", "--force"]).status, 1);
     let notes = |question: &[&str]| brain.run(question).stderr;
     for unconcerned in
@@ -55,7 +55,7 @@ fn an_answer_warns_of_a_failing_source_as_far_as_it_could_matter() {
 #[test]
 fn what_an_app_held_when_it_was_connected_is_no_change() {
     let brain = client();
-    brain.write("../home/crm", CRM.replace("Proposal", "Won"));
+    brain.write("../home/crm.jsonl", CRM.replace("Proposal", "Won"));
     brain.text(&["sync", "--force"]);
     let run = brain.run(&["changes", "--since", "1 jan 2020"]);
     assert!(run.stdout.starts_with("1 file changed") && run.stdout.contains("Proposal -> Won"), "{}", run.stdout);
