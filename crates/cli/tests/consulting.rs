@@ -18,12 +18,13 @@ const CRM: &str = r#"{"_stream": "contacts", "id": "c1", "name": "Ana Ruiz", "em
 {"_stream": "deals", "id": "d1", "title": "Gazebo", "stage": "Proposal"}"#;
 const PAY: &str = r#"{"_stream": "customers", "id": "cus_1", "name": "ANA RUIZ", "email": "Ana@Elm.test"}
 {"_stream": "customers", "id": "cus_2", "name": "Eva Dahl", "email": "eva@fir.test"}
-{"_stream": "charges", "id": "ch_1", "customer_id": "cus_1", "amount": 5}
-{"_stream": "charges", "id": "ch_2", "customer_id": "cus_2", "amount": 7}"#;
+{"_stream": "charges", "id": "ch_1", "customer": "cus_1", "amount": 5}
+{"_stream": "charges", "id": "ch_2", "customer": "cus_2", "amount": 7}"#;
 
 /// Its apps are connected after its first sync, as they usually are.
 fn client() -> Folder {
-    let brain = Folder::synced(&[("hours.md", "We open at nine."), ("../home/crm.jsonl", CRM), ("../home/pay.jsonl", PAY)]);
+    let brain =
+        Folder::synced(&[("hours.md", "We open at nine."), ("../home/crm.jsonl", CRM), ("../home/pay.jsonl", PAY)]);
     brain.write("connectors/registry.yaml", REGISTRY);
     brain.text(&["add", "."]);
     brain.sync();
@@ -49,7 +50,7 @@ fn an_answer_warns_of_a_failing_source_as_far_as_it_could_matter() {
         assert!(notes(concerned).contains("its script exited with 1"), "{}", notes(concerned));
     }
     assert_eq!(brain.json(&["guide"])["steps"][3]["fix"], "try it with `brain probe pay`");
-    Pty::brain(&brain, &[]).shows("open the source").keys("o").shows("Probe it");
+    Pty::brain(&brain, &[]).shows("mend it").keys("o").shows("Probe it");
 }
 
 #[test]

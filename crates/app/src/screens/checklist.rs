@@ -30,7 +30,7 @@ pub fn open(folder: &Path, setting: &Setting) -> Result<Menu> {
         let status = Choice::new("  ? Status", status).shortcut("?", "status");
         let status = status.explained("What the brain holds, what it left out and why, and whether it is current.");
         let changes = on(&brain, |brain| Move::to(Task::run("Changes", brain, Changes::default())));
-        let changes = Choice::new("  c Changes", changes).shortcut("c", "changes");
+        let changes = Choice::new("  c Changes", changes).shortcut("c", "");
         let changes = changes.explained("What changed in the last seven days, in documents and row by row.");
         let progress = format!("  {}", checklist.progress());
         let progress = if checklist.next.is_some() { progress.dim() } else { progress.green() };
@@ -59,11 +59,7 @@ fn row(step: &Step, digit: &'static str, brain: &Brain, setting: &Setting) -> Ch
     let run = on(&(step.clone(), brain.clone(), setting.clone()), |(step, brain, setting)| run(step, brain, setting));
     let choice = Choice::new(label, run).column(step.detail.clone().dim()).about(about).shortcut(digit, "");
     let Some(name) = step.source.clone().filter(|_| step.fix.is_some()) else { return choice };
-    choice.extra(
-        "o",
-        "open the source",
-        on(&(brain.clone(), name), |(brain, name)| Move::to(sources::one(brain, name))),
-    )
+    choice.extra("o", "mend it", on(&(brain.clone(), name), |(brain, name)| Move::to(sources::one(brain, name))))
 }
 
 fn run(step: &Step, brain: &Brain, setting: &Setting) -> Result<Move> {

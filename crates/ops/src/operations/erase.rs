@@ -77,10 +77,7 @@ impl Reply for Erasure {
         if self.files.is_empty() {
             page.text("No file names them. If one should, check the spelling.").end();
         } else {
-            page.heading(format_args!(
-                "Still named in {} of your own, which brain never changes",
-                count(self.files.len(), "file")
-            ));
+            page.heading("Still named in these files and apps of yours, which brain never changes");
         }
         for Problem { path, reason } in &self.files {
             page.text("  ").link(path, path).faint(format_args!("  {reason}")).end();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use brain_identity::Field;
-use brain_index::tables::Table;
+use brain_index::tables::{Reference, Table};
 
 /// `words` are those of a query, and `named` the tables among them.
 pub(super) fn doubts(all: &[Arc<Table>], named: &[Arc<Table>], words: &[&str]) -> Vec<String> {
@@ -22,8 +22,14 @@ pub(super) fn doubts(all: &[Arc<Table>], named: &[Arc<Table>], words: &[&str]) -
 
 /// A payment that has only its customer's id is its own entity, and would count as somebody who is missing.
 fn nameless_rows(table: &Table, all: &[Arc<Table>], named: &[Arc<Table>]) -> Option<String> {
-    let columns = || table.party.iter().flat_map(|party| &party.columns).map(|(column, _)| &table.columns[*column]);
-    if describes_parties(table) || columns().any(|column| column.filled == u64::from(table.rows)) {
+    // A column of another table's ids may have been taken for one of names.
+    let holds_ids = |column: usize| {
+        let target = |reference: &Reference| all.iter().find(|target| target.id == reference.table);
+        let mut references = table.references.iter().filter(|reference| reference.column == column);
+        references.any(|to| target(to).is_some_and(|target| spelling_columns(target).all(|it| it != to.to_column)))
+    };
+    let always_names = |column: usize| table.columns[column].filled == u64::from(table.rows) && !holds_ids(column);
+    if describes_parties(table) || spelling_columns(table).any(always_names) {
         return None;
     }
     let targets = table.references.iter().filter_map(|reference| {
@@ -41,8 +47,12 @@ fn nameless_rows(table: &Table, all: &[Arc<Table>], named: &[Arc<Table>]) -> Opt
 
 /// The column of names or addresses that a query uses.
 fn spelled_party<'t>(table: &'t Table, words: &[&str]) -> Option<&'t str> {
-    let columns = table.party.as_ref()?.columns.iter().filter(|(_, field)| matches!(field, Field::Name | Field::Email));
-    columns.map(|(column, _)| table.columns[*column].name.as_str()).find(|name| words.contains(name))
+    spelling_columns(table).map(|column| table.columns[column].name.as_str()).find(|name| words.contains(name))
+}
+
+fn spelling_columns(table: &Table) -> impl Iterator<Item = usize> {
+    let columns = table.party.iter().flat_map(|party| &party.columns);
+    columns.filter(|(_, field)| matches!(field, Field::Name | Field::Email)).map(|(column, _)| *column)
 }
 
 pub(super) fn describes_parties(table: &Table) -> bool {

@@ -1,6 +1,7 @@
 //! A search quotes rows and cannot add them up. When a question asks for a figure, this finds the tables that have it.
 
 use brain_base::Result;
+use brain_index::keys;
 use brain_index::tables::Table;
 use brain_words::{Role, fold, for_each_term, words};
 use rustc_hash::FxHashSet;
@@ -65,11 +66,18 @@ pub fn tables_for(graph: &Graph, question: &str, hits: &[Hit]) -> Result<Vec<Poi
     let all = graph.snapshot().tables().all()?.iter().filter(|table| table.rows > 0);
     let mut scored: Vec<_> = all.map(|table| (fit(table, &asked, hits), table)).filter(|(fit, _)| *fit >= 2).collect();
     // "Who is missing from the CRM" names apps, of whose many tables those of people and companies are meant.
-    if spaced.contains(" missing from ") {
+    let compares = spaced.contains(" missing from ");
+    if compares {
         scored.iter_mut().filter(|(_, table)| describes_parties(table)).for_each(|(fit, _)| *fit += 3);
     }
     scored.sort_by_key(|&(fit, table)| std::cmp::Reverse((fit, table.rows)));
     let best = scored.first().map_or(0, |&(fit, _)| fit);
+    if compares {
+        // Each side needs a table.
+        let mut sources = FxHashSet::default();
+        let (firsts, rest): (Vec<_>, _) = scored.iter().partition(|(_, it)| sources.insert(keys::source(&it.path)));
+        scored = [firsts, rest].concat();
+    }
     let close = scored.into_iter().take(MOST_TABLES).filter(|(fit, _)| fit * 5 > best * 2);
     let columns = |table: &Table| table.columns.iter().take(MOST_COLUMNS).map(|column| column.name.clone()).collect();
     Ok(close

@@ -25,7 +25,7 @@ fn hubspot(asked: &Asked, state: &mut State) -> Answer {
         }
         ["objects", "tickets", ..] if state.mood == "no tickets" => return refuse(403, "MISSING_SCOPES"),
         ["objects", kind, ref rest @ ..] => {
-            (["contacts", "deals"].into_iter().find(|known| *known == kind).unwrap_or("none"), rest)
+            (["contacts", "deals", "notes"].into_iter().find(|known| *known == kind).unwrap_or("none"), rest)
         }
         _ => return refuse(404, "OBJECT_NOT_FOUND"),
     };
