@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::Command;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 
 use crate::pty::Pty;
 use crate::support::{Folder, Run, column, files_under};
@@ -198,16 +198,7 @@ fn a_signal_leaves_the_terminal_as_it_was() {
 fn a_panic_leaves_the_terminal_as_it_was_and_is_reported() {
     // The test starts itself in a terminal, and there runs the app with a host that panics.
     if let Some(home) = std::env::var_os("PANICKING_HOME").map(std::path::PathBuf::from) {
-        let host = brain_ops::Host {
-            machine: brain_ops::Machine::new(home.clone(), "brain".into(), |_| None),
-            working_folder: home.clone(),
-            user: String::new(),
-            agent: None,
-            connected_agents: |_| panic!("the host broke"),
-            clock: brain_base::Clock::SYSTEM,
-            worker: None,
-            observer: Arc::new(()),
-        };
+        let host = brain_ops::Host { connected_agents: |_| panic!("the host broke"), ..crate::support::host(&home) };
         let installation =
             brain_wiring::Installation { program: "brain".into(), is_on_path: true, desktop_folders: Vec::new() };
         let setting = brain_app::Setting { host, installation, editor: String::new() };

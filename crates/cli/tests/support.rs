@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -127,6 +127,20 @@ impl Run {
 
 pub fn project() -> PathBuf {
     PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").expect("a run by cargo")).join("../..")
+}
+
+/// For running operations in the test's own process.
+pub fn host(home: &Path) -> brain_ops::Host {
+    brain_ops::Host {
+        machine: brain_ops::Machine::new(home.to_owned(), "brain".into(), |_| None),
+        working_folder: home.to_owned(),
+        user: String::new(),
+        agent: None,
+        connected_agents: |_| Vec::new(),
+        clock: brain_base::Clock::SYSTEM,
+        worker: None,
+        observer: std::sync::Arc::new(()),
+    }
 }
 
 pub fn files_under(folder: PathBuf) -> Vec<PathBuf> {

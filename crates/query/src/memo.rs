@@ -23,6 +23,8 @@ impl<K: Hash + Eq, V: Clone, const MOST: usize> Memo<K, V, MOST> {
         if let Some(value) = self.0.borrow().get(key) {
             return Ok(value.clone());
         }
+        // Every walk and search passes here often, and none has anything to undo.
+        Cancellation::check()?;
         Ok(self.put(key.to_owned(), work_out()?))
     }
 
