@@ -5,6 +5,7 @@
 
 mod disagree;
 mod marks;
+mod meaning;
 mod name;
 mod normalise;
 mod reader;
