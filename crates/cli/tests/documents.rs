@@ -47,8 +47,10 @@ fn a_cited_place_can_be_read() {
 }
 
 #[test]
-fn a_web_page_under_a_workbooks_name_says_why_it_is_no_table() {
-    let brain = Folder::synced(&[("jobs.xls", "<table><tr><th>Job<th>Hours<tr><td>Boiler<td>5</table>")]);
-    let run = brain.run(&["sql", "SELECT * FROM jobs"]);
-    assert!(run.stderr.contains("save it as .xlsx"), "{}", run.stderr);
+fn a_web_page_under_a_workbooks_name_is_a_table_or_says_why_not() {
+    let jobs = "<table><tr><th>Job<th>Hours<tr><td>Boiler<td>5</table>";
+    let brain = Folder::synced(&[("jobs.xls", jobs), ("bills.xls", "<html><p>Please log in")]);
+    assert_eq!(brain.json(&["sql", "SELECT hours FROM jobs"])["rows"][0][0], 5);
+    let run = brain.run(&["sql", "SELECT * FROM bills"]);
+    assert!(run.stderr.contains("export it again"), "{}", run.stderr);
 }

@@ -120,3 +120,12 @@ fn a_section_is_named_as_in_a_wikilink() {
         assert_eq!(brain.text(&["read", name]), "## Open Risks\nLock-in.\n");
     }
 }
+
+#[test]
+fn a_tag_finds_the_tags_within_it() {
+    let brain = Folder::synced(&[("a.md", "#client/acme/billing"), ("b.md", "#Client/birch"), ("c.md", "#clients")]);
+    for (tag, tagged) in [("#client", [true, true, false]), ("client/acme", [true, false, false])] {
+        let card = brain.text(&["explain", tag]);
+        assert_eq!(["a.md", "b.md", "c.md"].map(|path| card.contains(path)), tagged, "{card}");
+    }
+}

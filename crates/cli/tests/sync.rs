@@ -48,7 +48,7 @@ fn secrets_never_reach_the_store() {
 #[cfg(unix)]
 #[test]
 fn links_binaries_and_huge_files_are_named_and_the_rest_is_indexed() {
-    let brain = Folder::with(&[("good.md", "walrus"), ("binary.txt", "a\0b")]);
+    let brain = Folder::with(&[("good.md", "walrus"), ("binary.txt", "\x7fELF\x02\x01\x01\0\0\0\0\x03")]);
     fs::write(brain.home.join("outside.md"), "walrus").expect("a file");
     std::os::unix::fs::symlink(brain.home.join("outside.md"), brain.root.join("link.md")).expect("a link");
     fs::File::create(brain.root.join("huge.txt")).and_then(|file| file.set_len(1 << 30)).expect("a sparse file");

@@ -10,6 +10,8 @@ use crate::{Conversion, Format, Result, left_out, limits};
 
 /// JSON on one line longer than this is minified.
 const LONGEST_READABLE_LINE: usize = 200;
+/// JSON that indenting would make so many times as long stays as it is.
+const MOST_GROWTH: usize = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verbatim {
@@ -31,17 +33,17 @@ pub struct Key {
 /// Keeps the source of a [verbatim format](Format::is_verbatim). Needs no worker process, and reads files that are not
 /// valid too, such as templates and JSON with comments.
 pub fn verbatim(format: Format, bytes: &[u8]) -> Result<Verbatim> {
-    let mut text = brain_base::text::decode(bytes);
+    let text = brain_base::text::decode(bytes);
     if text.contains('\0') {
         return Err(left_out::misnamed(format, "binary data"));
     }
-    let laid_out = format == Format::Json
+    let is_minified = format == Format::Json
         && text.len() > LONGEST_READABLE_LINE
         && !text.trim().contains('\n')
         && serde_json::from_str::<IgnoredAny>(&text).is_ok();
-    if laid_out {
-        text = Cow::Owned(lay_out(&text)?);
-    }
+    let indented = if is_minified { lay_out(&text)? } else { None };
+    let laid_out = indented.is_some();
+    let text = indented.map_or(text, Cow::Owned);
     let keys = match format {
         Format::Json => json_keys(&text),
         Format::Yaml => yaml_keys(&text),
@@ -82,7 +84,7 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Conversion> {
 }
 
 /// Changes white space only. Parsing and printing would round long numbers and drop repeated keys.
-fn lay_out(json: &str) -> Result<String> {
+fn lay_out(json: &str) -> Result<Option<String>> {
     let mut out = String::with_capacity(json.len() * 2);
     let (mut depth, mut previous) = (0usize, "");
     for (_, token) in json_tokens(json) {
@@ -90,6 +92,9 @@ fn lay_out(json: &str) -> Result<String> {
         depth = (depth + usize::from(after_opening)).saturating_sub(usize::from(closing));
         if depth > limits::NESTING {
             return Err(left_out::too_deep());
+        }
+        if out.len() > json.len() * MOST_GROWTH + (1 << 20) {
+            return Ok(None);
         }
         if previous == "," || after_opening != closing {
             out.push('\n');
@@ -100,7 +105,7 @@ fn lay_out(json: &str) -> Result<String> {
         out.push_str(token);
         previous = token;
     }
-    Ok(out + "\n")
+    Ok(Some(out + "\n"))
 }
 
 fn json_keys(json: &str) -> Vec<Key> {

@@ -7,6 +7,10 @@ use crate::{Result, left_out, limits};
 /// Parses a part that is shallow enough to be walked recursively.
 pub fn parse(text: &str) -> Result<Document<'_>> {
     check_depth(text)?;
+    // No office program writes one, and a few can stand for gigabytes.
+    if text.contains("<!ENTITY") {
+        return Err(left_out::damaged("it defines XML entities"));
+    }
     Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
         .map_err(left_out::damaged)
 }

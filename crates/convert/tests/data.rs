@@ -49,3 +49,9 @@ fn escaped_letters_are_spelled_out() {
     let json = r#"["Zo\u00eb \ud83d\ude00", "\\u00eb \u0022 \n \ud83d \é \"#;
     assert_eq!(brain_convert::without_escapes(json), r#"["Zoë 😀", "\\u00eb \u0022 \n \ud83d \é \"#);
 }
+
+#[test]
+fn json_that_indenting_would_swell_stays_as_it_is() {
+    let json = ["[".repeat(500), "1,".repeat(5000), "1".into(), "]".repeat(500)].concat();
+    assert_eq!(verbatim(Format::Json, json.as_bytes()).unwrap().text, json);
+}

@@ -84,3 +84,9 @@ fn a_cell_repeated_without_end_is_refused() {
     let file = zipped(&[("mimetype", "application/vnd.oasis.opendocument.text"), ("content.xml", content)]);
     assert_has(&reason("a.odt", file), &["limit", "cells"]);
 }
+
+#[test]
+fn xml_entities_are_not_expanded() {
+    let xml = r#"<!DOCTYPE d [<!ENTITY a "text">]><d><p><r><t>&a;</t></r></p></d>"#;
+    assert!(reason("a.docx", zipped(&[("word/document.xml", xml)])).contains("XML entities"));
+}

@@ -17,6 +17,7 @@ impl Document {
         let mut anchors = Anchors::default();
         self.parts[1..].iter().for_each(|part| drop(anchors.unique(part.anchor.clone())));
         for Attachment { name, place, document } in attachments {
+            let name = one_line(&name);
             let anchor = anchors.unique(slug(&name.replace('.', "-")));
             let place = place.map_or_else(|| name.clone(), |place| format!("{place}, {name}"));
             self.append(&name, &anchor, &place, document);
@@ -36,7 +37,7 @@ impl Document {
         self.parts.extend(inner.parts.into_iter().map(|part| match part.parent {
             None => Part {
                 kind: "attachment",
-                title: one_line(name),
+                title: name.to_owned(),
                 anchor: anchor.to_owned(),
                 parent: Some(0),
                 range: head..part.range.end + shift,

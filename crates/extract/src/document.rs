@@ -54,6 +54,19 @@ pub enum Target {
     Tag(String),
 }
 
+impl Link {
+    /// Whether its target is yet to be filled in, by Jinja, Liquid, Templater, a shell or the like.
+    pub(crate) fn is_template(&self) -> bool {
+        match &self.target {
+            Target::Address(address) => {
+                address.starts_with('$') || ["{", "%7B%7B", "<%", "<?"].iter().any(|mark| address.contains(mark))
+            }
+            Target::Wiki(name) | Target::Label(name) => ["{{", "{%", "${", "<%"].iter().any(|mark| name.contains(mark)),
+            Target::Tag(tag) => tag.contains(['{', '}', '<', '>']),
+        }
+    }
+}
+
 impl Document {
     /// Text with no structure.
     pub fn plain(text: String) -> Self {

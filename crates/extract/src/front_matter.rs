@@ -53,7 +53,6 @@ fn from_toml(value: toml::Value) -> Value {
 
 fn apply(document: &mut Document, fields: Map<String, Value>, body_start: usize) {
     let source = &document.text[..body_start];
-    let offset_of = |text: &str| source.find(text).unwrap_or(0);
     for (key, value) in &fields {
         let texts = texts(value);
         match key.to_lowercase().as_str() {
@@ -63,9 +62,10 @@ fn apply(document: &mut Document, fields: Map<String, Value>, body_start: usize)
             "tag" | "tags" => {
                 let separators: &[char] =
                     if value.is_array() || texts.concat().contains(',') { &[','] } else { &[' '] };
+                let offset = source.find(key).unwrap_or(0);
                 let tags = texts.iter().flat_map(|text| text.split(separators));
                 for tag in tags.map(|tag| tag.trim().trim_start_matches('#')).filter(|tag| !tag.is_empty()) {
-                    document.links.push(Link { offset: offset_of(key), target: Target::Tag(tag.to_owned()) });
+                    document.links.push(Link { offset, target: Target::Tag(tag.to_owned()) });
                 }
             }
             "date" => document.date = texts.first().and_then(|text| day(text)).or(document.date.take()),
@@ -75,9 +75,10 @@ fn apply(document: &mut Document, fields: Map<String, Value>, body_start: usize)
     }
     // Read from the source, because YAML takes an unquoted [[link]] for a list in a list.
     for (offset, _) in source.match_indices("[[") {
-        let inside = source[offset + 2..].lines().next().and_then(|line| line.split_once("]]")).map(|cut| cut.0);
+        let rest = &source[offset + 2..];
+        let inside = rest.find(['[', ']', '\n']).filter(|&end| rest[end..].starts_with("]]")).map(|end| &rest[..end]);
         let is_toml_table = source.starts_with("+++") && source[..offset].ends_with('\n');
-        if let Some(name) = inside.filter(|name| !name.contains(['[', ']']) && !is_toml_table) {
+        if let Some(name) = inside.filter(|_| !is_toml_table) {
             let target = Target::Wiki(name.split('|').next().unwrap_or(name).trim().to_owned());
             document.links.push(Link { offset, target });
         }

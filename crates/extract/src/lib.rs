@@ -8,6 +8,7 @@ mod outline;
 mod passages;
 mod rst;
 pub mod secrets;
+mod tidy;
 
 pub use attach::Attachment;
 pub use document::{Document, Link, Part, Target};
@@ -15,3 +16,4 @@ pub use markdown::markdown;
 pub use outline::{sectioned, slug};
 pub use passages::{Lines, Passage};
 pub use rst::rst;
+pub use tidy::{is_binary, tidy};

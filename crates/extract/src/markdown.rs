@@ -20,6 +20,7 @@ pub fn markdown(text: String) -> Document {
         reader.take(event, &document.text, body_start + range.start..body_start + range.end);
     }
     document.links.append(&mut reader.links);
+    document.links.retain(|link| !link.is_template());
     document.labels.append(&mut reader.labels);
     outline::add_sections(&mut document, reader.headings, body_start);
     document

@@ -22,6 +22,7 @@ pub fn rst(text: String) -> Document {
     if document.text.contains('`') {
         document.links.extend(inline_links(&document.text));
     }
+    document.links.retain(|link| !link.is_template());
     document.links.sort_by_key(|link| link.offset);
     outline::add_sections(&mut document, headings, 0);
     document

@@ -36,8 +36,9 @@ pub fn is_symbol(key: &str, name: &str) -> bool {
     if last.iter().all(u8::is_ascii_graphic) { last.eq_ignore_ascii_case(key.as_bytes()) } else { symbol(name) == key }
 }
 
+/// Nested tags share the key of the outermost, so that `#a` finds `#a/b`.
 pub fn tag(tag: &str) -> String {
-    format!("#{}", fold(tag))
+    format!("#{}", fold(tag.split('/').next().unwrap_or(tag)))
 }
 
 /// The key of a link in the file at `from`. A link that leaves the brain has none.

@@ -92,3 +92,20 @@ fn a_parser_that_dies_costs_its_file_and_one_that_cannot_start_is_tried_again() 
     let report = sync(&project.location, SyncOptions { full: true, ..SyncOptions::default() }, &()).unwrap();
     assert_eq!((report.indexed, report.failed.len()), (1, 0));
 }
+
+#[test]
+fn a_stray_nul_or_colour_costs_no_words() {
+    let project = Project::new(&[("log.txt", "one\0two \x1b[1;32mpassed\x1b[0m\r\n\0\0\0\0\0\0")]);
+    project.sync(false);
+    assert_eq!(project.passages("log.txt")[0].1, "one two passed");
+}
+
+#[test]
+fn attachments_get_room_by_the_size_of_their_file() {
+    let many = vec![("a.png", "x"); 9000];
+    let inner = mail("Subject: Inner", "Hello", &many).replace("cut", "inner");
+    let mut outer = many.clone();
+    outer.push(("inner.eml", &inner));
+    let (report, _) = Project::new(&[("a.eml", &mail("Subject: Outer", "Hello", &outer))]).sync(false);
+    assert!(report.warnings[0].reason.contains("unpack to far more"), "{}", report.warnings[0].reason);
+}

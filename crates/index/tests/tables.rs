@@ -194,3 +194,11 @@ fn any_run_of_edits_equals_a_fresh_build() {
     });
     run.unwrap();
 }
+
+#[test]
+fn a_text_file_is_a_table_only_if_tabs_make_it_one() {
+    let files = [("stock.txt", "Part\tCount\nFlux\t3\nSolder\t4\n"), ("steps.txt", "1.\tMix\n2.\tBake\n3.\tCool\n")];
+    let (_, snapshot) = Project::new(&files).sync(false);
+    assert_eq!(rows(&snapshot, "SELECT sum(count) FROM stock"), ["7"]);
+    assert_eq!(snapshot.tables().all().unwrap().len(), 1);
+}

@@ -12,4 +12,4 @@ mod serve;
 
 pub use failure::Failure;
 pub use pool::Pool;
-pub use serve::serve;
+pub use serve::{MemoryLimit, serve};

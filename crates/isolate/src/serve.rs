@@ -17,31 +17,40 @@ use crate::frame::{self, Answer};
 const STACK_BYTES: usize = 64 << 20;
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
+/// How many bytes may be resident during a request: `least`, and `per_byte` for each of its own, up to `most`.
+#[derive(Debug, Clone, Copy)]
+pub struct MemoryLimit {
+    pub least: usize,
+    pub per_byte: usize,
+    pub most: usize,
+}
+
 /// Answers a [`Pool`](crate::Pool)'s requests on standard input and output, and exits the process when the parent is
-/// gone or more than `memory_limit` bytes are resident. Returns only if it cannot talk to the parent.
+/// gone or the memory limit is passed. Returns only if it cannot talk to the parent.
 ///
 /// The limit is on resident memory because allocators such as mimalloc map gigabytes that they never touch, which
 /// the kernel's limits on address space and data would count.
 pub fn serve<Request: DeserializeOwned, Reply: Serialize>(
-    memory_limit: usize,
+    memory: MemoryLimit,
     mut handler: impl FnMut(Request) -> Reply + Send,
 ) -> io::Result<Infallible> {
     let replies = reply_pipe()?;
     let requests = listen()?;
     let (working, work) = mpsc::channel();
-    thread::Builder::new().spawn(move || watch_memory(&work, memory_limit))?;
+    thread::Builder::new().spawn(move || watch_memory(&work))?;
 
     let answer_all = move || -> io::Result<Infallible> {
         frame::write(&mut replies(), b"ready")?;
         loop {
             let bytes = requests.recv().map_err(io::Error::other)?;
             let request = postcard::from_bytes(&bytes).map_err(io::Error::other)?;
+            let limit = bytes.len().saturating_mul(memory.per_byte).saturating_add(memory.least).min(memory.most);
             drop(bytes);
-            let _ = working.send(());
+            let _ = working.send(limit);
             let reply = panic::catch_unwind(AssertUnwindSafe(|| handler(request))).map_err(|panic| message(&*panic));
-            let _ = working.send(());
+            let _ = working.send(limit);
             // Memory that one request left behind must not count against the next.
-            let reusable = reply.is_ok() && resident_bytes() < memory_limit / 2;
+            let reusable = reply.is_ok() && resident_bytes() < memory.least / 2;
             let answer: Answer<Reply> = (reply, reusable);
             frame::write(&mut replies(), &postcard::to_stdvec(&answer).map_err(io::Error::other)?)?;
         }
@@ -65,9 +74,9 @@ fn listen() -> io::Result<Receiver<Vec<u8>>> {
     Ok(requests)
 }
 
-/// `work` signals the start and the end of each request, so that an idle worker never wakes.
-fn watch_memory(work: &Receiver<()>, limit: usize) {
-    while work.recv().is_ok() {
+/// `work` gives the limit at the start and the end of each request, so that an idle worker never wakes.
+fn watch_memory(work: &Receiver<usize>) {
+    while let Ok(limit) = work.recv() {
         while work.recv_timeout(MEMORY_CHECK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             if resident_bytes() > limit {
                 process::exit(frame::OUT_OF_MEMORY);

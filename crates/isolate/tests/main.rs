@@ -8,7 +8,7 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, io, thread};
 
-use brain_isolate::{Failure, Pool, serve};
+use brain_isolate::{Failure, MemoryLimit, Pool, serve};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -51,7 +51,8 @@ fn worker_id(pool: &Pool<Job, Reply>) -> u32 {
 #[ignore = "a process that the other tests start"]
 fn worker() {
     if env::var_os("ISOLATE_ROLE").is_some() {
-        let Err(error) = serve(MEMORY_LIMIT, |job| (process::id(), work(job)));
+        let memory = MemoryLimit { least: MEMORY_LIMIT, per_byte: 1, most: 2 * MEMORY_LIMIT };
+        let Err(error) = serve(memory, |job| (process::id(), work(job)));
         panic!("{error}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::{Sheet, Source};
+use crate::formats::{Format, Sheet, Source};
 use crate::grid::Grid;
 use crate::headers::SqlNames;
 use crate::keys::{self, Keys};
@@ -15,6 +15,10 @@ use crate::{Column, Contents, FileSettings, Note, NoteKind, Settings, Table, Typ
 
 /// SQLite allows 2,000, and the store adds a few.
 const MAX_COLUMNS: usize = 1_900;
+const MAX_TABLES: usize = 1_000;
+/// An empty cell takes no room in a file, but time in every step. A table may have so many, and more for each filled one.
+const EMPTY_CELLS: usize = 20_000_000;
+const EMPTY_PER_FILLED: usize = 200;
 
 /// How the warning starts for a setting that names no column.
 pub const UNKNOWN_COLUMN: &str = "the settings name a column";
@@ -44,17 +48,6 @@ pub(crate) fn contents(path: &str, source: Source, settings: &Settings) -> Conte
     contents
 }
 
-impl Column {
-    pub(crate) fn is_called(&self, name: &str) -> bool {
-        self.header.eq_ignore_ascii_case(name) || self.name == name
-    }
-
-    /// Its header or, if it has none, its name.
-    pub fn spelled(&self) -> &str {
-        if self.header.is_empty() { &self.name } else { &self.header }
-    }
-}
-
 struct Builder<'a> {
     path: &'a str,
     file: &'a FileSettings,
@@ -64,7 +57,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add_sheet(&mut self, Sheet { name, grid, headers }: Sheet) {
         let first_note = self.contents.notes.len();
-        let grid = secrets::blank_cells(grid);
+        let grid = secrets::blank_cells(grid, headers.as_deref().unwrap_or_default());
         if let Some(headers) = headers {
             let region = Region {
                 headers: (0..).zip(headers).collect(),
@@ -114,10 +107,12 @@ impl Builder<'_> {
             }
         }
         let place = place(sheet);
-        if region.headers.len() + unheaded.len() > MAX_COLUMNS {
-            self.contents
-                .warnings
-                .push(format!("{place}a table has more than {MAX_COLUMNS} columns, so it is kept as text"));
+        let (width, filled) = (region.headers.len() + unheaded.len(), rows().map(|row| grid.filled(row)).sum());
+        if let Some(excess) = self.excess(width, region.records.len(), filled) {
+            let warning = format!("{place}{excess}, so it is kept as text");
+            if self.contents.warnings.last() != Some(&warning) {
+                self.contents.warnings.push(warning);
+            }
             let first = rows().next().map_or(1, |row| grid.number(row));
             self.note(
                 sheet,
@@ -187,6 +182,18 @@ impl Builder<'_> {
         }
     }
 
+    /// The limit that one more table of this size is past.
+    fn excess(&self, columns: usize, rows: usize, filled_cells: usize) -> Option<String> {
+        if columns > MAX_COLUMNS {
+            Some(format!("a table has more than {MAX_COLUMNS} columns"))
+        } else if columns.saturating_mul(rows) > EMPTY_CELLS + filled_cells.saturating_mul(EMPTY_PER_FILLED) {
+            Some(format!("a table has over {EMPTY_PER_FILLED} empty cells for each filled one"))
+        } else {
+            (self.contents.tables.len() == MAX_TABLES)
+                .then(|| format!("a table comes after {MAX_TABLES} others in the file"))
+        }
+    }
+
     fn note(&mut self, sheet: &Option<String>, row: u32, kind: NoteKind, text: String) {
         self.contents.notes.push(Note { sheet: sheet.clone(), row, kind, text });
     }
@@ -215,7 +222,7 @@ fn place(sheet: &Option<String>) -> String {
 
 fn name_tables(path: &str, tables: &mut [Table]) {
     let file = path.rsplit('/').next().unwrap_or(path);
-    let stem = file.rsplit_once('.').filter(|_| crate::reads(file)).map_or(file, |(stem, _)| stem);
+    let stem = file.rsplit_once('.').filter(|_| Format::of(file).is_some()).map_or(file, |(stem, _)| stem);
     let several_sheets = tables.windows(2).any(|pair| pair[0].sheet != pair[1].sheet);
     let mut names = SqlNames::default();
     for table in tables {

@@ -7,6 +7,7 @@ use brain_base::LeftOut;
 use serde::{Deserialize, Serialize};
 
 const MAX_TEXT: usize = 2 << 30;
+pub(crate) const MAX_ROW_TEXT: usize = 32 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Grid {
@@ -45,7 +46,13 @@ impl Grid {
         after_gap: bool,
         cells: impl IntoIterator<Item = Cell<'a>>,
     ) -> Result<bool, LeftOut> {
-        let filled = self.append(number, after_gap, cells.into_iter().filter(|cell| !cell.text.trim().is_empty()));
+        // Exports of fixed width pad with NULs.
+        let cells = cells.into_iter().map(|cell| Cell { text: cell.text.trim_end_matches('\0'), ..cell });
+        let start = self.text.len();
+        let filled = self.append(number, after_gap, cells.filter(|cell| !cell.text.trim().is_empty()));
+        if self.text.len() - start > MAX_ROW_TEXT {
+            return Err(row_too_long());
+        }
         if self.text.len() > MAX_TEXT {
             return Err(LeftOut::Skipped("a sheet holds more than 2 GiB of text; split it into several files".into()));
         }
@@ -138,4 +145,11 @@ impl Grid {
         let Slot { end, column, native } = self.slots[index];
         Cell { column, text: &self.text[start as usize..end as usize], native }
     }
+}
+
+pub(crate) fn row_too_long() -> LeftOut {
+    LeftOut::Skipped(format!(
+        "a row is longer than {} MB; look for a quote that is not closed, or lost line ends",
+        MAX_ROW_TEXT >> 20
+    ))
 }

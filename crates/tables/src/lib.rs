@@ -23,14 +23,14 @@ pub use settings::{ColumnSettings, DateOrder, Decimal, FileSettings, ForcedType,
 pub use table::{Column, Contents, Note, NoteKind, Row, Table, Type, Value};
 pub use values::is_placeholder;
 
-/// Whether a file of this name may hold tables.
+/// Whether a file of this name is meant to hold tables. [`read`] also finds one in a `.txt` file.
 pub fn reads(path: &str) -> bool {
-    formats::Format::of(path).is_some()
+    formats::Format::of(path).is_some_and(|format| format != formats::Format::Text)
 }
 
-/// Whether these bytes go to a workbook parser, which damaged input can keep busy for long.
+/// Whether these bytes may go to a workbook parser, which damaged input can keep busy for long.
 pub fn is_workbook(bytes: &[u8]) -> bool {
-    formats::workbook::is_one(bytes)
+    formats::workbook::is_one(bytes) || formats::markup::is_one(bytes)
 }
 
 /// Reads the tables of a file. `path` is the one that `brain.toml` names it by.

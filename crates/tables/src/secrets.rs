@@ -2,44 +2,61 @@
 
 use std::borrow::Cow;
 
-use brain_extract::secrets::{BLANK, Syntax, blank, is_secret_heading, may_hold_secret};
+use brain_extract::secrets::{BLANK, Syntax, blank, cards, is_secret_beside, may_hold_secret, secret_columns};
+use rustc_hash::FxHashMap;
 
 use crate::grid::{Cell, Grid};
 use crate::values::is_placeholder;
-use crate::{Note, Table, headers};
+use crate::{Note, Table};
 
-/// Blanks the secrets that a cell shows by itself, and those that follow their label as in `Wifi password | x9!kfe`.
-pub(crate) fn blank_cells(grid: Grid) -> Grid {
-    if !may_hold_secret(grid.text()) {
+/// Blanks the secrets that a cell shows by itself or that follow their label, and the numbers of payment cards.
+/// `headers` are those that are not in the grid.
+pub(crate) fn blank_cells(grid: Grid, headers: &[String]) -> Grid {
+    let may_hold_secret = may_hold_secret(grid.text());
+    if !may_hold_secret
+        && !(0..grid.len()).flat_map(|row| grid.cells(row)).any(|cell| cards::has_long_number(cell.text))
+    {
         return grid;
     }
+    let long_numbers = long_numbers(&grid, headers);
     grid.rewritten(|row, cell| {
-        let mut cells = grid.cells(row);
-        let is_labelled = |label: Cell| is_secret_heading(label.text) && label.column + 1 == cell.column;
-        if looks_chosen(cell.text.trim()) && cells.next().is_some_and(is_labelled) {
+        let text = cell.text.trim();
+        if cards::is_long_number(text) {
+            return if long_numbers[&cell.column].is_card(text) { BLANK } else { cell.text }.into();
+        }
+        if !may_hold_secret && !cards::has_long_number(text) {
+            return cell.text.into();
+        }
+        let is_label = |label: Cell| label.column + 1 == cell.column && is_secret_beside(label.text, text);
+        if grid.cells(row).next().filter(|label| label.column < cell.column).is_some_and(is_label) {
             return BLANK.into();
         }
         blank(cell.text, Syntax::Prose)
     })
 }
 
-/// Blanks the columns that are headed like `Password`, and gives their headers.
+/// By column. The layout is not known yet, so a heading is the last cell with letters above the first such number.
+fn long_numbers(grid: &Grid, headers: &[String]) -> FxHashMap<u16, cards::Column> {
+    let (mut columns, mut words_above) = (FxHashMap::default(), FxHashMap::default());
+    for cell in (0..grid.len()).flat_map(|row| grid.cells(row)) {
+        if cards::is_long_number(cell.text.trim()) {
+            let header = headers.get(usize::from(cell.column)).map(String::as_str);
+            let heading = header.or(words_above.get(&cell.column).copied()).unwrap_or_default();
+            columns.entry(cell.column).or_insert_with(|| cards::Column::headed(heading)).add(cell.text);
+        } else if cell.text.contains(char::is_alphabetic) && !is_placeholder(cell.text) {
+            words_above.insert(cell.column, cell.text);
+        }
+    }
+    columns
+}
+
+/// Blanks the columns that are headed like `Password` or `PIN`, and gives their headers.
 pub(crate) fn blank_columns(table: &mut Table) -> Vec<String> {
-    let is_flag =
-        |text: &str| is_placeholder(text) || headers::listed("true false yes no y n 0 1", &text.trim().to_lowercase());
-    let holds_secrets = |index: usize| table.rows().any(|row| !is_flag(row.text(index)));
-    // `Pass` also heads marks and tickets, so there the cells decide.
-    let holds_passwords = |index: usize| {
-        let cells = || table.rows().map(|row| row.text(index).trim()).filter(|text| !is_flag(text));
-        cells().filter(|text| looks_chosen(text)).count() * 2 > cells().count()
-    };
-    let is_short_heading = |header: &str| headers::words(header).last().is_some_and(|it| it == "pass" || it == "pw");
-    let secret = table.columns.iter().enumerate().filter(|(index, column)| {
-        is_secret_heading(&column.header) && holds_secrets(*index)
-            || is_short_heading(&column.header) && holds_passwords(*index)
-    });
+    let headers = Vec::from_iter(table.columns.iter().map(|column| column.header.as_str()));
+    let cells = |column| table.rows().map(move |row| row.text(column).trim()).filter(|text| !is_placeholder(text));
+    let secret = secret_columns(&headers, cells).into_iter().map(|index| &table.columns[index]);
     let (sources, headers): (Vec<u16>, Vec<String>) =
-        secret.map(|(_, column)| (column.source, column.header.clone())).unzip();
+        secret.map(|column| (column.source, column.header.clone())).unzip();
     if !sources.is_empty() {
         table.grid =
             table.grid.rewritten(|_, cell| if sources.contains(&cell.column) { BLANK } else { cell.text }.into());
@@ -51,13 +68,4 @@ pub(crate) fn blank_note(note: &mut Note) {
     if let Cow::Owned(text) = blank(&note.text, Syntax::Prose) {
         note.text = text;
     }
-}
-
-/// Unlike the status, date or address that follows a ticket's "Forgot password".
-fn looks_chosen(text: &str) -> bool {
-    text.len() >= 6
-        && text.contains(char::is_lowercase)
-        && text.contains(|letter: char| letter.is_ascii_digit() || "!#$%&*+?^~".contains(letter))
-        && !text.contains(' ')
-        && !text.split_once('@').is_some_and(|(_, host)| host.contains('.'))
 }

@@ -75,6 +75,17 @@ pub struct Column {
     pub(crate) reading: Reading,
 }
 
+impl Column {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.header.eq_ignore_ascii_case(name) || self.name == name
+    }
+
+    /// Its header or, if it has none, its name.
+    pub fn spelled(&self) -> &str {
+        if self.header.is_empty() { &self.name } else { &self.header }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Type {

@@ -105,3 +105,54 @@ fn a_workbook_keeps_what_its_formats_mean() {
     assert_eq!(units, [Some("fraction"), Some("€"), None]);
     assert_eq!(postcard::from_bytes::<Contents>(&postcard::to_stdvec(&contents).unwrap()).unwrap(), contents);
 }
+
+#[test]
+fn text_with_tabs_is_a_table_and_indented_prose_is_not() {
+    let saved = "\u{feff}Name\tNet\r\n\"Zoë, Bo\"\t1.5\r\nAl\t2\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    let contents = read("Unicode text.txt", Vec::from_iter(saved));
+    assert_eq!((&*contents.tables[0].name, &*shown(&contents)), ("unicode_text", "<Name|Net> / Zoë, Bo|1.5 / Al|2"));
+    for prose in [
+        "\tOne.\n\tTwo.\n\tThree.\n",
+        "•\tEggs\n•\tMilk\n•\tRye\n",
+        "Dear Bo,\n\nRent\t900\nGas\t80\nYours,\nAl\n",
+        "a, b\n1, 2\n3, 4\n",
+    ] {
+        assert_eq!(brain_tables::read("a.txt", prose.as_bytes(), &Settings::default()), Ok(None), "{prose}");
+    }
+}
+
+#[test]
+fn a_web_page_under_a_workbooks_name() {
+    check(
+        &[
+            (
+                "<html><title>x</title><style>td{}</style><script>a<td>b</script><h1>Sales</h1><table>\
+                 <tr><th>Area<th>Who<th>Net<tr><td rowspan=2>North<td>Zo&euml;<br>Li<td rowspan=2>1,200.50\
+                 <tr><td><b>B</b>o&nbsp;<tr><td>South<td>Al<td>2<tr><td colspan=2>Total<td>1,202.50</table>",
+                "<Area|Who|Net> / North|Zoë Li|1200.5 / North|Bo| / South|Al|2 / 1: Sales / 6: Total | 1,202.50",
+            ),
+            ("\u{feff}<table><tr><td><table><tr><td>A<td>B<tr><td>x<td>1</table></td></tr></table>", "<A|B> / x|1"),
+        ],
+        |page| shown(&read("a.xls", page)),
+    );
+    assert_eq!(brain_tables::read("a.xls", b"<html><p>Please log in", &Settings::default()), Ok(None));
+}
+
+#[test]
+fn the_xml_of_excel_2003() {
+    let xml = r#"<?xml version="1.0"?><Workbook xmlns:ss="s"><Title>x</Title><Styles><Style ss:ID="a"/></Styles>
+        <ss:Worksheet ss:Name="Due &amp; paid"><Table><Row ss:Index="3"><Cell><Data ss:Type="String">Who</Data></Cell>
+          <Cell><Data>Day</Data></Cell><Cell><Data>Net</Data></Cell><Cell><Data>Paid</Data></Cell></Row>
+        <Row><Cell ss:MergeDown="1"><Data><![CDATA[A <b>]]></Data><Comment><ss:Data>Ask</ss:Data></Comment></Cell>
+          <Cell><Data ss:Type="DateTime">2026-03-25T00:00:00.000</Data></Cell><Cell/><Cell><Data ss:Type="Boolean">1</Data></Cell></Row>
+        <Row><Cell ss:Index="3"><Data ss:Type="Number">1.234</Data></Cell></Row></Table></ss:Worksheet></Workbook>"#;
+    let contents = read("a.xls", xml);
+    assert_eq!(shown(&contents), "<Who|Day|Net|Paid> / A <b>|2026-03-25||1 / A <b>||1.234|");
+    let table = &contents.tables[0];
+    assert_eq!((table.sheet.as_deref(), table.rows().next().unwrap().number()), (Some("Due & paid"), 4));
+}
+
+#[test]
+fn padding_and_a_row_of_signs_are_no_data() {
+    assert_eq!(shown(&read("a.csv", "Who,Net\n,$\nZoë\0,1.5\nBo,2\n")), "<Who|Net> / Zoë|1.5 / Bo|2 / 2: $");
+}

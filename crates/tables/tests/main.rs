@@ -1,7 +1,9 @@
 mod formats;
 mod keys;
 mod layout;
+mod limits;
 mod references;
+mod secrets;
 mod types;
 
 use brain_tables::{Contents, Settings, Table};

@@ -51,6 +51,7 @@ const BOOKKEEPING: &[&str] = &[
     ".brain-state.json",
     settings::FILE,
     ".DS_Store",
+    "Icon\r",
     "Thumbs.db",
 ];
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use brain_base::text;
 use brain_extract::{Document, Lines, Passage};
 use brain_words::{Phrase, Role, for_each_term, name_key, name_prefixes, opening_subject, title_names};
 use xxhash_rust::xxh3::Xxh3;
@@ -9,6 +10,8 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::tables::Draft;
 use crate::text::NewEntry;
 use crate::{Mark, keys};
+
+const LONGEST_ALIASES: usize = 500;
 
 pub(crate) struct Content {
     pub format: &'static str,
@@ -26,7 +29,9 @@ pub(crate) struct Content {
 impl Content {
     pub fn new(path: &str, format: &'static str, mut document: Document) -> Self {
         let names = if is_named(format, &document) { document_names(path, &document) } else { Vec::new() };
-        let context = terms([keys::without_extension(path), &document.parts[0].title, &document.aliases.join(" ")]);
+        // Every passage repeats these.
+        let aliases = text::shorten(&document.aliases.join(" "), LONGEST_ALIASES);
+        let context = terms([keys::without_extension(path), &document.parts[0].title, &aliases]);
         if document.parts[0].title.is_empty() {
             document.parts[0].title = keys::file_name(path).to_owned();
         }

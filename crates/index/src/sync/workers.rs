@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use brain_base::LeftOut;
 use brain_convert::{Conversion, Format};
-use brain_isolate::{Failure, Pool};
+use brain_isolate::{Failure, MemoryLimit, Pool};
 use brain_tables::{Contents, Settings};
 use serde::{Deserialize, Serialize};
 
 /// Gives the command that starts a process which calls [`serve_as_worker`].
 pub type WorkerCommand = fn() -> Command;
 
-const MEMORY_LIMIT: usize = if usize::BITS > 32 { 4096 } else { 2048 } << 20;
+const MEMORY_LIMIT: MemoryLimit =
+    MemoryLimit { least: 768 << 20, per_byte: 200, most: if usize::BITS > 32 { 4096 } else { 2048 } << 20 };
 const BASE_TIME: Duration = Duration::from_secs(30);
 const TIME_PER_MB: Duration = Duration::from_secs(3);
 
@@ -86,6 +87,7 @@ impl Workers {
                 self.unavailable.store(true, Ordering::Relaxed);
                 "the next sync tries again"
             }
+            Failure::OutOfMemory => "split it, or save it in another format",
             _ => "open it and save it again, or try once more with `brain sync --full`",
         };
         LeftOut::Failed(format!("its parser {failure}; {fix}"))

@@ -117,7 +117,7 @@ impl Graph<'_> {
         if !rows.is_empty() {
             return Ok(self.distinct_subjects(rows)?.into_iter().map(Vertex::Node).collect());
         }
-        if !self.snapshot.links_with_key(&keys::tag(name))?.is_empty() {
+        if !self.links_to(&Vertex::Tag(fold(name)))?.is_empty() {
             return Ok(vec![Vertex::Tag(fold(name))]);
         }
         if self.snapshot.has_folder(name)? {

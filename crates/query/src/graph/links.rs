@@ -29,6 +29,7 @@ impl Graph<'_> {
                 let target = self.target(&link)?;
                 let reaches = match (vertex, &target) {
                     (Vertex::Node(id), Vertex::Node(target)) if *id == id.item().node() => target.item() == id.item(),
+                    (Vertex::Tag(outer), Vertex::Tag(tag)) => format!("{tag}/").starts_with(&format!("{outer}/")),
                     _ => *vertex == target,
                 };
                 if reaches {

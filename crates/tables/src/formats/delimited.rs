@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use brain_base::LeftOut;
+use brain_base::text::decode;
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::{MAX_SHEET_COLUMNS, Sheet, Source};
@@ -19,7 +20,7 @@ const SAMPLE_BYTES: usize = 64 << 10;
 
 pub(super) fn read(text: &str) -> Result<Source, LeftOut> {
     let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
-    if sample.iter().filter(|&&byte| byte < 9).count() > 4 + sample.len() / 50 {
+    if brain_extract::is_binary(sample) {
         return Err(LeftOut::Failed("it is damaged or not text; save it again as CSV UTF-8 or as a workbook".into()));
     }
     let (separator, text) =
@@ -58,6 +59,24 @@ pub(super) fn read(text: &str) -> Result<Source, LeftOut> {
     }
     let suggests_point = (separator == b',').then_some("the file separates its columns with commas");
     Ok(Source { sheets: vec![Sheet { grid, ..Sheet::default() }], warnings, suggests_point, ..Source::default() })
+}
+
+/// Reads a text file if nearly all its lines have the same columns between tabs.
+pub(super) fn read_if_tabbed(bytes: &[u8]) -> Result<Option<Source>, LeftOut> {
+    let start = &bytes[..bytes.len().min(SAMPLE_BYTES)];
+    if !start.contains(&b'\t') {
+        return Ok(None);
+    }
+    let sample = decode(start);
+    let rows = Vec::from_iter(reader(sample.as_bytes(), b'\t').into_records().take(200).flatten());
+    let width = rows.get(rows.len() / 2).map_or(0, StringRecord::len);
+    // Tabs also indent prose, and follow the marks of a list that was pasted from a word processor.
+    let is_mark =
+        |cell: &str| cell.ends_with(['.', ')', ':']) && cell.len() < 6 || !cell.contains(char::is_alphanumeric);
+    let is_record = |row: &&StringRecord| row.iter().filter(|cell| !is_mark(cell.trim())).nth(1).is_some();
+    let (even, records) = (rows.iter().filter(|row| row.len() == width).count(), rows.iter().filter(is_record).count());
+    let is_table = records >= 2 && records + width >= 5 && even * 5 >= rows.len() * 4 && records * 2 > rows.len();
+    (is_table && !brain_extract::is_binary(sample.as_bytes())).then(|| read(&decode(bytes))).transpose()
 }
 
 fn reader(bytes: &[u8], separator: u8) -> Reader<&[u8]> {

@@ -19,6 +19,9 @@ use crate::{Note, NoteKind};
 const MAX_FLATTENING: usize = 3;
 
 pub(super) fn document(text: &str) -> Result<Option<Source>, LeftOut> {
+    if !text.trim_start().starts_with(['[', '{', '/', '`']) {
+        return Ok(None);
+    }
     let root = match serde_json::from_str::<&RawValue>(text) {
         Ok(root) => root,
         Err(error) => {

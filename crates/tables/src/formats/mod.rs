@@ -1,20 +1,25 @@
 //! Bytes into grids of text.
 
 mod delimited;
+mod display;
 pub(crate) mod json;
+pub(crate) mod markup;
+mod rows;
 pub(crate) mod workbook;
 
 use brain_base::LeftOut;
 use brain_base::text::decode;
 
 use crate::Note;
-use crate::grid::Grid;
+use crate::grid::{Grid, MAX_ROW_TEXT, row_too_long};
 
 /// Excel's own limit.
 const MAX_SHEET_COLUMNS: usize = 16_384;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Format {
+    /// Mostly prose, but Excel gives this name to what it separates by tabs.
+    Text,
     Delimited,
     Workbook,
     Json,
@@ -43,6 +48,7 @@ impl Format {
         Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "csv" | "tsv" | "tab" | "psv" => Self::Delimited,
             "xlsx" | "xlsm" | "xltx" | "xls" | "xlsb" | "ods" => Self::Workbook,
+            "txt" => Self::Text,
             "json" => Self::Json,
             "jsonl" | "ndjson" => Self::JsonLines,
             _ => return None,
@@ -52,12 +58,19 @@ impl Format {
     pub fn read(self, bytes: &[u8]) -> Result<Option<Source>, LeftOut> {
         match self {
             Self::Json => json::document(&decode(bytes)),
+            Self::Text => delimited::read_if_tabbed(bytes),
             _ if bytes.trim_ascii().is_empty() => Err(LeftOut::Skipped("the file is empty".into())),
-            Self::JsonLines => json::stream(&decode(bytes)).map(Some),
             // Exports are often misnamed, so the content decides between a workbook and text.
-            _ if workbook::is_one(bytes) => workbook::read(bytes).map(Some),
-            Self::Workbook if bytes.trim_ascii_start().starts_with(b"<") => Ok(None),
+            Self::Workbook | Self::Delimited if workbook::is_one(bytes) => workbook::read(bytes).map(Some),
+            Self::Workbook if markup::is_one(bytes) => markup::read(bytes),
+            _ if has_endless_line(bytes) && !bytes.starts_with(b"[") => Err(row_too_long()),
+            Self::JsonLines => json::stream(&decode(bytes)).map(Some),
             Self::Workbook | Self::Delimited => delimited::read(&decode(bytes)).map(Some),
         }
     }
+}
+
+/// Refuses before the line is copied.
+fn has_endless_line(bytes: &[u8]) -> bool {
+    bytes.chunks_exact(MAX_ROW_TEXT).any(|chunk| !chunk.contains(&b'\n') && !chunk.contains(&b'\r'))
 }

@@ -2,6 +2,9 @@
 
 use crate::grid::Grid;
 
+/// More blocks than this are the groups of one wide table.
+const MOST_SIDE_BY_SIDE: usize = 64;
+
 /// A run of columns with no empty one among them.
 #[derive(Default)]
 struct Band {
@@ -38,7 +41,7 @@ pub(crate) fn side_by_side(grid: Grid) -> Vec<Grid> {
     bands.retain(|band| band.rows > 1);
     let mut edges = vec![0];
     edges.extend(bands.windows(2).filter(|pair| are_separate(&grid, &pair[0], &pair[1])).map(|pair| pair[1].left));
-    if edges.len() == 1 {
+    if !(2..=MOST_SIDE_BY_SIDE).contains(&edges.len()) {
         return vec![grid];
     }
     let rights = edges.iter().skip(1).map(|left| left - 1).chain([u16::MAX]);

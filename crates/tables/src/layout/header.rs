@@ -24,7 +24,17 @@ pub(super) struct Head {
 
 impl Head {
     pub fn find(grid: &Grid, from: usize) -> Self {
-        let start = (from..grid.len()).find(|&row| !is_preamble(grid, row, from)).unwrap_or(grid.len());
+        let start = (from..grid.len()).find(|&row| !is_preamble(grid, row, from));
+        Self::after_titles(grid, from, start.unwrap_or(grid.len()))
+    }
+
+    /// As `find`, but it gives up after a few titles, so that it can be asked at every row.
+    pub fn near(grid: &Grid, from: usize) -> Option<Self> {
+        let start = (from..grid.len()).take(LOOKAHEAD).find(|&row| !is_preamble(grid, row, from))?;
+        Some(Self::after_titles(grid, from, start))
+    }
+
+    fn after_titles(grid: &Grid, from: usize, start: usize) -> Self {
         if start == grid.len() || !is_header(grid, start) {
             return Self { start, first_record: start, ..Self::default() };
         }
@@ -80,16 +90,21 @@ impl Head {
 
     fn take_units(&mut self, grid: &Grid) {
         let row = self.first_record;
-        if row + 1 >= grid.len() || !is_wordy(grid, row) || !contrasts(grid, row) {
+        if row + 1 >= grid.len() || !is_wordy(grid, row) {
             return;
         }
         fn bare(text: &str) -> &str {
             text.trim().trim_matches(['(', ')', '[', ']'])
         }
-        let cells = || grid.cells(row).filter(|&cell| class(cell) != Class::Placeholder);
+        let cells =
+            || grid.cells(row).filter(|&cell| class(cell) != Class::Placeholder || number::is_unit(cell.text.trim()));
         let is_unit = |text: &str| number::is_unit(bare(text)) || bare(text) != text.trim();
         let above_values = |column| grid.cell(row + 1, column).is_some_and(|below| class(below).is_value());
-        if cells().any(|cell| is_unit(cell.text)) && cells().all(|cell| is_unit(cell.text) || above_values(cell.column))
+        // A currency's sign alone is no word, and so gives no contrast.
+        let stands_out = contrasts(grid, row) || cells().all(|cell| is_unit(cell.text) && above_values(cell.column));
+        if stands_out
+            && cells().any(|cell| is_unit(cell.text))
+            && cells().all(|cell| is_unit(cell.text) || above_values(cell.column))
         {
             self.units = cells().map(|cell| (cell.column, bare(cell.text).to_owned())).collect();
             self.first_record += 1;

@@ -93,7 +93,7 @@ impl Body<'_> {
         if grid.filled(row) > 2 && !header::is_wordy(grid, row) && !header::is_header(grid, row) {
             return false;
         }
-        let next = Head::find(grid, row);
+        let Some(next) = Head::near(grid, row) else { return false };
         let Some(header) = next.header_row.filter(|_| next.first_record < grid.len()) else { return false };
         // Records in between are still this table's.
         if (row..next.start)

@@ -21,10 +21,46 @@ pub struct Attached {
     pub bytes: Vec<u8>,
 }
 
-pub fn add(reader: &Reader, holder: &mut Document, attached: Vec<Attached>, depth: usize) {
-    let read = |file: Attached| (read(reader, &file, depth + 1), file.name, file.place);
+/// What is left for a file's attachments and theirs. Zipped files that hold each other can stand for billions.
+#[derive(Clone, Copy)]
+pub struct Room {
+    levels: usize,
+    bytes: u64,
+}
+
+impl Room {
+    const BYTES: u64 = 32 << 20;
+    const PER_BYTE: u64 = 20;
+    /// What the smallest attachment counts as.
+    const LEAST_COST: u64 = 4 << 10;
+
+    pub fn of_file(bytes: &[u8]) -> Self {
+        Self { levels: ATTACHMENT_DEPTH, bytes: Self::BYTES + Self::PER_BYTE * bytes.len() as u64 }
+    }
+
+    /// The room inside each attachment, by its size, or why it gets none.
+    fn share(self, attached: &[Attached]) -> Vec<Result<Self, LeftOut>> {
+        let costs = || attached.iter().map(|file| (file.bytes.len() as u64).max(Self::LEAST_COST));
+        let (total, mut left) = (costs().sum::<u64>(), self.bytes);
+        let room = |cost: u64| {
+            let too_deep = || skipped(format!("attached more than {ATTACHMENT_DEPTH} files deep; save it beside them"));
+            let too_much =
+                || skipped("the attachments unpack to far more than the file's size; save it beside the file");
+            let levels = self.levels.checked_sub(1).ok_or_else(too_deep)?;
+            left = left.checked_sub(cost).ok_or_else(too_much)?;
+            Ok(Self { levels, bytes: (self.bytes.saturating_sub(total) as f64 * cost as f64 / total as f64) as u64 })
+        };
+        costs().map(room).collect()
+    }
+}
+
+pub fn add(reader: &Reader, holder: &mut Document, attached: Vec<Attached>, room: Room) {
+    let rooms = room.share(&attached);
+    let read = |(file, room): (Attached, Result<Room, LeftOut>)| {
+        (room.and_then(|room| read(reader, &file, room)), file.name, file.place)
+    };
     let (mut readable, mut left_out) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
-    for (document, name, place) in attached.into_par_iter().map(read).collect::<Vec<_>>() {
+    for (document, name, place) in attached.into_par_iter().zip(rooms).map(read).collect::<Vec<_>>() {
         match document {
             Ok(document) => readable.push(Attachment { name, place, document }),
             Err(why) => {
@@ -37,18 +73,15 @@ pub fn add(reader: &Reader, holder: &mut Document, attached: Vec<Attached>, dept
     holder.warnings.extend(left_out.into_iter().map(|(reason, names)| warning(&names, &reason)));
 }
 
-fn read(reader: &Reader, file: &Attached, depth: usize) -> Result<Document, LeftOut> {
-    if depth > ATTACHMENT_DEPTH {
-        return Err(skipped(format!("attached more than {ATTACHMENT_DEPTH} files deep; save it beside them")));
-    }
+fn read(reader: &Reader, file: &Attached, room: Room) -> Result<Document, LeftOut> {
     if file.name.contains(ERASED) {
         return Err(skipped(Trace::NamedFor.to_string()));
     }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
         Kind::Canvas(_) | Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),
         Kind::Note(format) => notes::document(reader, format, &file.bytes),
-        Kind::Document(format) => documents::document(reader, format, &file.bytes, depth),
-        Kind::Table => tables::document(reader, &file.name, &file.bytes, depth),
+        Kind::Document(format) => documents::document(reader, format, &file.bytes, room),
+        Kind::Table => tables::document(reader, &file.name, &file.bytes, room),
     }
 }
 

@@ -4,6 +4,7 @@ use brain_base::LeftOut;
 use brain_convert::{Conversion, Format, Piece, SCAN_FIX};
 use brain_extract::secrets::Syntax;
 
+use super::attachments::Room;
 use crate::converters::Converter;
 use crate::sync::read::Reader;
 use crate::sync::{Content, Outcome};
@@ -29,7 +30,7 @@ pub fn read(
     let text = converter.text(path, bytes, |text| super::clean(reader, text, Syntax::Prose));
     match (text, partial) {
         (Ok(text), _) => {
-            let document = super::documents::assemble(reader, Format::Pdf, conversion(&text), 0);
+            let document = super::documents::assemble(reader, Format::Pdf, conversion(&text), Room::of_file(bytes));
             Ok(Content::new(path, "converted", document).into())
         }
         (Err(LeftOut::Skipped(reason) | LeftOut::Failed(reason)), Some(mut content)) => {

@@ -5,7 +5,7 @@ use brain_convert::{Conversion, Format, Piece};
 use brain_extract::secrets::Syntax;
 use brain_extract::{Document, Target};
 
-use super::attachments::{self, Attached};
+use super::attachments::{self, Attached, Room};
 use super::plain_text;
 use crate::erase::ERASED;
 use crate::sync::Content;
@@ -20,18 +20,17 @@ pub fn largest_mb(format: Format) -> u64 {
 }
 
 pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
-    Ok(Content::new(path, format.family(), document(reader, format, bytes, 0)?))
+    Ok(Content::new(path, format.family(), document(reader, format, bytes, Room::of_file(bytes))?))
 }
 
-/// `depth` is the number of files that this one is attached within.
-pub fn document(reader: &Reader, format: Format, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
+pub fn document(reader: &Reader, format: Format, bytes: &[u8], room: Room) -> Result<Document, LeftOut> {
     if format.is_verbatim() {
         return verbatim(reader, format, bytes);
     }
-    Ok(assemble(reader, format, reader.workers.convert(format, bytes)?, depth))
+    Ok(assemble(reader, format, reader.workers.convert(format, bytes)?, room))
 }
 
-pub fn assemble(reader: &Reader, format: Format, conversion: Conversion, depth: usize) -> Document {
+pub fn assemble(reader: &Reader, format: Format, conversion: Conversion, room: Room) -> Document {
     let Conversion { title, fields, pieces, warnings } = conversion;
     let clean = |text: &str| super::clean(reader, text, Syntax::Prose);
     let (mut text, mut places, mut attached) = (String::new(), Vec::new(), Vec::new());
@@ -59,7 +58,7 @@ pub fn assemble(reader: &Reader, format: Format, conversion: Conversion, depth: 
         whole.title = clean(&title);
     }
     whole.fields.extend(fields.into_iter().map(|(name, value)| (name, clean(&value).into())));
-    attachments::add(reader, &mut document, attached, depth);
+    attachments::add(reader, &mut document, attached, room);
     document
 }
 

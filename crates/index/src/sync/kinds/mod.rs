@@ -28,11 +28,11 @@ pub(super) enum Kind {
 impl Kind {
     /// How to read a file, or why not to. Its name decides, so that a file which is left out is never opened.
     pub fn of(path: &str, size: u64) -> Result<Self, LeftOut> {
-        if secrets::is_credential_file(path) {
-            return Err(skipped("looks like a key or credential file; rename it if it is not one"));
-        }
         if let Some(left_out) = brain_convert::unreadable(path) {
             return Err(left_out);
+        }
+        if secrets::is_credential_file(path) {
+            return Err(skipped("looks like a key or credential file; rename it if it is not one"));
         }
         if canvas::is_styles(path) {
             return Err(skipped("only the colours and formulas of a canvas's data sheet"));
@@ -95,13 +95,9 @@ fn skipped(reason: impl Into<String>) -> LeftOut {
 
 /// A text file's text, with plain line ends and nothing that must not be kept.
 fn plain_text(reader: &Reader, bytes: &[u8], syntax: Syntax) -> Result<String, LeftOut> {
-    let mut text = text::decode(bytes);
-    if text.contains('\0') {
-        return Err(skipped("binary, not text; if it is UTF-16 with no byte order mark, save it as UTF-8"));
-    }
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
-    }
+    let text = text::decode(bytes);
+    let text = brain_extract::tidy(&text)
+        .ok_or_else(|| skipped("binary, not text; if it is UTF-16 with no byte order mark, save it as UTF-8"))?;
     Ok(clean(reader, &text, syntax))
 }
 

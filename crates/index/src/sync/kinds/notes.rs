@@ -5,7 +5,7 @@ use brain_decisions::Record;
 use brain_extract::Document;
 use brain_extract::secrets::Syntax;
 
-use super::plain_text;
+use super::{plain_text, tables};
 use crate::sync::Content;
 use crate::sync::read::Reader;
 use crate::{Mark, keys};
@@ -30,6 +30,11 @@ impl Format {
 }
 
 pub fn read(reader: &Reader, format: Format, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
+    if matches!(format, Format::Text)
+        && let Some(content) = tables::read_if_any(reader, path, bytes)?
+    {
+        return Ok(content);
+    }
     let name = match format {
         Format::Markdown => "markdown",
         Format::Rst => "rst",

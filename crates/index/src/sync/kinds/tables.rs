@@ -7,35 +7,36 @@ use brain_convert::Format;
 use brain_extract::Document;
 use brain_tables::Contents;
 
+use super::attachments::Room;
 use super::{Kind, documents};
 use crate::erase::ERASED;
 use crate::sync::Content;
 use crate::sync::read::Reader;
 
 pub const LARGEST_MB: u64 = 2048;
-const NO_WORKBOOK: &str = "it is a web page or XML under a workbook's name, so search finds it and SQL does not; \
-    open it in a spreadsheet program and save it as .xlsx";
+const NO_WORKBOOK: &str = "it is a web page with no table, under a workbook's name; export it again";
 
 pub fn read(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
-    match contents(reader, path, bytes)? {
-        Some(mut contents) => {
-            let traces = reader.erased.censor_contents(&mut contents);
-            reader.erased.warn(path, traces, &mut contents.warnings);
-            Ok(Content::of_tables(path, contents))
-        }
-        None => {
-            let format = document_format(path, bytes)?;
-            let mut content = documents::read(reader, format, path, bytes)?;
-            content.document.warnings.extend((format == Format::Html).then(|| NO_WORKBOOK.to_owned()));
-            Ok(content)
-        }
+    if let Some(content) = read_if_any(reader, path, bytes)? {
+        return Ok(content);
     }
+    let format = document_format(path, bytes)?;
+    let mut content = documents::read(reader, format, path, bytes)?;
+    content.document.warnings.extend((format == Format::Html).then(|| NO_WORKBOOK.to_owned()));
+    Ok(content)
+}
+
+pub fn read_if_any(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Option<Content>, LeftOut> {
+    let Some(mut contents) = contents(reader, path, bytes)? else { return Ok(None) };
+    let traces = reader.erased.censor_contents(&mut contents);
+    reader.erased.warn(path, traces, &mut contents.warnings);
+    Ok(Some(Content::of_tables(path, contents)))
 }
 
 /// A table inside another file is text to search, with one line for each row.
-pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Result<Document, LeftOut> {
+pub fn document(reader: &Reader, name: &str, bytes: &[u8], room: Room) -> Result<Document, LeftOut> {
     let Some(mut contents) = contents(reader, name, bytes)? else {
-        return documents::document(reader, document_format(name, bytes)?, bytes, depth);
+        return documents::document(reader, document_format(name, bytes)?, bytes, room);
     };
     let is_censored = !reader.erased.censor_contents(&mut contents).is_empty();
     let mut text: String = contents.notes.iter().flat_map(|note| [&note.text, "\n"]).collect();
@@ -51,7 +52,7 @@ pub fn document(reader: &Reader, name: &str, bytes: &[u8], depth: usize) -> Resu
 
 fn contents(reader: &Reader, path: &str, bytes: &[u8]) -> Result<Option<Contents>, LeftOut> {
     let settings = reader.settings.tables.for_file(path);
-    if brain_tables::is_workbook(bytes) {
+    if brain_tables::reads(path) && brain_tables::is_workbook(bytes) {
         reader.workers.read_tables(path, bytes, settings)
     } else {
         brain_tables::read(path, bytes, &settings)

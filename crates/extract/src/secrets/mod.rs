@@ -1,60 +1,20 @@
 //! Keeping credentials out of the index: whole files by name, and values inside other files by their shape or label.
 
+pub mod cards;
+mod codes;
+mod columns;
+mod files;
+
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use columns::{is_secret_beside, secret_columns};
+pub use files::is_credential_file;
 use regex::bytes::Regex;
 
 /// What stands where a secret was.
 pub const BLANK: &str = "[redacted]";
-
-/// Whether a path names a file whose purpose is to hold keys. A note *about* tokens or secrets is not one.
-pub fn is_credential_file(path: &str) -> bool {
-    const EXTENSIONS: &[&str] = &[
-        "pem", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "keytab", "gpg", "pgp", "ovpn", "env", "tfvars",
-        "tfstate", "secret", "secrets", "token", "key",
-    ];
-    const STEMS: &[&str] = &[
-        "credentials",
-        "credential",
-        "secret",
-        "secrets",
-        "password",
-        "passwords",
-        "passwd",
-        "htpasswd",
-        "apikey",
-        "api_key",
-        "api_keys",
-        "token",
-        "access_token",
-        "auth_token",
-        "private_key",
-        "service_account",
-        "kubeconfig",
-        "recovery_codes",
-        "backup_codes",
-        "netrc",
-        "pgpass",
-        "npmrc",
-        "pypirc",
-        "git_credentials",
-        "envrc",
-    ];
-    const DATA: &[&str] = &["", "txt", "json", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "csv", "xlsx"];
-    let path = path.to_lowercase();
-    let name = path.rsplit('/').next().unwrap_or_default();
-    let visible = name.trim_start_matches('.').replace(['-', ' '], "_");
-    let (stem, extension) = visible.rsplit_once('.').unwrap_or((&visible, ""));
-    let named_for_keys = STEMS.contains(&stem) || stem.starts_with("client_secret") || stem.ends_with("_credentials");
-    name == ".env"
-        || name.starts_with(".env.")
-        || matches!(stem, "id_rsa" | "id_dsa" | "id_ecdsa" | "id_ed25519")
-        || EXTENSIONS.contains(&extension)
-        || (named_for_keys && DATA.contains(&extension))
-        || path.split('/').any(|folder| matches!(folder, ".ssh" | ".gnupg" | ".aws" | ".kube" | ".docker" | ".secrets"))
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -66,8 +26,13 @@ pub enum Syntax {
 
 /// Replaces each secret with [`BLANK`]. Line breaks stay, so that citations still point at the right line.
 pub fn blank(text: &str, syntax: Syntax) -> Cow<'_, str> {
-    let jotted = (syntax == Syntax::Prose).then(|| jotted(text)).into_iter().flatten();
-    replace(text, shaped(text).chain(labelled(text, syntax)).chain(jotted).collect(), BLANK)
+    let mut secrets = Vec::from_iter(labelled(text, syntax));
+    if syntax == Syntax::Prose {
+        secrets.extend(jotted(text).chain(codes::find(text)).chain(cards::find(text)));
+        columns::add_markdown_cells(text, &mut secrets);
+    }
+    secrets.extend(shaped(text));
+    replace(text, secrets, BLANK)
 }
 
 /// Puts `blank` for each of these stretches, which can overlap, and keeps their line breaks.
@@ -88,17 +53,9 @@ pub fn replace<'t>(text: &'t str, mut secrets: Vec<Range<usize>>, blank: &str) -
     (clean + &text[done..]).into()
 }
 
-/// A quick test that passes whenever [`blank`] would change this text or any part of it.
+/// A quick test that passes whenever [`blank`] would take anything but a card's number from any part of this text.
 pub fn may_hold_secret(text: &str) -> bool {
-    [&SHAPES, &LABEL, &JOTTING].iter().any(|pattern| pattern.is_match(text.as_bytes()))
-}
-
-/// Whether a table column with this heading holds secrets.
-pub fn is_secret_heading(heading: &str) -> bool {
-    let heading = heading.trim_matches(|c: char| !c.is_alphanumeric());
-    LABEL.find_iter(heading.as_bytes()).any(|label| label.end() == heading.len())
-        && !heading.to_lowercase().starts_with(['#', '?'])
-        && !heading.eq_ignore_ascii_case("token")
+    [&SHAPES, &LABEL, &JOTTING, &codes::LABEL].iter().any(|pattern| pattern.is_match(text.as_bytes()))
 }
 
 /// Secrets that announce themselves. Where a pattern has a group, that group is the secret.
@@ -119,18 +76,14 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
 /// Words that label a secret. The first group are passwords, which people choose and which need not look random.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
-        r"(?i:(pass(?:word|wd|phrase|code|wort)|_pass|pwd|kennwort|contrase(?:n|\xc3\xb1)a|mot de passe|senha))",
+        r"(?i:(pass(?:word|wd|phrase|code|wort)|_pass|pwd|kennwort|contrase(?:n|\xc3\xb1)a|mot de passe|senha|wachtwoord))",
         r"(?i:secret|token|(?:api|access|account|private|secret|signing|encryption|license|master)[ _-]?key)",
     ])
 });
 
-/// Short labels, which mean other things too, each with a value. Six digits after `PIN` alone are an Indian postcode.
-static JOTTING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
-        r"\b(?:pw|Pw|PW|pass|Pass|PASS)\** ?[:=][* \t]*([!-~]{6,})",
-        r"\bPIN\**(?: code)?(?: ?[:=]| is)[* \t]*(\d{4,8})\b",
-    ])
-});
+/// Short labels, which mean other things too, each with a value.
+static JOTTING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&[r"(?:pw|Pw|PW|pass|Pass|PASS)\** ?[:=][* \t]*([!-~]{6,})"]));
 
 /// Patterns match bytes, which compiles many times faster; each starts and ends at ASCII, so on a character boundary.
 fn pattern(alternatives: &[&str]) -> Regex {
@@ -169,29 +122,41 @@ fn shaped(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn labelled(text: &str, syntax: Syntax) -> impl Iterator<Item = Range<usize>> {
-    LABEL.captures_iter(text.as_bytes()).flat_map(move |found| {
-        let (label, is_password) = (found.get_match(), found.get(1).is_some());
-        let column = if syntax == Syntax::Prose { table_column(text, label.range()) } else { Vec::new() };
-        let value = column.is_empty().then(|| value_after(text, label.end(), is_password, syntax)).flatten();
-        column.into_iter().chain(value)
-    })
+    let labels = LABEL.captures_iter(text.as_bytes());
+    labels.filter_map(move |found| value_after(text, found.get_match().end(), found.get(1).is_some(), syntax))
 }
 
 fn jotted(text: &str) -> impl Iterator<Item = Range<usize>> {
-    const LOCKS: &[&str] = &["alarm", "bank", "card", "door", "gate", "phone", "safe", "sim"];
     JOTTING.captures_iter(text.as_bytes()).filter_map(|found| {
-        let secret = found.get(1).or(found.get(2))?.range();
+        let secret = found.get(1)?.range();
         let value = text[secret.clone()].trim_end_matches(['.', ',', ';', ')']);
-        let holds = if found.get(1).is_some() {
-            value.starts_with(char::is_alphabetic)
-                && value.contains(|c: char| c.is_ascii_digit() || "!#$%&@".contains(c))
-                && !value.contains(['(', '<', '/', '_', '.'])
-        } else {
-            let before = text[..found.get_match().start()].split_whitespace().next_back().unwrap_or_default();
-            value.len() != 6 || LOCKS.iter().any(|lock| lock.eq_ignore_ascii_case(before))
-        };
+        let holds = !text[..found.get_match().start()].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            && value.starts_with(char::is_alphabetic)
+            && value.contains(|c: char| c.is_ascii_digit() || "!#$%&@".contains(c))
+            && !value.contains(['(', '<', '/', '_', '.']);
         holds.then(|| secret.start..secret.start + value.len())
     })
+}
+
+/// The last few words of the line that a text ends in, the nearest first.
+fn words_before(text: &str) -> impl Iterator<Item = &str> {
+    let line = text[text.ceil_char_boundary(text.len().saturating_sub(60))..].rsplit('\n').next().unwrap_or_default();
+    line.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+/// Whether a word is in a list that is written with spaces between its words.
+fn is_among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
+/// Lower-case words, with `camelCase` taken apart.
+fn heading_words(heading: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(heading.chars()).zip(heading.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 /// The value in `password: x`, `"api_key" => "x"`, `**Token:** x`, `| Secret | x |` or `the password is x`.
@@ -214,40 +179,22 @@ fn value_after(text: &str, label_end: usize, is_password: bool, syntax: Syntax) 
     let word = rest.split([' ', '\t', '"', '\'', '`', '|']).next()?;
     let value = if is_password { word } else { word.split('&').next()? }.trim_end_matches(['.', ',', ';', ')']);
     let ends_line = rest[word.len()..].trim_matches([' ', '\t', '|']).is_empty() && value == word;
-    let unlike_a_word = value.contains(|c: char| c.is_ascii_digit() || "!#$%&*+?@^~".contains(c));
     let is_expression = value.contains(['(', '<']) || value.contains("[\"") || value.starts_with([':', '=', '&']);
     let chosen = is_password
         && syntax == Syntax::Prose
         && value.len() >= 4
         && !is_placeholder(value)
-        && if unlike_a_word { !value.ends_with(['(', '[']) } else { ends_line && separator != "is " && !is_expression };
+        && if is_unlike_a_word(value) {
+            !value.ends_with(['(', '['])
+        } else {
+            ends_line && separator != "is " && !is_expression
+        };
     (chosen || is_generated(value) && (syntax == Syntax::Prose || separator == "=" && !line.starts_with(' ')))
         .then(|| start..start + value.len())
 }
 
-/// The cells below a label that heads a column of a Markdown table.
-fn table_column(text: &str, label: Range<usize>) -> Vec<Range<usize>> {
-    if !text[label.end..].trim_start_matches([' ', '*', '`']).starts_with(['|', '\n']) {
-        return Vec::new();
-    }
-    let head_start = text[..label.start].rfind('\n').map_or(0, |at| at + 1);
-    let cells_before: Vec<_> = text[head_start..label.end].split('|').collect();
-    let mut lines = text[head_start..].split_inclusive('\n');
-    let (head, rule) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-    let is_rule = rule.contains('|') && rule.contains('-') && rule.chars().all(|c| "|-: \n".contains(c));
-    if !is_rule || !cells_before.last().is_some_and(|heading| is_secret_heading(heading)) {
-        return Vec::new();
-    }
-    let mut offset = head_start + head.len() + rule.len();
-    let cell = |row: &str| {
-        let row_start = offset;
-        offset += row.len();
-        let mut cells = row.split('|');
-        let start = row_start + cells.by_ref().take(cells_before.len() - 1).map(|cell| cell.len() + 1).sum::<usize>();
-        let cell = cells.next().filter(|cell| !cell.trim().is_empty())?;
-        Some(start + cell.len() - cell.trim_start().len()..start + cell.trim_end().len())
-    };
-    lines.take_while(|row| row.contains('|')).filter_map(cell).collect()
+fn is_unlike_a_word(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit() || "!#$%&*+?@^~".contains(c))
 }
 
 /// A key or token that a machine made.
