@@ -22,6 +22,8 @@ fn deep_nesting_is_reported_and_the_rest_is_read() {
         ("a.rs", format!("{}\nfn last() {{ last() }}", nested("mod m {", "}").replace('x', ""))),
         ("a.rs", format!("const X: u8 = {};\nfn last() {{ last() }}", nested("g(|| ", ")"))),
         ("a.rs", format!("const X: u8 = {};\nfn last() {{ last() }}", nested("m!(", ")"))),
+        ("a.rs", format!("type X = {};\nfn last() {{ last() }}", nested("a::", ""))),
+        ("a.rs", format!("const X: u8 = {};\nfn last() {{ last() }}", nested("a::", ""))),
         ("a.go", format!("var x = {}\nfunc last() {{ last() }}", nested("g(", ")"))),
         ("a.go", format!("var x {}\nfunc last() {{ last() }}", nested("[]", ""))),
         ("a.c", format!("int x = {};\nint last() {{ last(); }}", nested("g(", ")"))),

@@ -78,6 +78,8 @@ impl Crate<'_, '_> {
                 self.r.expr(Op::ClassOf, &[this])
             }
             ("identifier" | "type_identifier" | "self" | "super", ..) => self.r.name(node, space),
+            // Its parts lie deeper than the tree was copied.
+            ("scoped_identifier" | "scoped_type_identifier", ..) => Expr::UNKNOWN,
             _ => self.annotation(node),
         }
     }
