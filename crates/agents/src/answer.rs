@@ -110,6 +110,7 @@ impl From<Error> for Failure {
     }
 }
 
+/// Capped far above any real call, so that sums of them cannot overflow.
 pub(crate) fn count(tokens: &serde_json::Value) -> u64 {
-    tokens.as_u64().unwrap_or(0)
+    tokens.as_u64().unwrap_or(0).min(u32::MAX.into())
 }

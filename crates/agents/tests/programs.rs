@@ -118,3 +118,12 @@ fn a_cap_refuses_an_agent_whose_cost_is_unknown() {
     let refusal = desk.capped("codex", Some(5.0)).unwrap().run(&task(Access::None)).unwrap_err();
     assert!(refusal.error.hint.unwrap().contains("price") && desk.read("arguments").is_empty());
 }
+
+#[test]
+fn absurd_counts_of_tokens_still_add_up() {
+    let desk = Desk::new("");
+    let message = json!({"type": "item.completed", "item": {"type": "agent_message", "text": "hi"}});
+    let turn = json!({"type": "turn.completed", "usage": {"output_tokens": u64::MAX}});
+    desk.install("codex", &printing(&[message, turn.clone(), turn]));
+    assert_eq!(desk.agent("codex").run(&task(Access::None)).unwrap().usage.output_tokens, 2 * u64::from(u32::MAX));
+}

@@ -79,6 +79,7 @@ fn ambiguous_and_unknown_names_have_their_own_statuses() {
     let run = brain.run(&["explain", "README", "--json"]);
     assert!(run.status == 3 && run.stdout.contains(r#""candidates":["a/README.md","b/README.md"]"#), "{}", run.stdout);
     assert_eq!(brain.run(&["read", "nothing.md"]).status, 4);
+    assert_eq!([4000, 5000].map(|times| brain.run(&["read", &"a#".repeat(times)]).status), [4, 2]);
     let run = brain.run(&["read", "--json"]);
     assert!(run.status == 2 && run.stdout.contains(r#""kind":"usage""#));
 }

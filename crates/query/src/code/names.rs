@@ -54,6 +54,10 @@ impl Symbols<'_> {
     }
 
     fn definitions(&self, written: &str, is_wanted: impl Fn(&Symbol) -> bool) -> Result<Vec<Symbol>> {
+        // One for a method, and one for a namesake.
+        if written.matches('#').count() > 2 {
+            return Ok(Vec::new());
+        }
         if let Some((before, after)) =
             written.split_once('#').filter(|(before, _)| before.ends_with(char::is_alphanumeric))
         {

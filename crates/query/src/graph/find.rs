@@ -9,11 +9,17 @@ use crate::tables::passages_with_rows;
 use crate::{Filter, search};
 
 const MOST_CANDIDATES: usize = 50;
+/// In bytes. A name is tried at each of its separators.
+const LONGEST_NAME: usize = 8192;
 
 impl Graph<'_> {
     /// The vertex with this id, path, cited place or name.
     pub fn find(&self, wanted: &str) -> Result<Vertex> {
         let wanted = wanted.trim();
+        if wanted.len() > LONGEST_NAME {
+            let error = Error::usage(format!("a name has at most {LONGEST_NAME} bytes"));
+            return Err(error.hint("give an id or a path, or search for the text"));
+        }
         if let Some(vertex) = self.with_id(wanted.trim_start_matches("./"))? {
             return Ok(vertex);
         }

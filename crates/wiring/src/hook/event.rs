@@ -123,13 +123,14 @@ fn edited(input: &Value) -> Vec<&str> {
 
 /// Like `canonicalize`, for a file that need not exist.
 fn resolve(path: &Path) -> PathBuf {
+    const LONGEST_PATH: usize = 4096;
     path.components().fold(PathBuf::new(), |mut real, part| {
         if part == Component::ParentDir {
             real.pop();
         } else {
             real.push(part);
         }
-        real.canonicalize().unwrap_or(real)
+        if real.as_os_str().len() > LONGEST_PATH { real } else { real.canonicalize().unwrap_or(real) }
     })
 }
 
