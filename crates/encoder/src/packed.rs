@@ -11,6 +11,17 @@ pub fn pack(vector: &[f32]) -> Vec<u8> {
     length.recip().to_le_bytes().into_iter().chain(steps.into_iter().map(i8::cast_unsigned)).collect()
 }
 
+/// The packed sum of packed vectors of one size, each with its weight.
+pub fn blend<'a>(parts: impl Iterator<Item = (f32, &'a [u8])>) -> Vec<u8> {
+    let mut sum = Vec::new();
+    for (weight, (scale, steps)) in parts.filter_map(|(weight, part)| Some((weight, part.split_first_chunk()?))) {
+        let scale = weight * f32::from_le_bytes(*scale);
+        sum.resize(steps.len(), 0.0);
+        sum.iter_mut().zip(steps).for_each(|(sum, step)| *sum += scale * f32::from(step.cast_signed()));
+    }
+    pack(&sum)
+}
+
 /// Of two packed vectors of one size.
 pub fn cosine(a: &[u8], b: &[u8]) -> f32 {
     let (Some((a_scale, a)), Some((b_scale, b))) = (a.split_first_chunk::<SCALE>(), b.split_first_chunk::<SCALE>())

@@ -20,4 +20,4 @@ pub use decisions::{Decision, decisions};
 pub use export::{Exported, ExportedEdge, ExportedNode, export};
 pub use graph::{Certainty, Citation, Edge, Evidence, Graph, Summary, Vertex};
 pub use route::{Step, route};
-pub use search::{Filter, Found, Hit, Quote, Spelling, complete, search, search_by_meaning};
+pub use search::{Closeness, Filter, Found, Hit, Quote, Spelling, complete, search, search_by_meaning};

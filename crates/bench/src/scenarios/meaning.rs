@@ -39,9 +39,10 @@ pub fn embedding(bench: &Bench) -> Result<()> {
     let mut script = std::process::Command::new(python);
     let printed = script.args(["-c", include_str!("../../peers/embed.py"), model]).arg(&folder).output()?;
     ensure!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
-    let [seconds, cpu]: [f64; 2] = serde_json::from_slice(&printed.stdout).context("its times")?;
+    let [seconds, cpu, cosine]: [f64; 3] = serde_json::from_slice(&printed.stdout).context("its figures")?;
     let ratios = format!("{:.1}x, and {:.1}x by CPU", seconds / ours.seconds, cpu / ours.cpu_seconds);
     row("peer, embedding alone", format_args!("{:>9.1} ms            {cpu:.1} s of CPU   {ratios}", seconds * 1e3));
+    row("least cosine with the peer", format_args!("{cosine:>9.4}"));
     Ok(())
 }
 

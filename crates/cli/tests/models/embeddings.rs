@@ -67,6 +67,20 @@ fn meaning_finds_what_words_cannot_and_an_id_still_wins() {
 }
 
 #[test]
+fn of_two_passages_as_close_to_the_question_the_one_like_the_best_hits_comes_first() {
+    let (server, _) = server();
+    let ranked = |like: &str| {
+        let best = ["one", "two", "three"].map(|name| (format!("{name}.md"), format!("Rental terms {name}: {like}.")));
+        let brain = server.brain(&[("flour.md", "A lease for flour."), ("bike.md", "A lease for a bike.")]);
+        best.into_iter().for_each(|(path, text)| brain.write(&path, text));
+        brain.json(&["sync", "--embeddings", "local"]);
+        brain.found(&["usual rental terms agreed"]).split_off(3)
+    };
+    assert_eq!(ranked("wheat"), ["flour.md", "bike.md"]);
+    assert_eq!(ranked("bicycle"), ["bike.md", "flour.md"]);
+}
+
+#[test]
 fn only_new_text_is_embedded_whatever_happens_to_the_index() {
     let (server, _) = server();
     let brain = server.brain(&NOTES);

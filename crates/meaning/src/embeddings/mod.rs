@@ -1,7 +1,8 @@
-//! A vector for each passage, and how close each is to a question.
+//! A vector for each passage.
 
 mod embedder;
 mod hub;
+mod sense;
 pub(crate) mod vectors;
 
 use brain_base::{Cancellation, Error, Result};
@@ -10,27 +11,11 @@ use brain_index::facts::MODELS_FOLDER;
 use brain_index::{Digest, Entry, Event, Observer, Snapshot};
 use embedder::Role;
 pub use embedder::{Embedder, Loaded};
-use rustc_hash::{FxHashMap, FxHashSet};
+pub use sense::{Measured, Sense};
 use vectors::{Header, Vectors};
 
 use crate::Shelf;
 use crate::shelf::pending;
-
-/// A question's vector.
-pub struct Sense {
-    embedder: Embedder,
-    vector: Vec<u8>,
-    /// A server's vector of the first of [`UNRELATED`], as it is now.
-    probe: Option<Vec<u8>>,
-}
-
-#[derive(Default)]
-pub struct Closeness {
-    /// By entry: about 0 for an unrelated passage and 1 for the same text, with any model. NaN for one with no vector.
-    pub by_entry: Vec<f32>,
-    /// How many passages have no vector yet.
-    pub waiting: usize,
-}
 
 /// Some models give any two texts a cosine of 0.7. These measure that, and show when a server has swapped its model.
 const UNRELATED: [&str; 4] = [
@@ -52,8 +37,7 @@ impl Embedder {
         done: &mut usize,
     ) -> Result<()> {
         let vectors = Vectors::prepare(&self.file(snapshot), self.header()?)?;
-        let mut held = FxHashSet::default();
-        vectors.scan(|digest, _| _ = held.insert(digest))?;
+        let held = vectors.digests()?;
         let pending = pending(snapshot, held.clone());
         if pending.len() > BATCH {
             observer.notice(Event::Starting(&format!(
@@ -75,18 +59,8 @@ impl Embedder {
 
     /// How many passages have no vector from this model.
     pub fn waiting(&self, snapshot: &Snapshot) -> Result<usize> {
-        let mut held = FxHashSet::default();
-        Vectors::open(&self.file(snapshot))?
-            .map(|vectors| vectors.scan(|digest, _| _ = held.insert(digest)))
-            .transpose()?;
-        Ok(pending(snapshot, held).len())
-    }
-
-    pub fn sense(self, question: &str) -> Result<Sense> {
-        let mut texts = vec![(Role::Question, question)];
-        texts.extend(self.is_server().then_some((Role::Passage, UNRELATED[0])));
-        let mut vectors = self.embed(&texts)?.into_iter();
-        Ok(Sense { vector: vectors.next().unwrap_or_default(), probe: vectors.next(), embedder: self })
+        let held = Vectors::open(&self.file(snapshot))?.map(|vectors| vectors.digests()).transpose()?;
+        Ok(pending(snapshot, held.unwrap_or_default()).len())
     }
 
     fn add(
@@ -129,39 +103,5 @@ impl Embedder {
 
     fn file(&self, snapshot: &Snapshot) -> std::path::PathBuf {
         snapshot.state().join(MODELS_FOLDER).join(vectors::name(self.identity()))
-    }
-}
-
-impl Sense {
-    /// A few passages that lack a vector get one now, so that an edit needs no sync to be found.
-    pub fn closeness(&self, snapshot: &Snapshot) -> Result<Closeness> {
-        let unready = |why: &str| Error::failed(why).hint("run `brain sync`");
-        let vectors = Vectors::open(&self.embedder.file(snapshot))?
-            .ok_or_else(|| unready("no passage has a vector from it yet"))?;
-        if self.probe.as_ref().is_some_and(|probe| !vectors.header.agrees_with(probe)) {
-            return Err(unready("the server now has another model under that name"));
-        }
-        let closeness = self.measure(&vectors, snapshot)?;
-        if !(1..=BATCH).contains(&closeness.waiting) {
-            return Ok(closeness);
-        }
-        let Some(shelf) = Shelf::try_take(snapshot.state())? else { return Ok(closeness) };
-        let lacking = (0..).zip(snapshot.text().digests()).zip(closeness.by_entry);
-        let lacking: Vec<_> =
-            lacking.filter(|((_, digest), it)| *digest != 0 && it.is_nan()).map(|(one, _)| one).collect();
-        let vectors = Vectors::prepare(&self.embedder.file(snapshot), vectors.header)?;
-        self.embedder.add(&shelf, &vectors, snapshot, &lacking, &())?;
-        self.measure(&vectors, snapshot)
-    }
-
-    fn measure(&self, vectors: &Vectors, snapshot: &Snapshot) -> Result<Closeness> {
-        let (digests, baseline) = (snapshot.text().digests(), vectors.header.baseline);
-        let mut known = FxHashMap::with_capacity_and_hasher(vectors.count()?, Default::default());
-        vectors.scan(|digest, vector| {
-            _ = known.insert(digest, (cosine(&self.vector, vector) - baseline) / (1.0 - baseline))
-        })?;
-        let by_entry: Vec<_> = digests.iter().map(|digest| known.get(digest).copied().unwrap_or(f32::NAN)).collect();
-        let waiting = digests.iter().zip(&by_entry).filter(|(digest, it)| **digest != 0 && it.is_nan()).count();
-        Ok(Closeness { by_entry, waiting })
     }
 }

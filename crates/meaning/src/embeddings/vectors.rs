@@ -60,20 +60,35 @@ impl Vectors {
         Ok(self.file.metadata()?.len().saturating_sub(self.start) as usize / self.record())
     }
 
-    pub fn scan(&self, mut take: impl FnMut(Digest, &[u8])) -> Result<()> {
-        let (mut file, mut left) = (&self.file, self.count()?);
+    /// The passages that have a vector.
+    pub fn digests(&self) -> Result<FxHashSet<Digest>> {
+        let mut digests = FxHashSet::default();
+        self.scan(|_, digest, _| _ = digests.insert(digest)).map(|()| digests)
+    }
+
+    /// By the number of its record.
+    pub fn get(&self, number: usize) -> Result<Vec<u8>> {
+        let (mut file, mut vector) = (&self.file, vec![0; self.header.probe.len()]);
+        file.seek(SeekFrom::Start(self.start + (number * self.record() + DIGEST) as u64))?;
+        file.read_exact(&mut vector).map(|()| vector).context(|| format!("cannot read {}", self.path.display()))
+    }
+
+    /// Gives each record with its number.
+    pub fn scan(&self, mut take: impl FnMut(usize, Digest, &[u8])) -> Result<()> {
+        let (mut file, count) = (&self.file, self.count()?);
         let mut buffer = vec![0; self.record() * RECORDS_PER_READ];
         file.seek(SeekFrom::Start(self.start))?;
-        while left > 0 {
-            let records = &mut buffer[..left.min(RECORDS_PER_READ) * self.record()];
+        for first in (0..count).step_by(RECORDS_PER_READ) {
+            let records = &mut buffer[..(count - first).min(RECORDS_PER_READ) * self.record()];
             file.read_exact(records).context(|| format!("cannot read {}", self.path.display()))?;
-            for (digest, vector) in records.chunks(self.record()).filter_map(<[u8]>::split_first_chunk) {
+            for ((digest, vector), number) in
+                records.chunks(self.record()).filter_map(<[u8]>::split_first_chunk).zip(first..)
+            {
                 // A power cut can leave zeros.
                 if *digest != [0; DIGEST] {
-                    take(Digest::from_le_bytes(*digest), vector);
+                    take(number, Digest::from_le_bytes(*digest), vector);
                 }
             }
-            left = left.saturating_sub(RECORDS_PER_READ);
         }
         Ok(())
     }
@@ -117,7 +132,7 @@ pub(crate) fn retain(path: &Path, live: &FxHashSet<Digest>) -> Result<()> {
     }
     let Some(vectors) = Vectors::open(path)? else { return Ok(std::fs::remove_file(path)?) };
     let mut kept = vectors.header.line();
-    vectors.scan(|digest, vector| {
+    vectors.scan(|_, digest, vector| {
         if live.contains(&digest) {
             kept.extend_from_slice(&digest.to_le_bytes());
             kept.extend_from_slice(vector);

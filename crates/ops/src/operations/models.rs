@@ -3,7 +3,7 @@
 use brain_agents::Agents;
 use brain_base::{Error, Result};
 use brain_index::{Snapshot, SyncReport};
-use brain_meaning::embeddings::Sense;
+use brain_meaning::embeddings::{Measured, Sense};
 use brain_meaning::extraction::{self, Extracted};
 use brain_meaning::{Choices, EmbeddingModel, OFF, Shelf};
 use brain_query::Graph;
@@ -146,7 +146,7 @@ fn choose_embeddings(name: &str, brain: &Brain, connectors: &Connectors) -> Resu
     let model = (name != OFF)
         .then(|| EmbeddingModel::fetch(name, &host.working_folder, connectors, &*host.observer))
         .transpose()?;
-    model.as_ref().map(|model| model.open(connectors, &brain.loaded)?.sense("Does it work?")).transpose()?;
+    model.as_ref().map(|model| Sense::of("Does it work?", model.open(connectors, &brain.loaded)?)).transpose()?;
     Choices::update(connectors, |choices| choices.embeddings = model)
 }
 
@@ -174,31 +174,21 @@ impl Meaning {
             let embedder = model.open(&connectors, &brain.loaded)?.impatient();
             let sent =
                 embedder.is_server().then(|| brain_index::erase::blank(connectors.location(), question)).transpose()?;
-            embedder.sense(sent.as_deref().unwrap_or(question))
+            Sense::of(sent.as_deref().unwrap_or(question), embedder)
         };
         let model = brain.choices().map(|choices| choices.embeddings.filter(|_| !question.trim().is_empty()));
         Self(model.and_then(|model| model.map(sense).transpose()))
     }
 
-    /// By entry, or empty; and what the reader should know of it.
-    pub fn closeness(&self, snapshot: &Snapshot) -> (Vec<f32>, Option<String>) {
-        let closeness = self
-            .0
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|sense| sense.as_ref().map(|it| it.closeness(snapshot)).transpose());
-        match closeness.map(Option::unwrap_or_default) {
-            Ok(closeness) => {
-                let behind = || {
-                    format!(
-                        "search by meaning has yet to read {}; run `brain sync`",
-                        count(closeness.waiting, "passage")
-                    )
-                };
-                let behind = (closeness.waiting > 0).then(behind);
-                (closeness.by_entry, behind)
+    /// None without a model that works; and what the reader should know of it.
+    pub fn measure(&self, snapshot: &Snapshot) -> (Option<Measured<'_>>, Option<String>) {
+        let Some(sense) = self.0.as_ref().map(Option::as_ref).transpose() else { return (None, None) };
+        match sense.map_err(Clone::clone).and_then(|sense| sense.measure(snapshot)) {
+            Ok(measured) => {
+                let waiting = Some(measured.waiting()).filter(|waiting| *waiting > 0).map(|it| count(it, "passage"));
+                (Some(measured), waiting.map(|it| format!("search by meaning has yet to read {it}; run `brain sync`")))
             }
-            Err(error) => (Vec::new(), Some(warning(EMBEDDINGS_OFF, &error))),
+            Err(error) => (None, Some(warning(EMBEDDINGS_OFF, &error))),
         }
     }
 }

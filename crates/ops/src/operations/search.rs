@@ -1,6 +1,6 @@
 use brain_base::Result;
 use brain_query::tables::{Pointer, tables_for};
-use brain_query::{Filter, Found, Hit};
+use brain_query::{Closeness, Filter, Found, Hit};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -69,8 +69,9 @@ impl Operation for Search {
             if !self.source.is_empty() {
                 graph.confine_to(self.source.iter().map(String::as_str));
             }
-            let (closeness, remark) = meaning.closeness(graph.snapshot());
-            let found = brain_query::search_by_meaning(graph, &self.query, &filter, limit, &closeness)?;
+            let (measured, remark) = meaning.measure(graph.snapshot());
+            let closeness = measured.as_ref().map(|measured| measured as &dyn Closeness);
+            let found = brain_query::search_by_meaning(graph, &self.query, &filter, limit, closeness)?;
             let has_files = !found.hits.is_empty() || filter.has_files(graph)?;
             Ok((tables_for(graph, &self.query, &found.hits)?, found, remark, has_files))
         })?;

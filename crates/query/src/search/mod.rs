@@ -19,6 +19,7 @@ use brain_base::Result;
 use brain_index::Entry;
 pub use filter::Filter;
 use hops::{Ranked, Tie};
+pub use meaning::Closeness;
 use meaning::Nearness;
 use question::Question;
 pub use quote::Quote;
@@ -65,15 +66,20 @@ pub struct Hit {
 const WEAK_COVERAGE: f32 = 0.34;
 
 pub fn search(graph: &Graph, text: &str, filter: &Filter, limit: usize) -> Result<Found> {
-    search_by_meaning(graph, text, filter, limit, &[])
+    search_by_meaning(graph, text, filter, limit, None)
 }
 
-/// `closeness` says for each entry how close a model finds it to the question, or is empty.
-pub fn search_by_meaning(graph: &Graph, text: &str, filter: &Filter, limit: usize, closeness: &[f32]) -> Result<Found> {
+pub fn search_by_meaning(
+    graph: &Graph,
+    text: &str,
+    filter: &Filter,
+    limit: usize,
+    closeness: Option<&dyn Closeness>,
+) -> Result<Found> {
     let question = Question::new(text);
     let allowed = filter.prepare(graph)?;
     let scores = WordScores::new(graph.snapshot(), &question, &allowed)?;
-    let nearness = Nearness::new(graph.snapshot().text(), &question, &scores, closeness);
+    let nearness = Nearness::new(graph.snapshot().text(), &question, &scores, closeness)?;
     let pool = pool::gather(graph, &question, &scores, nearness, limit)?;
     let ranked = hops::rank(graph, &question, &scores, &pool)?;
 

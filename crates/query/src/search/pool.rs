@@ -6,7 +6,7 @@ use brain_words::{Name, Phrase};
 use rustc_hash::FxHashMap;
 
 use super::code;
-use super::meaning::Nearness;
+use super::meaning::{MEANING_WEIGHT, Nearness};
 use super::question::{Question, sequence};
 use super::words::WordScores;
 use crate::Graph;
@@ -42,7 +42,6 @@ pub(super) struct Naming {
 const POOL: usize = 100;
 /// What a name counts for against words.
 pub(super) const NAME_WEIGHT: f32 = 0.4;
-const MEANING_WEIGHT: f32 = 1.5;
 /// What the second passage of a document keeps of its score, and the third of the second's: one document must not fill
 /// the page.
 const REPEAT: f32 = 0.72;
