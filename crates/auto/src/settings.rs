@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+pub(crate) use brain_base::settings::FILE;
 use brain_base::{Error, Result};
 use serde::Deserialize;
-
-pub(crate) const FILE: &str = "brain.toml";
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,8 +33,7 @@ impl Settings {
             auto: Settings,
         }
         let invalid = |cause: &str| Error::failed(format!("{FILE} is not valid: {cause}")).hint("correct that setting");
-        let text = brain_journal::read_text(root, FILE)?.unwrap_or_default();
-        let File { auto } = toml::from_str(&text).map_err(|error| invalid(error.to_string().trim_end()))?;
+        let File { auto } = brain_base::settings::load(root)?;
         match auto {
             _ if !(1..=20).contains(&auto.attempts) => Err(invalid("[auto] attempts is from 1 to 20")),
             _ if auto.rounds > 20 => Err(invalid("[auto] rounds is at most 20")),

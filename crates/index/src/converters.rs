@@ -50,6 +50,12 @@ pub(crate) struct ConverterStamp {
     digest: u64,
 }
 
+enum Ran {
+    Printed(String),
+    /// How, as the end of a sentence.
+    Failed(String),
+}
+
 /// In the state folder.
 pub(crate) const CACHE: &str = "converted-v1";
 pub(crate) const WAITS: &str = "it waits for the converter";
@@ -110,28 +116,18 @@ impl<'a> Converter<'a> {
     pub fn text(&self, path: &str, bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<String, LeftOut> {
         let cache = self.location.state().join(CACHE);
         let cached = cache.join(format!("{:016x}-{:016x}.txt", xxh3_64(bytes), self.stamp.digest));
-        let text = match (fs::read_to_string(&cached), self.runnable) {
-            (Ok(text), _) => text,
-            (Err(_), None) => {
-                return Err(self.waits("which `brain sync` runs once it is installed and `brain add` has allowed it"));
-            }
-            (Err(_), Some(words)) => {
-                let text =
-                    clean(&self.run(words, path, bytes).map_err(|error| self.waits(&clean(&error.message)))?.map_err(
-                        |failure| {
-                            LeftOut::Failed(format!(
-                                "the converter {} {}; `brain sync --full` tries again",
-                                self.name,
-                                clean(&failure)
-                            ))
-                        },
-                    )?);
-                let kept = files::create_private(&cache).map_err(Error::from);
-                kept.and_then(|()| files::write_atomically(&cached, text.as_bytes()))
-                    .map_err(|error| self.waits(&error.message))?;
-                text
-            }
+        let convert = |_| {
+            let unready = || self.waits("which `brain sync` runs once it is installed and `brain add` has allowed it");
+            let text = match self.run(self.runnable.ok_or_else(unready)?, path, bytes) {
+                Ok(Ran::Printed(text)) => clean(&text),
+                Ok(Ran::Failed(how)) => return Err(self.failed(&clean(&how))),
+                Err(error) => return Err(self.waits(&clean(&error.message))),
+            };
+            let kept = files::create_private(&cache).map_err(Error::from);
+            let kept = kept.and_then(|()| files::write_atomically(&cached, text.as_bytes()));
+            kept.map(|()| text).map_err(|error| self.waits(&error.message))
         };
+        let text = fs::read_to_string(&cached).or_else(convert)?;
         if text.contains(char::is_alphanumeric) {
             Ok(text)
         } else {
@@ -139,8 +135,8 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// The outer error is no fault of the file; the inner one is how the command failed on it.
-    fn run(&self, words: &[String], path: &str, bytes: &[u8]) -> Result<Result<String, String>> {
+    /// An error is no fault of the file, so the next sync tries it again.
+    fn run(&self, words: &[String], path: &str, bytes: &[u8]) -> Result<Ran> {
         // A copy has the bytes that were hashed, and a name that no program takes for an option.
         let scratch = tempfile::tempdir()?;
         let copy: PathBuf = scratch.path().join("input").with_extension(keys::extension(path));
@@ -157,16 +153,24 @@ impl<'a> Converter<'a> {
             return if ended.code == Some(NOT_FOUND) {
                 Err(Error::failed(format!("which {failure}")))
             } else {
-                Ok(Err(failure))
+                Ok(Ran::Failed(failure))
             };
         }
         if ended.stdout.metadata()?.len() > LARGEST_OUTPUT_MB << 20 {
-            return Ok(Err(format!("printed more than {LARGEST_OUTPUT_MB} MB")));
+            return Ok(Ran::Failed(format!("printed more than {LARGEST_OUTPUT_MB} MB")));
         }
         let mut printed = Vec::new();
         ended.stdout.rewind().and_then(|()| ended.stdout.read_to_end(&mut printed))?;
         let printed = text::decode(&printed).replace("\r\n", "\n");
-        Ok(if printed.contains('\0') { Err("printed something other than text".to_owned()) } else { Ok(printed) })
+        Ok(if printed.contains('\0') {
+            Ran::Failed("printed something other than text".into())
+        } else {
+            Ran::Printed(printed)
+        })
+    }
+
+    fn failed(&self, how: &str) -> LeftOut {
+        LeftOut::Failed(format!("the converter {} {how}; `brain sync --full` tries again", self.name))
     }
 
     fn waits(&self, why: &str) -> LeftOut {
