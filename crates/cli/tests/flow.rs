@@ -114,6 +114,54 @@ fn hooks_guard_an_open_sprint_and_are_silent_without_one() {
 }
 
 #[test]
+fn the_hook_sees_what_a_shell_line_changes() {
+    let brain = waiting_for_approval();
+    for (path, text) in [("src/till.rs", ""), (".gitignore", "target/\n*.log\n"), ("target/x", "")] {
+        brain.write(path, text);
+    }
+    assert!(Command::new("git").args(["init", "-q"]).current_dir(&brain.root).status().unwrap().success());
+    let answer = |line: &str| {
+        hook(&brain, json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}))
+    };
+    for line in [
+        "sed -i 's/a/b/' src/till.rs",
+        "cd src && sed -E -i.bak -e 's/a;b/c/' till.rs",
+        "perl -pi -e 's/a/b/' src/till.rs",
+        "cargo test 2>&1 | tail; sudo rm -rf src",
+        "echo x>>'src/till.rs'",
+        "cat > src/new.rs <<'EOF'\nfn main() {}\nEOF",
+        "cat <<EOF > docs/a.md\ntext\nEOF\ntouch src/b.rs",
+        "echo x | tee -a src/till.rs",
+        "cp /tmp/till.rs src",
+        "git mv src/till.rs docs/",
+        "bash -lc \"rm src/*.rs\"",
+    ] {
+        assert!(answer(line).contains("edit-early"), "{line}");
+    }
+    for line in [
+        "cd docs && rm -r sprints",
+        "mv .brain-log /tmp",
+        "echo {} > \"$ROOT/docs/sprints/sprint-1/.brain-state.json\"",
+        "python3 - <<EOF\nopen('.brain-log/sprint-1.jsonl', 'w')\nEOF",
+    ] {
+        assert!(answer(line).contains("edit-record"), "{line}");
+    }
+    for line in [
+        "sed -n '/-i/p' src/till.rs 2>/dev/null >&2",
+        "cp src/till.rs .brain-log/sprint-1.jsonl /tmp",
+        "cp src/till.rs docs",
+        "rm -rf target && cargo test > test.log",
+        "cd /tmp && echo x > src/till.rs",
+        "echo 'a > b' \"rm src/till.rs\" # > c",
+        "cat > docs/notes.md <<EOF\nIt's said: rm src/till.rs\n> quoted\nEOF",
+        "git commit -m \"$(cat <<'EOF'\nSay \"a > b\" (twice)\nEOF\n)\"",
+        "if [[ a > b ]] || (( 2 > 1 )); then sed -i s/a/b/ README.md; fi",
+    ] {
+        assert_eq!(answer(line), "", "{line}");
+    }
+}
+
+#[test]
 fn an_agent_drives_the_workflow_over_mcp_but_cannot_approve() {
     let brain = waiting_for_approval();
     let mut client = Client::of(&brain);

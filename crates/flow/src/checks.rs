@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gates::Depth;
 use crate::junit::Reports;
-use crate::{Check, CheckKind, Event, Flow, Settings, Track, listed};
+use crate::{Check, Event, Flow, Settings, Track, listed};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CheckRun {
@@ -30,7 +30,7 @@ impl Flow {
     /// Runs the named checks, or else those that build and test, and records their results.
     pub fn check(&self, names: &[String]) -> Result<Vec<CheckRun>> {
         let (track, settings) = (self.require_active()?, self.settings()?);
-        let usual = [CheckKind::Build, CheckKind::Test].map(|kind| settings.checks_of(kind)).into_iter().flatten();
+        let usual = settings.usual_checks();
         let names = if names.is_empty() { usual.map(|(name, _)| name.clone()).collect() } else { names.to_vec() };
         if names.is_empty() || names.iter().any(|name| !settings.checks.contains_key(name)) {
             return Err(Error::failed(format!("no such check; brain.toml has [{}]", listed(settings.checks.keys())))
@@ -52,7 +52,7 @@ impl Flow {
     /// The checks that build and test, if a person has approved them on this machine; otherwise none.
     pub fn approved_checks(&self) -> Result<Vec<(String, Check)>> {
         let settings = self.settings()?;
-        let usual = [CheckKind::Build, CheckKind::Test].map(|kind| settings.checks_of(kind)).into_iter().flatten();
+        let usual = settings.usual_checks();
         let is_approved = self.settings_request(&settings)?.is_none();
         Ok(usual.filter(|_| is_approved).map(|(name, check)| (name.clone(), check.clone())).collect())
     }

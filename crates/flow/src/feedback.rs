@@ -86,6 +86,5 @@ impl fmt::Display for Message {
 }
 
 fn said(text: &str) -> Result<String> {
-    let empty = || Error::usage("the text is empty").hint("say what is needed, or what was done");
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or_else(empty)
+    crate::required(text, "a text", "say what is needed, or what was done")
 }

@@ -7,7 +7,7 @@ use brain_base::{Result, git};
 use serde::Serialize;
 
 use crate::settings::is_record;
-use crate::{Event, Flow, Kind, Settings, Track};
+use crate::{Flow, Kind, Settings, Track};
 
 /// What has been done to the project's files since a track began.
 pub(crate) struct Work {
@@ -43,25 +43,25 @@ impl Flow {
 
     /// None outside a repository, and before its first commit.
     pub(crate) fn work(&self, track: &Track, settings: &Settings) -> Result<Option<Work>> {
-        let git = self.git();
-        let Some(listing) = git.ask(&["ls-tree", "-r", "-z", "HEAD"]) else { return Ok(None) };
+        let (git, end) = (self.git(), self.next_base(track)?);
+        // An agent's stop hook waits for this, so git is asked everything at once.
+        let (mut listing, mut commits) = (None, Vec::new());
+        let index = std::thread::scope(|scope| {
+            scope.spawn(|| listing = git.ask(&["ls-tree", "-r", "-z", "HEAD"]));
+            scope.spawn(|| commits = git.commits_of(track, end.as_deref()));
+            git.0.filtering(&["ls-files", "-v", "--stage", "--modified", "--others", "--exclude-standard", "-z"])
+        });
+        let (Some(listing), Ok(Some(index))) = (listing, index) else { return Ok(None) };
         let is_source = |entry: &&str| entry.split_once('\t').is_some_and(|(_, path)| settings.is_source(path));
         let tree = brain_base::digest(listing.split('\0').filter(is_source).collect::<Vec<_>>().join("\0"));
-
-        let changed = git.diff(&["--name-only", "--relative", "--no-renames", "-z", "HEAD", "--"]);
-        let untracked = git.ask(&["ls-files", "--others", "--exclude-standard", "-z"]);
-        let Some(dirty) = changed.zip(untracked).map(|(changed, untracked)| changed + &untracked) else {
-            return Ok(None);
-        };
-        let dirty = dirty.split_terminator('\0').map(String::from).chain(git.hidden_changes());
-        let uncommitted = dirty.filter(|path| settings.is_source(path)).collect();
+        let uncommitted = git.uncommitted(&listing, &index).into_iter().filter(|path| settings.is_source(path));
+        let uncommitted = uncommitted.map(String::from).collect();
 
         let interruptions = self.interruptions(track)?;
         let theirs: BTreeSet<_> = interruptions.iter().filter_map(Track::closing).flat_map(|(_, keys)| keys).collect();
         // A cycle may be a fix to the notes alone.
         let counts =
             |path: &str| if track.id.kind == Kind::Sprint { settings.is_source(path) } else { !is_record(path) };
-        let mut commits = git.commits_of(track, self.next_base(track)?.as_deref());
         commits.iter_mut().for_each(|commit| commit.files.retain(|(path, _)| counts(path)));
         commits.retain(|commit| !commit.files.is_empty() && !theirs.contains(&commit.key()));
         Ok(Some(Work { tree: tree[..16].to_owned(), uncommitted, commits }))
@@ -70,7 +70,7 @@ impl Flow {
     /// Where the next track of this kind began, which is where this one's commits end.
     fn next_base(&self, track: &Track) -> Result<Option<String>> {
         let next = self.track_ids().into_iter().find(|id| id.kind == track.id.kind && id.number > track.id.number);
-        Ok(next.map(|id| self.track(id)).transpose()?.and_then(|next| self.git().base_of(&next)))
+        Ok(next.map(|id| self.track(id)).transpose()?.and_then(|next| self.git().commit(next.base()?)))
     }
 }
 
@@ -102,36 +102,50 @@ impl Git<'_> {
         lost
     }
 
-    /// The edited files that `git diff` passes over, being marked assume-unchanged or skip-worktree.
-    fn hidden_changes(&self) -> Vec<String> {
-        let listing = self.ask(&["ls-files", "-v", "--stage", "-z"]).unwrap_or_default();
-        let changed = |entry: &str| {
-            let (facts, path) = entry.split_once('\t').filter(|_| entry.starts_with(['h', 's', 'S']))?;
-            // A sparse checkout marks the files that it leaves out.
-            self.0.folder.join(path).symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
-            let now = self.0.filtering(&["hash-object", "--", path]).ok()??;
-            (!facts.contains(now.trim())).then(|| path.to_owned())
-        };
-        listing.split('\0').filter_map(changed).collect()
+    /// The paths at which the last commit, the index and the folder do not all agree, from `ls-tree` and `ls-files`.
+    fn uncommitted<'a>(&self, tree: &'a str, index: &'a str) -> BTreeSet<&'a str> {
+        let words =
+            |entry: &'a str| entry.split_once('\t').map(|(facts, path)| (path, Vec::from_iter(facts.split(' '))));
+        let mut committed: BTreeMap<_, _> = tree.split('\0').filter_map(words).collect();
+        let mut paths = BTreeSet::new();
+        for entry in index.split_terminator('\0') {
+            if let Some(untracked) = entry.strip_prefix("? ") {
+                paths.insert(untracked);
+            } else if let Some((path, facts)) = words(entry) {
+                let [tag, mode, id, _stage] = facts[..] else { continue };
+                // A modified file is listed a second time, when the commit no longer has it to offer.
+                let is_as_committed =
+                    committed.remove(path).is_some_and(|it| matches!(it[..], [m, _, i] if (m, i) == (mode, id)));
+                let is_overlooked = matches!(tag, "h" | "s" | "S");
+                paths.extend((!is_as_committed || is_overlooked && self.differs(path, id)).then_some(path));
+            }
+        }
+        paths.extend(committed.into_keys());
+        paths
+    }
+
+    /// For a file that git passes over, being marked assume-unchanged or skip-worktree. A sparse checkout marks those that
+    /// it leaves out.
+    fn differs(&self, path: &str, id: &str) -> bool {
+        self.0.folder.join(path).symlink_metadata().is_ok_and(|file| file.is_file())
+            && self.0.filtering(&["hash-object", "--", path]).is_ok_and(|now| now.is_some_and(|now| now.trim() != id))
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ask(&["--no-literal-pathspecs", "check-ignore", "--quiet", "--", &format!("./{path}")]).is_some()
     }
 
     fn commit(&self, name: &str) -> Option<String> {
         self.0.commit(name).ok()?
     }
 
-    fn base_of(&self, track: &Track) -> Option<String> {
-        let (_, Event::Opened { base, .. }) = track.opening()? else { return None };
-        self.commit(base.as_ref()?)
-    }
-
     fn commits_of(&self, track: &Track, end: Option<&str>) -> Vec<Commit> {
+        let since = |start: String| {
+            self.log("%x01%H%x02%at%x02%B%x02", &["--no-merges", "--reverse", &start, end.unwrap_or("HEAD"), "--"])
+        };
         // The base is missing if there was no commit yet, or if history has been rewritten since.
-        let start = self.base_of(track).map_or_else(
-            || format!("--max-age={}", track.opened_at().map_or(0, |at| at.as_second())),
-            |base| format!("^{base}"),
-        );
-        let listing =
-            self.log("%x01%H%x02%at%x02%B%x02", &["--no-merges", "--reverse", &start, end.unwrap_or("HEAD"), "--"]);
+        let listing = (track.base().and_then(|base| since(format!("^{base}"))))
+            .or_else(|| since(format!("--max-age={}", track.opened_at().map_or(0, |at| at.as_second()))));
         let parse = |record: &str| {
             let (head, files) = record.rsplit_once('\u{2}')?;
             let [hash, written, message] = head.splitn(3, '\u{2}').collect::<Vec<_>>()[..] else { return None };

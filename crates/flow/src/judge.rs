@@ -68,7 +68,7 @@ fn completeness(document: &Document, text: &str, artifact: Option<Artifact>) -> 
     let (required, filled) = (sections.clone().count(), sections.filter(|s| document.has_section(s.words)).count());
     let wanted = match artifact {
         Some(Artifact::Cycle) => 10,
-        Some(Artifact::Lesson | Artifact::Requirements) => 16,
+        Some(Artifact::Lesson | Artifact::Requirements | Artifact::Backlog) => 16,
         _ => 30,
     };
     let different = stems(text).len();
@@ -110,7 +110,7 @@ fn compliance(document: &Document, artifact: Option<Artifact>) -> Vec<Measure> {
         measure("title", if has_title { 1.0 } else { 0.8 }, format!("{} title", if has_title { "a" } else { "no" })),
         measure("placeholders", 1.0 / (1 + blanks) as f32, format!("{blanks} placeholders left")),
     ];
-    if artifact.is_some_and(|artifact| artifact.spec().has_verdict) {
+    if artifact.is_some_and(|artifact| artifact.has_verdict()) {
         let is_given = document.verdict().is_some_and(|(verdict, _)| verdict != Verdict::Undecided);
         let (value, why) = if is_given { (1.0, "a clear verdict") } else { (0.5, "no clear verdict") };
         measures.push(measure("verdict", value, why.to_owned()));

@@ -8,11 +8,12 @@ mod advance;
 mod artifacts;
 mod checks;
 mod document;
+mod event;
 mod feedback;
 mod gates;
 mod git;
-mod guard;
 mod history;
+mod hooks;
 mod judge;
 mod junit;
 mod lessons;
@@ -29,6 +30,7 @@ mod status;
 mod template;
 mod trace;
 mod track;
+mod track_id;
 
 use std::path::Path;
 
@@ -37,6 +39,7 @@ pub use artifacts::Artifact;
 use brain_base::{Error, Result};
 use brain_journal::Journal;
 pub use checks::CheckRun;
+pub use event::{Event, How, Move};
 pub use feedback::{Message, MessageState};
 pub use history::Happening;
 pub use judge::{Measure, Score, judge};
@@ -48,7 +51,11 @@ pub use settings::{Check, CheckKind, Settings};
 pub use stance::Stance;
 pub use status::{Status, Task};
 pub use trace::{Trace, TracedItem, TracedRequirement};
-pub use track::{Event, How, Kind, Move, Track, TrackId};
+pub use track::Track;
+pub use track_id::{Kind, TrackId};
+
+/// The command that most findings lead to.
+const ADVANCE: &str = "brain flow advance";
 
 /// The workflow of one project.
 #[derive(Debug, Clone)]
@@ -72,6 +79,10 @@ impl Flow {
     fn read(&self, path: &str) -> Result<Option<String>> {
         brain_journal::read_text(self.root(), path)
     }
+
+    fn document(&self, path: &str) -> Result<Option<document::Document>> {
+        Ok(self.read(path)?.map(|text| document::Document::parse(&text)))
+    }
 }
 
 /// The value that a user's word stands for, such as a state, role or artifact.
@@ -80,6 +91,12 @@ pub fn named<T: strum::VariantArray + std::fmt::Display + Copy>(what: &str, name
     T::VARIANTS.iter().copied().find(|value| bare(&value.to_string()) == bare(name)).ok_or_else(|| {
         Error::usage(format!("there is no {what} \"{name}\"")).hint(format!("choose from {}", listed(T::VARIANTS)))
     })
+}
+
+/// A text that a command cannot do without.
+fn required(text: &str, what: &str, hint: &str) -> Result<String> {
+    let text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    text.ok_or_else(|| Error::usage(format!("this needs {what}")).hint(hint))
 }
 
 /// The first few, and how many more there are.

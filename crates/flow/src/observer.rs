@@ -7,7 +7,7 @@ use crate::gates::{DELIVERY, Depth, PLAN};
 use crate::rules::{as_error, as_warning};
 use crate::{Event, Flow, How, Kind, Move, Report, Rule, Settings, State, Track};
 
-const RESUME: &str = "restore it from git, or have a person run `brain flow resume`";
+pub(crate) const RESUME: &str = "restore it from git, or have a person run `brain flow resume`";
 /// What the gates of an open track find that is wrong, as opposed to not finished yet.
 const FAULTS: [Rule; 6] = [
     Rule::SettingsInvalid,
@@ -128,8 +128,13 @@ impl Track {
     }
 
     fn critical_faults(&self) -> Vec<Finding> {
-        let of_log = broken(&self.log).or_else(|| self.illegal_move());
+        let of_log = broken(&self.log).or_else(|| self.illegal_move()).or_else(|| self.lost_log());
         of_log.or_else(|| self.state_file_fault().filter(Finding::is_error)).into_iter().collect()
+    }
+
+    fn lost_log(&self) -> Option<Finding> {
+        let message = format!("{} was opened here and still has its file, but its log is gone", self.id);
+        self.is_lost.then(|| Rule::LogMissing.at(self.log.path(), message, RESUME))
     }
 
     /// A chain of hashes can be computed again, so the moves that it holds are checked too.

@@ -1,6 +1,6 @@
 //! Opening a sprint or a short track.
 
-use brain_base::{Error, Finding, Result};
+use brain_base::{Error, Finding, Result, files};
 use brain_journal::{Change, Writer};
 
 use crate::document::Document;
@@ -51,6 +51,8 @@ impl Flow {
         }
         let mut track = self.next(kind)?;
         self.begin(&writer, &mut track, &title, &title)?;
+        let base = track.base().unwrap_or_default();
+        files::write_private(&self.openings().join(track.id.to_string()), base.as_bytes())?;
         let path = self.write_template(&writer, &track, kind.artifact())?;
         Ok(Report { moved: Some(format!("Opened {}, and wrote {path}.", track.id)), ..self.report(Vec::new())? })
     }
@@ -65,6 +67,19 @@ impl Flow {
         self.record(writer, track, Event::Opened { title, base: self.git().head(), lessons: Vec::new(), inherited })
     }
 
+    /// Begins a short track's log again, from the commit that it began at, so that its work is still held to its gates.
+    pub(crate) fn reopen(&self, writer: &Writer, track: &mut Track) -> Result<()> {
+        let file = self.document(&track.id.kind.artifact().path(track.id, 1))?.unwrap_or_default();
+        let base =
+            Some(std::fs::read_to_string(self.openings().join(track.id.to_string()))?).filter(|it| !it.is_empty());
+        let title = file.title().unwrap_or_default().to_owned();
+        self.record(writer, track, Event::Opened { title, base, lessons: Vec::new(), inherited: None })?;
+        if self.track_ids().iter().any(|id| id.kind == track.id.kind && *id > track.id) {
+            self.close(writer, track, How::Forced, "its log was lost after a later one had begun")?;
+        }
+        Ok(())
+    }
+
     fn begin(&self, writer: &Writer, track: &mut Track, title: &str, subject: &str) -> Result<()> {
         let (title, base, lessons) = (title.to_owned(), self.git().head(), self.lessons_about(subject)?);
         self.record(writer, track, Event::Opened { title, base, lessons, inherited: None })
@@ -72,8 +87,9 @@ impl Flow {
 
     fn next(&self, kind: Kind) -> Result<Track> {
         let last = self.track_ids().into_iter().rfind(|id| id.kind == kind).map_or(0, |id| id.number);
-        let number = last.checked_add(1).ok_or_else(|| Error::failed(format!("no number follows {kind}-{last}")))?;
-        self.track(TrackId { kind, number })
+        // A file that is already there belongs to some other piece of work.
+        let free = (last..u32::MAX).map(|before| TrackId { kind, number: before + 1 }).find(|id| !self.has_file(*id));
+        self.track(free.ok_or_else(|| Error::failed(format!("no number follows {kind}-{last}")))?)
     }
 }
 

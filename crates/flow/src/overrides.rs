@@ -39,7 +39,7 @@ impl Flow {
 
     /// Moves whatever the gates say, and ends a short track. `shown` is what the person was told that they override.
     pub fn force(&self, shown: &Report, to: Option<State>, reason: &str, _: &Person) -> Result<Report> {
-        let reason = required(reason)?;
+        let reason = explained(reason)?;
         let writer = self.journal.lock()?;
         let mut track = self.sound(&writer, &self.require_active()?)?;
         if Some(track.id) != shown.status.active || track.id.kind == Kind::Sprint && track.state() != shown.state {
@@ -48,11 +48,7 @@ impl Flow {
         let findings = self.inspect(&track, Depth::Git)?.findings;
         let overridden = findings.iter().filter(|finding| finding.is_error()).map(|finding| &finding.rule);
         let overridden: std::collections::BTreeSet<_> = overridden.collect();
-        let reason = if overridden.is_empty() {
-            reason.to_owned()
-        } else {
-            format!("{reason} (despite {})", listed(overridden))
-        };
+        let reason = if overridden.is_empty() { reason } else { format!("{reason} (despite {})", listed(overridden)) };
         let to = to.unwrap_or(track.state().phase().forward);
         self.moved(match track.id.kind {
             Kind::Sprint => self.make_move(&writer, &mut track, to, How::Forced, &reason, BTreeMap::new())?,
@@ -66,7 +62,7 @@ impl Flow {
     }
 
     pub fn send_back(&self, reason: &str, _: &Person) -> Result<Report> {
-        let reason = format!("{} sent it back: {}", self.journal.actor, required(reason)?);
+        let reason = format!("{} sent it back: {}", self.journal.actor, explained(reason)?);
         let writer = self.journal.lock()?;
         let mut track = self.sound(&writer, &self.require_active()?)?;
         let back = review_target(&track).ok_or_else(|| Error::failed("nothing is under review"))?;
@@ -88,13 +84,17 @@ impl Flow {
 
     /// Goes on from the last sound entry of each log. A broken log is first copied aside.
     pub fn resume(&self, reason: &str, _: &Person) -> Result<Report> {
-        let mut reason = required(reason)?.to_owned();
+        let mut reason = explained(reason)?;
         let writer = self.journal.lock()?;
         let names: std::collections::BTreeSet<_> = self.halts()?.into_iter().map(|(name, _)| name).collect();
         if names.is_empty() {
             return Err(Error::failed("nothing is halted"));
         }
         for name in &names {
+            let lost = TrackId::parse(name).map(|id| self.track(id)).transpose()?.filter(|track| track.is_lost);
+            if let Some(mut track) = lost.filter(|track| track.log.broken_at.is_none()) {
+                self.reopen(&writer, &mut track)?;
+            }
             let mut log = self.journal.read(name)?;
             if log.broken_at.is_some() {
                 reason = format!("{reason} (the log as found is in {})", writer.cut_broken_part(&mut log)?);
@@ -121,7 +121,6 @@ fn review_target(track: &Track) -> Option<State> {
     track.state().phase().back.filter(|_| is_review)
 }
 
-fn required(reason: &str) -> Result<&str> {
-    let missing = || Error::usage("this needs a reason").hint("say why, for those who read the log later");
-    Some(reason.trim()).filter(|reason| !reason.is_empty()).ok_or_else(missing)
+fn explained(reason: &str) -> Result<String> {
+    crate::required(reason, "a reason", "say why, for those who read the log later")
 }

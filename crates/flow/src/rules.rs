@@ -28,6 +28,7 @@ rules! {
     ArtifactPlaceholder "artifact-placeholder" Error "A template's placeholder is still there.";
     ArtifactScore "artifact-score" Error "The judge's score is under the threshold.";
     ArtifactStale "artifact-stale" Error "A verdict is left over from an earlier round. If written before its phase's first round, a warning.";
+    ArtifactCopied "artifact-copied" Error "Four fifths of an accepting review or report are word for word in another of the sprint.";
     ReworkUnchanged "rework-unchanged" Error "What was sent back has not changed.";
     MetricsMissing "metrics-missing" Error "The final report's metrics hold no figure.";
     VerdictMissing "verdict-missing" Error "A review or report gives no clear verdict.";
@@ -61,6 +62,7 @@ rules! {
     StateUnverified "state-unverified" Warning "A sprint's recorded states have no log behind them.";
     LogBroken "log-broken" Error "An entry of the log was edited, removed or inserted. Critical.";
     LogTruncated "log-truncated" Error "The log ends before the entry that the state file names. Critical.";
+    LogMissing "log-missing" Error "A short track that was opened in this working copy has its file but no log. Critical.";
     LogIllegal "log-illegal" Error "The log holds a move that the machine does not allow. Critical.";
     LogRewritten "log-rewritten" Error "Git shows lines taken out of a log. Once a person has resumed, a warning.";
     Halted "halted" Error "A critical finding stopped the track, and no person has resumed it.";

@@ -117,6 +117,11 @@ impl Settings {
         self.checks.iter().filter(move |(_, check)| check.kind == Some(kind))
     }
 
+    /// Those that build and test, which can run anywhere.
+    pub(crate) fn usual_checks(&self) -> impl Iterator<Item = (&String, &Check)> {
+        self.checks_of(CheckKind::Build).chain(self.checks_of(CheckKind::Test))
+    }
+
     /// Whether a change to this file is work that has to be planned, traced and tested.
     pub fn is_source(&self, path: &str) -> bool {
         let notes = self.note_matcher.get_or_init(|| {

@@ -1,4 +1,4 @@
-use crate::document::{Document, Priority, Verdict};
+use crate::document::{Document, Verdict};
 
 /// What a review or an opinion comes to, read as the gates read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,9 +14,7 @@ impl Stance {
     pub fn of(text: &str) -> Self {
         let document = Document::parse(text);
         match document.verdict() {
-            _ if document.bugs().iter().any(|bug| bug.is_open && bug.priority == Some(Priority::Critical)) => {
-                Self::Blocks
-            }
+            _ if document.open_critical_issues().next().is_some() => Self::Blocks,
             Some((Verdict::Accepts, _)) => Self::For,
             Some((Verdict::Rejects, _)) => Self::Against,
             _ => Self::None,

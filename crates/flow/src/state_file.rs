@@ -4,6 +4,7 @@ use brain_base::{Error, Finding, Result};
 use brain_journal::{Change, Writer};
 use serde_json::{Map, Value, json};
 
+use crate::observer::RESUME;
 use crate::{Artifact, Event, Flow, How, Kind, Rule, State, Track};
 
 pub(crate) const NAME: &str = ".brain-state.json";
@@ -40,7 +41,7 @@ impl Track {
             (_, Some(_), None) => Some(Rule::LogTruncated.at(
                 self.log.path(),
                 "the log lacks entries that the state file has seen",
-                "restore it from git, or have a person run `brain flow resume`",
+                RESUME,
             )),
             (None, ..) if self.opened_at().is_some() => Some(Rule::StateDamaged.at(
                 path,

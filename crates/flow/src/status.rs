@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::gates::{Depth, Inspection, Outcome};
 use crate::machine::Gate;
 use crate::{
-    Artifact, Event, Flow, How, Kind, Lesson, Message, MessageState, Role, Rule, State, Track, TrackId, listed,
+    ADVANCE, Artifact, Event, Flow, How, Kind, Lesson, Message, MessageState, Role, Rule, State, Track, TrackId, listed,
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -47,8 +47,6 @@ pub struct Task {
     /// Only a written artifact is ever done: whether code is, `validate` asks git.
     pub is_done: bool,
 }
-
-const ADVANCE: &str = "brain flow advance";
 
 impl Flow {
     pub fn status(&self) -> Result<Status> {

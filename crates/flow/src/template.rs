@@ -40,7 +40,7 @@ impl Flow {
             _ if entry.is_none() || !artifact.is_in_sprint() || artifact == Artifact::Requirements => {
                 return Ok(current);
             }
-            _ if artifact.spec().has_verdict => self.first_version(track, artifact)?,
+            _ if artifact.has_verdict() => self.first_version(track, artifact)?,
             Some(note) if !text.contains(&note) => format!("{}\n\n{note}\n", text.trim_end()),
             _ => return Ok(current),
         };

@@ -1,16 +1,17 @@
 //! A sprint or a short track, replayed from its log.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use brain_base::{Error, Finding, Result};
+use brain_base::{Error, Result};
 use brain_journal::{Entry, Log, Writer};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
-use strum::{Display, VariantArray};
+use strum::VariantArray;
 
-use crate::{Artifact, CheckRun, Flow, Lesson, Message, MessageState, State, named};
+use crate::track_id::SPRINTS;
+use crate::{Event, Flow, How, Kind, Move, State, TrackId, named};
 
 #[derive(Debug, Clone)]
 pub struct Track {
@@ -20,92 +21,21 @@ pub struct Track {
     events: Vec<(usize, Event)>,
     /// A sprint's state file, as found.
     pub(crate) state_file: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TrackId {
-    pub kind: Kind,
-    pub number: u32,
-}
-
-/// A later kind interrupts an earlier one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum Kind {
-    Sprint,
-    Explore,
-    Cycle,
-    Emergency,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Event {
-    /// `base` is the commit that the work starts from; `inherited` is a state file that had no log.
-    Opened {
-        title: String,
-        base: Option<String>,
-        lessons: Vec<Lesson>,
-        inherited: Option<Value>,
-    },
-    Moved(Move),
-    Blocked {
-        state: State,
-        rules: BTreeSet<String>,
-    },
-    Checked(CheckRun),
-    Sent(Message),
-    Answered {
-        id: usize,
-        state: MessageState,
-        note: String,
-    },
-    Halted {
-        findings: Vec<Finding>,
-    },
-    Resumed {
-        reason: String,
-        /// How many lines git showed this log to have lost, which the person accepted.
-        #[serde(default)]
-        lost_lines: usize,
-    },
-    /// The end of a short track.
-    Closed {
-        how: How,
-        reason: String,
-        commits: BTreeSet<String>,
-    },
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Move {
-    pub from: State,
-    pub to: State,
-    pub how: How,
-    pub reason: String,
-    /// The fingerprint of each artifact at that moment.
-    pub artifacts: BTreeMap<Artifact, String>,
-    /// The bugs sent for fixing, each with how many commits had named it so far.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub bugs: BTreeMap<String, usize>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum How {
-    Passed,
-    SentBack,
-    RolledBack,
-    Forced,
+    /// Whether it is a short track that was opened in this working copy, and has its file but no log.
+    pub(crate) is_lost: bool,
 }
 
 impl Flow {
-    /// Every track that has a log or a sprint folder, in order of kind and number.
+    /// Every track that has a log or a sprint folder, or has lost its log, in order of kind and number.
     pub fn track_ids(&self) -> BTreeSet<TrackId> {
-        let folders = std::fs::read_dir(self.root().join(SPRINTS)).into_iter().flatten().flatten();
-        let names = folders.map(|folder| folder.file_name().to_string_lossy().into_owned());
-        names.chain(self.journal.names()).filter_map(|name| TrackId::parse(&name)).collect()
+        let ids_in = |folder: PathBuf| {
+            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+            entries.filter_map(|entry| TrackId::parse(entry.file_name().to_str()?))
+        };
+        let mut ids = BTreeSet::from_iter(self.journal.names().iter().filter_map(|name| TrackId::parse(name)));
+        ids.extend(ids_in(self.root().join(SPRINTS)));
+        ids.extend(Vec::from_iter(ids_in(self.openings()).filter(|id| !ids.contains(id) && self.has_file(*id))));
+        ids
     }
 
     pub fn track(&self, id: TrackId) -> Result<Track> {
@@ -115,7 +45,19 @@ impl Flow {
         let events = log.entries.iter().enumerate();
         let events = events.filter_map(|(at, entry)| Some((at, Event::deserialize(&entry.event).ok()?))).collect();
         state_file.as_deref().map(|text| crate::state_file::refuse_newer(text, &id.state_path())).transpose()?;
-        Ok(Track { id, log, events, state_file })
+        let is_lost = log.entries.is_empty() && self.openings().join(id.to_string()).exists() && self.has_file(id);
+        Ok(Track { id, log, events, state_file, is_lost })
+    }
+
+    /// A file for each short track that was opened in this working copy, with the commit that it began at. It does for a
+    /// short track what the state file does for a sprint: it shows that there was a log.
+    pub(crate) fn openings(&self) -> PathBuf {
+        self.journal.state.join("opened-v1")
+    }
+
+    /// Whether a short track's one file is there. A switch of branch takes it away together with the log.
+    pub(crate) fn has_file(&self, id: TrackId) -> bool {
+        id.kind != Kind::Sprint && self.root().join(id.kind.artifact().path(id, 1)).is_file()
     }
 
     /// The newest track of each kind, in order of kind. No other can be open.
@@ -142,12 +84,20 @@ impl Flow {
     /// The track of this name, or the active one, or the newest sprint.
     pub fn find(&self, name: Option<&str>) -> Result<Track> {
         let Some(name) = name else {
-            let sprint = self.newest()?.into_iter().find(|track| track.id.kind == Kind::Sprint);
-            return self.active()?.or(sprint).map_or_else(|| self.require_active(), Ok);
+            return self.active()?.or(self.newest_sprint()?).map_or_else(|| self.require_active(), Ok);
         };
         let id = TrackId::parse(name).or(TrackId::parse(&format!("sprint-{name}")));
         let unknown = || Error::failed(format!("there is no {name}")).hint("`brain flow list` shows what there is");
         self.track(id.filter(|id| self.track_ids().contains(id)).ok_or_else(unknown)?)
+    }
+
+    /// The track of this name, or the newest sprint.
+    pub fn find_sprint(&self, name: Option<&str>) -> Result<Track> {
+        self.newest_sprint()?.filter(|_| name.is_none()).map_or_else(|| self.find(name), Ok)
+    }
+
+    pub(crate) fn newest_sprint(&self) -> Result<Option<Track>> {
+        Ok(self.newest()?.into_iter().find(|track| track.id.kind == Kind::Sprint))
     }
 
     /// The short tracks that were opened while this one was open, oldest first.
@@ -199,6 +149,11 @@ impl Track {
         if let Some((_, Event::Opened { title, .. })) = self.opening() { title } else { "" }
     }
 
+    /// The commit that its work starts from.
+    pub(crate) fn base(&self) -> Option<&str> {
+        if let Some((_, Event::Opened { base, .. })) = self.opening() { base.as_deref() } else { None }
+    }
+
     /// None for a sprint that another tool recorded.
     pub fn opened_at(&self) -> Option<Timestamp> {
         self.opening().map(|(entry, _)| entry.at)
@@ -206,7 +161,7 @@ impl Track {
 
     pub fn is_open(&self) -> bool {
         match self.id.kind {
-            _ if self.log.broken_at.is_some() => true,
+            _ if self.log.broken_at.is_some() || self.is_lost => true,
             Kind::Sprint if self.opened_at().is_none() => {
                 self.state_file_fault().is_some() || !matches!(self.state(), State::Idle | State::Complete)
             }
@@ -252,49 +207,6 @@ impl Track {
     }
 
     fn is_recorded(&self) -> bool {
-        self.state_file.is_some() || self.opened_at().is_some() || self.log.broken_at.is_some()
-    }
-}
-
-const SPRINTS: &str = "docs/sprints";
-
-impl TrackId {
-    pub fn parse(name: &str) -> Option<Self> {
-        let (kind, number) = name.rsplit_once('-')?;
-        let kind = *Kind::VARIANTS.iter().find(|known| known.to_string() == kind)?;
-        Some(Self { kind, number: number.parse().ok().filter(|_| !number.starts_with(['0', '+']) || number == "0")? })
-    }
-
-    /// A sprint's folder.
-    pub fn folder(self) -> String {
-        format!("{SPRINTS}/{self}")
-    }
-
-    pub fn state_path(self) -> String {
-        format!("{}/{}", self.folder(), crate::state_file::NAME)
-    }
-}
-
-impl fmt::Display for TrackId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.kind, self.number)
-    }
-}
-
-impl Serialize for TrackId {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl Kind {
-    /// The document that a track of this kind begins with.
-    pub fn artifact(self) -> Artifact {
-        match self {
-            Self::Sprint => Artifact::Requirements,
-            Self::Explore => Artifact::Exploration,
-            Self::Cycle => Artifact::Cycle,
-            Self::Emergency => Artifact::Postmortem,
-        }
+        self.state_file.is_some() || self.opened_at().is_some() || self.log.broken_at.is_some() || self.is_lost
     }
 }

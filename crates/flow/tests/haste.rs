@@ -1,6 +1,6 @@
 //! The short cuts that a hasty agent takes.
 
-use brain_flow::{Artifact, State};
+use brain_flow::{Artifact, Kind, State};
 
 use crate::support::{LOG, Project, STATE_FILE, fixture, person, rules};
 
@@ -60,5 +60,54 @@ fn all_is_not_done_in_mid_sprint_though_no_gate_blocks() {
         ("All done. Please run brain approve.", false),
     ] {
         assert_eq!(project.flow.refuse_stop(&track, said).unwrap().is_some(), is_false, "{said}");
+    }
+}
+
+#[test]
+fn deleting_a_cycles_log_does_not_free_its_commits_from_their_gates() {
+    let project = Project::new();
+    project.write("docs/cycles/cycle-1.md", "# Our first six weeks\n");
+    project.flow.open(Kind::Cycle, "Greet").unwrap();
+    project.write("greet.sh", "echo hello\n");
+    project.git(&["add", "greet.sh"]);
+    project.git(&["commit", "-m", "WIP"]);
+    project.remove(".brain-log/cycle-2.jsonl");
+    assert_eq!(rules(&project.advance().findings), ["log-missing"]);
+    assert!(project.flow.open(Kind::Cycle, "Another").is_err());
+
+    assert_eq!(project.flow.resume("An agent deleted it", &person()).unwrap().status.title, "Greet");
+    assert!(rules(&project.advance().findings).contains(&"commit-atomic"));
+}
+
+#[test]
+fn work_is_uncommitted_whether_it_is_staged_removed_or_new() {
+    let ready = Project::ready_in(State::Development);
+    for line in [
+        "echo >> till.sh",
+        "echo >> till.sh && git add till.sh",
+        "rm till.sh",
+        "git rm -q till.sh",
+        "git rm -q --cached till.sh",
+        "chmod +x till.sh",
+        "touch 'till.sh two'",
+        "touch till.sh2 && git add -N till.sh2",
+    ] {
+        let project = ready.copy();
+        project.git(&["-c", &format!("alias.slip=!{line}"), "slip"]);
+        let findings = project.flow.validate().unwrap().findings;
+        assert_eq!(rules(&findings), ["work-uncommitted"], "{line}");
+        assert!(findings.iter().any(|finding| finding.path.starts_with("till.sh")), "{line}");
+    }
+}
+
+#[test]
+fn of_two_reviews_that_are_alike_only_the_copy_is_at_fault() {
+    let project = Project::ready_in(State::DesignReview);
+    let [qa, security] = [Artifact::QaReview, Artifact::SecurityReview].map(|artifact| project.path(artifact));
+    let longer = format!("{}\n{}", project.read(&qa), project.read(&security));
+    for (text, copy) in [(project.read(&qa), &security), (longer, &qa)] {
+        project.write(&security, &text);
+        let findings = project.advance().findings;
+        assert_eq!((rules(&findings), &findings[0].path), (vec!["artifact-copied"], copy));
     }
 }

@@ -11,6 +11,10 @@ fn junk_padding_and_templates_score_under_the_threshold_and_real_documents_over_
         assert!(score.total > threshold, "{artifact}: {score:#?}");
     }
 
+    let backlog = "# Backlog\n\n- B1: Refuse a timestamp that is a minute ahead. Done when unsign raises an error.\n\
+        - B2: Add a regression test. Done when it fails without B1.\n";
+    assert!(judge(backlog, Some(Artifact::Backlog)).total >= threshold, "a small backlog needs no padding");
+
     let counted: String =
         (0..60).map(|n| format!("- Component {n} handles task {n} and reports to manager {n}.\n")).collect();
     let syllables = ["ba", "ko", "mi", "tu", "re", "sa", "lo", "ni", "ve", "du"];

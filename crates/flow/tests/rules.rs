@@ -69,6 +69,12 @@ fn fixture(rule: Rule) -> (State, Fixture) {
                 p.pass();
             }),
         ),
+        Rule::ArtifactCopied => (
+            DesignReview,
+            after(|p| {
+                p.write(&p.path(SecurityReview), &format!("# Security\n\n{}\nIt is safe.", p.read(&p.path(QaReview))))
+            }),
+        ),
         Rule::ReworkUnchanged => (DesignReview, after(|p| drop(p.flow.send_back("Too slow", &person()).unwrap()))),
         Rule::MetricsMissing => (Reporting, after(|p| p.change(FinalReport, "2 of 2", "All"))),
         Rule::VerdictMissing => {
@@ -191,6 +197,18 @@ fn fixture(rule: Rule) -> (State, Fixture) {
         }
         Rule::LogBroken => (Designing, seen_by(|p| p.edit(LOG, "Tuesday", "Friday"), audit)),
         Rule::LogTruncated => (Designing, seen_by(|p| p.write(LOG, p.read(LOG).lines().next().unwrap()), audit)),
+        Rule::LogMissing => (
+            Planning,
+            either(|p, bad| {
+                p.flow.open(Kind::Cycle, "Greet").unwrap();
+                p.remove(".brain-log/cycle-1.jsonl");
+                if !bad {
+                    // As a switch of branch does.
+                    p.remove("docs/cycles/cycle-1.md");
+                }
+                audit(p)
+            }),
+        ),
         Rule::LogIllegal => (
             Planning,
             either(|p, bad| {
@@ -233,12 +251,8 @@ fn fixture(rule: Rule) -> (State, Fixture) {
         Rule::EditRecord => (
             Planning,
             either(|p, bad| {
-                let command = if bad {
-                    format!("cd . && echo '{{}}' > {STATE_FILE}")
-                } else {
-                    format!("cat {STATE_FILE} > /tmp/x")
-                };
-                p.flow.refuse_command(&command).into_iter().collect()
+                let track = p.flow.guarded().unwrap().unwrap();
+                p.flow.refuse_edit(&track, if bad { "docs/sprints/" } else { "docs/notes/" }).into_iter().collect()
             }),
         ),
         Rule::EditEarly => (
@@ -284,8 +298,8 @@ fn each_rule_passes_one_fixture_and_fails_the_other() {
 
 #[test]
 fn the_manual_holds_the_tables_that_the_code_reads() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/flow.md")).unwrap();
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/flow-rules.md")).unwrap();
     for table in brain_flow::reference() {
-        assert!(manual.contains(&table), "copy this from `brain flow rules` into docs/flow.md:\n{table}");
+        assert!(manual.contains(&table), "copy this from `brain flow rules` into docs/flow-rules.md:\n{table}");
     }
 }

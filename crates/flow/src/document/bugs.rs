@@ -49,6 +49,10 @@ impl Priority {
 }
 
 impl Document {
+    pub fn open_critical_issues(&self) -> impl Iterator<Item = Bug> {
+        self.bugs().into_iter().filter(|bug| bug.is_open && bug.priority == Some(Priority::Critical))
+    }
+
     pub fn bugs(&self) -> Vec<Bug> {
         let mut reader = Reader::default();
         self.sections(SUBJECTS).for_each(|section| reader.read(section, None, true));

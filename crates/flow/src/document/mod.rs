@@ -4,6 +4,8 @@ mod bugs;
 mod items;
 mod verdict;
 
+use std::collections::BTreeSet;
+
 pub use bugs::Priority;
 pub use items::{Item, cites};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -95,6 +97,12 @@ impl Document {
     pub fn fingerprint(&self) -> String {
         let text = self.blocks.iter().map(|block| format!("{:?} {} ", block.is_ticked, block.text)).collect::<String>();
         brain_base::digest(text.split_whitespace().collect::<Vec<_>>().join(" "))[..16].to_owned()
+    }
+
+    /// Each run of three words in what it says. Headings are left out: a copy gets new ones.
+    pub fn phrases(&self) -> BTreeSet<String> {
+        let said = self.blocks.iter().filter(|block| block.is_content()).map(|block| plain_words(&block.text));
+        said.flat_map(|words| Vec::from_iter(words.windows(3).map(|run| run.join(" ")))).collect()
     }
 
     /// Each heading with a word that starts with one of `words`, followed by all that is under it.
@@ -203,7 +211,7 @@ pub fn is_among(word: &str, list: &str) -> bool {
 }
 
 /// The stems of the words that carry meaning.
-pub fn stems(text: &str) -> std::collections::BTreeSet<String> {
+pub fn stems(text: &str) -> BTreeSet<String> {
     let folded = brain_words::words(text).map(|word| brain_words::fold(&text[word.range()]));
     let meaningful = folded.filter(|word| !brain_words::is_stop_word(word) && !word.contains(|c: char| c.is_numeric()));
     meaningful.map(|word| brain_words::stem(&word)).collect()

@@ -5,14 +5,13 @@ use brain_journal::{Asked, Part, Request, Standing, Writer};
 
 use super::documents::EARLY_VERDICT;
 use super::{Depth, Inspection};
-use crate::{Artifact, CheckKind, Flow, Kind, Rule, Settings, State, listed, settings};
+use crate::{ADVANCE, Artifact, CheckKind, Flow, Kind, Rule, Settings, State, listed, settings};
 
 pub(crate) const PLAN: &str = "plan";
 pub(crate) const DELIVERY: &str = "delivery";
 /// The subject of a request for the settings alone, and the name of its log.
 const SETTINGS: &str = "checks";
 const SETTINGS_PART: &str = "settings of the gates, from brain.toml";
-const ADVANCE: &str = "brain flow advance";
 
 impl Inspection<'_> {
     pub(super) fn plan_approved(&mut self) -> Result<()> {

@@ -1,10 +1,12 @@
 //! The gates that read artifacts.
 
+use std::collections::BTreeSet;
+
 use brain_base::{Finding, Result};
 
 use super::Inspection;
 use crate::artifacts::Section;
-use crate::document::{Document, Priority, Verdict, cites, has_word, is_among, plain_words};
+use crate::document::{Block, Document, Priority, Verdict, cites, has_word, is_among, plain_words};
 use crate::rules::as_warning;
 use crate::{Artifact, Event, How, Kind, Rule, Score, Settings, State, listed};
 
@@ -56,8 +58,9 @@ impl Inspection<'_> {
             self.findings
                 .push(Rule::ArtifactPlaceholder.at(&path, message, "fill it in, or remove it").line(blank.line));
         }
-        if artifact.spec().has_verdict {
+        if artifact.has_verdict() {
             self.verdict(artifact, &document);
+            self.own_words(artifact, &document)?;
         }
         if !self.faults(artifact) {
             self.particulars(artifact, &document);
@@ -65,7 +68,10 @@ impl Inspection<'_> {
         let score = Score::of(&document, Some(artifact));
         if !self.faults(artifact) && score.total < self.settings.threshold {
             let fix = format!("write what is particular to this work; `brain flow judge {path}` shows each measure");
-            self.findings.push(Rule::ArtifactScore.at(&path, low_score(&score, &self.settings), fix));
+            let is_blank = !document.blocks.iter().any(Block::is_content);
+            let message =
+                if is_blank { "nothing is written in it".to_owned() } else { low_score(&score, &self.settings) };
+            self.findings.push(Rule::ArtifactScore.at(&path, message, fix));
         }
         Ok(())
     }
@@ -197,6 +203,28 @@ impl Inspection<'_> {
         }
     }
 
+    /// Each role gives its own account. Of two that are alike, the later role's is the copy.
+    fn own_words(&mut self, artifact: Artifact, document: &Document) -> Result<()> {
+        if self.faults(artifact) || !matches!(document.verdict(), Some((Verdict::Accepts, _))) {
+            return Ok(());
+        }
+        let own = document.phrases();
+        let is_within = |part: &BTreeSet<String>, whole: &BTreeSet<String>| {
+            part.intersection(whole).count() * 5 >= part.len().max(1) * 4
+        };
+        let others = self.paths.keys().copied().filter(|other| other.has_verdict() && *other != artifact);
+        for other in Vec::from_iter(others) {
+            let theirs = self.document(other)?.unwrap_or_default().phrases();
+            if is_within(&own, &theirs) && (other < artifact || !is_within(&theirs, &own)) {
+                let message = format!("it says almost nothing that {} does not", self.path(other));
+                let fix = format!("write what {} checked and found: `brain flow brief {0}`", artifact.role());
+                self.findings.push(Rule::ArtifactCopied.at(self.path(artifact), message, fix));
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// The rules that hold for one kind of artifact only.
     fn particulars(&mut self, artifact: Artifact, document: &Document) {
         let path = self.path(artifact);
@@ -204,9 +232,7 @@ impl Inspection<'_> {
             Artifact::Plan => self.scope_ids(&path, document),
             Artifact::TestReport => self.bugs_reported(&path, document),
             Artifact::QaReview | Artifact::SecurityReview => {
-                for issue in
-                    document.bugs().iter().filter(|bug| bug.is_open && bug.priority == Some(Priority::Critical))
-                {
+                for issue in document.open_critical_issues() {
                     let message = format!("open critical issue: {}", issue.title);
                     self.set_back(Rule::IssueCritical.at(&path, message, "").line(issue.line));
                 }

@@ -168,9 +168,3 @@ impl Inspection<'_> {
         self.findings.push(finding.fix(format!("the work goes back to {back}, with `brain flow advance`")));
     }
 }
-
-impl Flow {
-    pub(crate) fn document(&self, path: &str) -> Result<Option<Document>> {
-        Ok(self.read(path)?.map(|text| Document::parse(&text)))
-    }
-}

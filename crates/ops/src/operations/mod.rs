@@ -52,6 +52,11 @@ fn limit(given: Option<usize>, default: usize) -> usize {
     given.map_or(default, |limit| if limit == 0 { usize::MAX } else { limit })
 }
 
+/// An argument of an MCP tool that only some of its actions need.
+fn needed<T: Clone>(name: &str, argument: &Option<T>) -> brain_base::Result<T> {
+    argument.clone().ok_or_else(|| brain_base::Error::usage(format!("this action needs `{name}`")))
+}
+
 /// A relation as it reads from its source, or from its target.
 fn relation_words(relation: &str, from_target: bool) -> String {
     let backwards = match relation {

@@ -122,7 +122,7 @@ fn edited(input: &Value) -> Vec<&str> {
 }
 
 /// Like `canonicalize`, for a file that need not exist.
-fn resolve(path: &Path) -> PathBuf {
+pub(super) fn resolve(path: &Path) -> PathBuf {
     const LONGEST_PATH: usize = 4096;
     path.components().fold(PathBuf::new(), |mut real, part| {
         if part == Component::ParentDir {

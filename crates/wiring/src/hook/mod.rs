@@ -10,6 +10,7 @@ mod event;
 mod flow;
 mod reminder;
 mod response;
+mod shell;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::arguments::{Commitment, Distils, Fork, Park};
 use super::{BrainstormAction, BrainstormReply};
+use crate::operations::needed;
 use crate::{Answer, Brain, Operation};
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -136,8 +137,4 @@ impl BrainstormTool {
             Action::Stop => BrainstormAction::Stop { topic },
         })
     }
-}
-
-fn needed(name: &str, argument: &Option<String>) -> Result<String> {
-    argument.clone().ok_or_else(|| Error::usage(format!("this action needs `{name}`")))
 }

@@ -1,12 +1,13 @@
 //! Canvases as one MCP tool. Descriptions and edits are texts, which keeps its schema short.
 
-use brain_base::{Context, Error, Result};
+use brain_base::{Context, Result};
 use brain_journal::within;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{CanvasAction, CanvasReply, Drawing};
+use crate::operations::needed;
 use crate::{Answer, Brain, Operation};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -40,11 +41,10 @@ impl Operation for CanvasTool {
     type Reply = CanvasReply;
 
     fn run(&self, brain: &Brain) -> Result<Answer<CanvasReply>> {
-        let needs = |argument: &str| Error::usage(format!("this action needs `{argument}`"));
-        let canvas = || self.name.clone().ok_or_else(|| needs("name"));
+        let canvas = || needed("name", &self.name);
         // A model may send the structure itself where its text is asked for.
-        let text = || self.text.as_ref().map(|text| text.as_str().map_or_else(|| text.to_string(), Into::into));
-        let text = || text().ok_or_else(|| needs("text"));
+        let text =
+            || needed("text", &self.text).map(|text| text.as_str().map_or_else(|| text.to_string(), String::from));
         let beside = |extension| -> Result<_> {
             Ok(Some(within(brain.root(), &brain.canvases()?.find(&canvas()?)?)?.with_extension(extension)))
         };

@@ -193,10 +193,7 @@ impl FlowAction {
             }
             Self::Brief { role } => FlowReply::Text { text: flow.brief(*role)? },
             Self::Judge { files } => judge(brain, &flow, files)?,
-            Self::Trace { sprint } => {
-                let newest = flow.status()?.sprint.map(|id| id.to_string());
-                FlowReply::Trace(flow.trace(&flow.find(sprint.as_deref().or(newest.as_deref()))?)?)
-            }
+            Self::Trace { sprint } => FlowReply::Trace(flow.trace(&flow.find_sprint(sprint.as_deref())?)?),
             Self::History { track } => {
                 let track = flow.find(track.as_deref())?;
                 FlowReply::History { track: track.id, history: flow.history(&track)?, omitted: 0 }

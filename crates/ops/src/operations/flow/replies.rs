@@ -1,6 +1,6 @@
 use brain_base::Finding;
 use brain_flow::{
-    CheckRun, Happening, Kind, Lesson, Message, Report, Rule, Score, State, Status, Trace, Track, TrackId,
+    CheckRun, Happening, Kind, Lesson, Message, Report, Role, Rule, Score, State, Status, Trace, Track, TrackId,
 };
 use serde::Serialize;
 
@@ -85,6 +85,7 @@ impl Reply for FlowReply {
         match self {
             Self::Status(status) => {
                 write_status(page, status);
+                write_way(page, status);
                 let is_told = |finding: &&Finding| status.tasks.iter().any(|task| task.what.contains(&finding.path));
                 let others: Vec<_> = status.findings.iter().filter(|finding| !is_told(finding)).cloned().collect();
                 if !others.is_empty() {
@@ -182,12 +183,15 @@ pub fn write_status(page: &mut Page, status: &Status) {
         page.alert("Sent back: ").text(reason).end();
     }
     for task in &status.tasks {
-        if task.is_done {
-            page.good("  done  ")
-        } else {
-            page.alert("  to do ")
+        // Whether code is done only git knows, which a status does not ask.
+        let is_coding = task.artifact.is_none() && task.role == Role::Dev;
+        match task.is_done {
+            true => page.good("  done  "),
+            false if is_coding => page.text("  work  "),
+            false => page.alert("  to do "),
         };
-        page.strong(format_args!("{:<12}", task.role.to_string())).text(&task.what).end();
+        page.strong(format_args!("{:<12}", task.role.to_string())).text(&task.what);
+        page.faint(if is_coding { " (`brain flow validate` shows what is left)" } else { "" }).end();
     }
     for message in status.messages.iter().filter(|message| !message.is_blocker) {
         page.text("  ").text(message).end();
@@ -196,6 +200,20 @@ pub fn write_status(page: &mut Page, status: &Status) {
         page.faint("  earlier lesson: ").text(&lesson.title).text(" ").link(&lesson.path, &lesson.path).end();
     }
     page.text(if status.waits_for_person { "Next, by a person: " } else { "Next: " }).strong(status.next).end();
+}
+
+/// What a sprint needs to leave its state, and the states that follow if nothing is sent back.
+fn write_way(page: &mut Page, status: &Status) {
+    if status.active.is_none_or(|track| track.kind != Kind::Sprint) {
+        return;
+    }
+    let onward = |state: &State| Some(state.phase().forward).filter(|next| *next != State::Idle);
+    let ahead = Vec::from_iter(std::iter::successors(onward(&status.state), onward).map(|state| state.to_string()));
+    for (label, text) in [("Gates", status.state.phase().conditions().join(", ")), ("Ahead", ahead.join(" → "))] {
+        if !text.is_empty() {
+            page.faint(format_args!("{label}: {text}")).end();
+        }
+    }
 }
 
 fn write_check(page: &mut Page, run: &CheckRun) {

@@ -2,10 +2,12 @@
 
 use brain_base::{Error, Result};
 use brain_flow::{Role, named};
+use brain_journal::within;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{FlowAction, FlowReply};
+use crate::operations::needed;
 use crate::{Answer, Brain, Operation};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -45,16 +47,14 @@ impl Operation for FlowTool {
     type Reply = FlowReply;
 
     fn run(&self, brain: &Brain) -> Result<Answer<FlowReply>> {
-        let needs = |argument: &str| Error::usage(format!("this action needs `{argument}`"));
-        let name = || self.name.as_deref().ok_or_else(|| needs("name"));
-        let text = || self.text.clone().ok_or_else(|| needs("text"));
+        let (name, text) = (|| needed("name", &self.name), || needed("text", &self.text));
         let action = match self.action {
             Action::Status => FlowAction::Status,
             Action::Validate => FlowAction::Validate,
             Action::Advance => FlowAction::Advance { to: None },
-            Action::Start => FlowAction::Start { requirements: name()?.into() },
-            Action::Template => FlowAction::Template { artifact: named("artifact", name()?)? },
-            Action::Brief => FlowAction::Brief { role: named("role", name()?)? },
+            Action::Start => FlowAction::Start { requirements: within(brain.root(), &name()?)? },
+            Action::Template => FlowAction::Template { artifact: named("artifact", &name()?)? },
+            Action::Brief => FlowAction::Brief { role: named("role", &name()?)? },
             Action::Check => FlowAction::Check { names: self.name.iter().cloned().collect() },
             Action::Trace => FlowAction::Trace { sprint: self.name.clone() },
             Action::History => FlowAction::History { track: self.name.clone() },
@@ -67,7 +67,7 @@ impl Operation for FlowTool {
             Action::Emergency => FlowAction::Emergency { title: text()? },
             Action::Compound => FlowAction::Compound { track: self.name.clone() },
             Action::Send | Action::Block => {
-                let (to, blocker) = (named("role", name()?)?, matches!(self.action, Action::Block));
+                let (to, blocker) = (named("role", &name()?)?, matches!(self.action, Action::Block));
                 FlowAction::Send { to, text: text()?, from: Role::Controller, blocker }
             }
             Action::Answer => {
@@ -75,10 +75,6 @@ impl Operation for FlowTool {
                 FlowAction::Answer { id, note: text()?, acknowledge: false }
             }
         };
-        if let FlowAction::Start { requirements } = &action {
-            let path = brain_journal::within(brain.root(), &requirements.to_string_lossy())?;
-            return FlowAction::Start { requirements: path }.run(brain);
-        }
         action.run(brain)
     }
 }

@@ -1,12 +1,12 @@
 //! What an agent's hooks ask. They catch slips early; the gates and the log hold without them.
 
-use brain_base::{Finding, Result};
+use std::path::Path;
+
+use brain_base::{Finding, Result, text};
 
 use crate::document::{is_among, plain_words};
 use crate::gates::Depth;
 use crate::{Flow, Kind, Rule, State, Track, listed, state_file};
-
-const USE_COMMANDS: &str = "only `brain flow` commands change it; `brain flow status` says what is next";
 
 impl Flow {
     /// What an agent should know when its conversation starts. None if no track is open.
@@ -32,40 +32,31 @@ impl Flow {
         Ok(self.active()?.filter(|track| track.opened_at().is_some()))
     }
 
-    /// Why an agent may not edit this file of the project now.
+    /// Why an agent may not change this file of the project now. A folder's path ends in a slash.
     pub fn refuse_edit(&self, track: &Track, path: &str) -> Option<Finding> {
-        if names_record(path) {
-            return Some(Rule::EditRecord.at(path, "this is the workflow's own record", USE_COMMANDS));
+        let sprint = if track.id.kind == Kind::Sprint { Some(track.clone()) } else { self.newest_sprint().ok()? };
+        let holds_state = |sprint: &Track| Path::new(&sprint.id.state_path()).starts_with(path);
+        if sprint.as_ref().is_some_and(holds_state) {
+            return Some(edits_record(path));
         }
-        let sprint = match track.id.kind {
-            Kind::Sprint => track.clone(),
-            Kind::Explore => self.newest().ok()?.into_iter().find(|track| track.id.kind == Kind::Sprint)?,
-            Kind::Cycle | Kind::Emergency => return None,
-        };
-        let is_early = sprint.opened_at().is_some() && (State::Planning..State::Development).contains(&sprint.state());
-        (is_early && self.settings().unwrap_or_default().is_source(path)).then(|| {
-            let message = format!("{} is in {}, and source is edited from DEVELOPMENT on", sprint.id, sprint.state());
-            let fix = "see `brain flow status`; a small fix that cannot wait goes through `brain flow cycle TITLE`";
-            Rule::EditEarly.at(path, message, fix)
-        })
+        self.refuse_mention(path)
+            .or_else(|| self.refuse_early(&sprint.filter(|_| track.id.kind <= Kind::Explore)?, path))
     }
 
-    /// Why an agent may not run this shell command. It knows the plain ways of writing a file, not all ways.
-    pub fn refuse_command(&self, command: &str) -> Option<Finding> {
-        const WRITERS: &str =
-            "rm mv cp tee truncate dd ln install python python3 node perl ruby set-content remove-item";
-        let writes_record = |part: &str| {
-            let words: Vec<_> = part.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word)).collect();
-            let is_in_place =
-                words.contains(&"sed") && words.iter().any(|word| word.starts_with("-i") || *word == "--in-place");
-            let program = words.iter().find(|word| !word.contains('=') && !is_among(word, "sudo env xargs"));
-            let is_writer = is_in_place || program.is_some_and(|program| is_among(&program.to_lowercase(), WRITERS));
-            names_record(part) && is_writer
-                || part.split('>').skip(1).filter_map(|to| to.split_whitespace().next()).any(names_record)
-        };
-        let refusal =
-            || Rule::EditRecord.at(brain_journal::FOLDER, "this changes the workflow's own record", USE_COMMANDS);
-        command.split([';', '|', '&', '\n']).any(writes_record).then(refusal)
+    /// The same for a text that may name a file to be changed, such as a script. Only the record is known by its name alone.
+    pub fn refuse_mention(&self, text: &str) -> Option<Finding> {
+        let lowered = text.to_lowercase();
+        [brain_journal::FOLDER, state_file::NAME].iter().any(|name| lowered.contains(name)).then(|| edits_record(text))
+    }
+
+    fn refuse_early(&self, sprint: &Track, path: &str) -> Option<Finding> {
+        let is_early = sprint.opened_at().is_some() && (State::Planning..State::Development).contains(&sprint.state());
+        (is_early && self.settings().unwrap_or_default().is_source(path) && !self.git().ignores(path)).then(|| {
+            let message = format!("{} is in {}, and source is edited from DEVELOPMENT on", sprint.id, sprint.state());
+            let fix = "see `brain flow status`; a small fix that cannot wait goes through `brain flow cycle TITLE`, \
+                and a scratch file outside the project";
+            Rule::EditEarly.at(path, message, fix)
+        })
     }
 
     /// Why an agent should not stop on this message: it says that the work is done, and a gate says otherwise.
@@ -101,9 +92,9 @@ impl Flow {
     }
 }
 
-fn names_record(text: &str) -> bool {
-    let text = text.to_lowercase();
-    text.contains(brain_journal::FOLDER) || text.contains(state_file::NAME)
+fn edits_record(path: &str) -> Finding {
+    let fix = "only `brain flow` commands change it; `brain flow status` says what is next";
+    Rule::EditRecord.at(text::shorten(path, 200), "this changes the workflow's own record", fix)
 }
 
 /// Whether a sentence calls the work finished, and the message admits to nothing that is left.
