@@ -140,3 +140,32 @@ fn nothing_that_a_repository_configures_is_run() {
     git(&folder, &["diff"]);
     assert!(marker.exists(), "git itself does run them");
 }
+
+#[test]
+fn a_piped_patch_changes_what_its_revisions_do_whether_or_not_it_is_applied() {
+    let folder = repository();
+    git(&folder, &["switch", "--create", "work"]);
+    edit(&folder, "shop/cart.py", "charge(1)", "charge(2)");
+    folder.write("shop/new.py", "def fresh():\n    pass\n");
+    folder.write("notes.txt", "Not code\n");
+    git(&folder, &["mv", "shop/views.py", "shop/pages.py"]);
+    git(&folder, &["rm", "tests/test_prices.py"]);
+    commit(&folder, "Rework");
+    let patch = folder.home.join("work.patch");
+    git(&folder, &["show", &format!("--output={}", patch.display())]);
+    let piped =
+        || Run::of(folder.command(&["affected", "--diff", "-", "--json"]).stdin(std::fs::File::open(&patch).unwrap()));
+    let changed = |reply: Value| std::collections::BTreeSet::from_iter(lines(&reply["changed"], &["/id", "/change"]));
+    let expected = changed(folder.json(&["affected", "--diff", "main..work"]));
+    assert_eq!(expected.len(), 5, "{expected:?}");
+    for branch in ["work", "main"] {
+        git(&folder, &["switch", branch]);
+        assert_eq!(changed(serde_json::from_str(&piped().stdout).unwrap()), expected, "on {branch}");
+    }
+    edit(&folder, "shop/cart.py", "charge(1)", "charge(3)");
+    assert!(piped().stdout.contains("fits shop/cart.py neither"));
+    for (text, status) in [("", 0), ("Not a patch\n", 1)] {
+        std::fs::write(&patch, text).unwrap();
+        assert_eq!(piped().status, status, "{text}");
+    }
+}

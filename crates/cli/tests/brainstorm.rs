@@ -5,15 +5,15 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::flow::{at_terminal, hook};
-use crate::support::{Client, Folder, column};
+use crate::support::{Client, Folder, Run, column};
 
-const TAX: &str = "def round_tax(cents):\n    return round(cents)\n\n\ndef tax_rate():\n    return 20\n";
+pub const TAX: &str = "def round_tax(cents):\n    return round(cents)\n\n\ndef tax_rate():\n    return 20\n";
 const OLD: &str = "docs/adr/0001-round-per-line.md";
 const NEW: &str = "docs/adr/0002-round-once-per-invoice.md";
-const THESIS: &str = "# Billing\n\n## Claim\n\nAccountants get invoices whose tax matches the ledger to the cent.\n\n\
+pub const THESIS: &str = "# Billing\n\n## Claim\n\nAccountants get invoices whose tax matches the ledger to the cent.\n\n\
     ## Argument\n\nThe law rounds once.\n\n## What changed\n\nWe used to round each line.\n";
 
-fn shop() -> Folder {
+pub fn shop() -> Folder {
     Folder::synced(&[
         ("src/tax.py", TAX),
         ("src/refund.py", "from src.tax import round_tax\n\n\ndef pay_back(cents):\n    return -round_tax(cents)\n"),
@@ -25,25 +25,20 @@ fn shop() -> Folder {
     ])
 }
 
-fn run(brain: &Folder, line: &str) -> Value {
+pub fn run(brain: &Folder, line: &str) -> Value {
     brain.json(&Vec::from_iter(shlex::split(line).expect("words").iter().map(String::as_str)))
 }
 
-fn commit(brain: &Folder) {
-    for line in ["init -q", "add -A", "-c user.name=Ana -c user.email=ana@example.com commit -qm Work"] {
-        let mut git = Command::new("git");
-        assert!(
-            git.args(line.split(' '))
-                .current_dir(&brain.root)
-                .env("HOME", &brain.home)
-                .status()
-                .expect("git")
-                .success()
-        );
+/// Commits all that is in a folder's repository, and makes one if there is none.
+pub fn commit(brain: &Folder, message: &str) {
+    let commit = ["-c", "user.name=Ana", "-c", "user.email=ana@example.com", "commit", "-qm", message];
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &commit] {
+        let git = Run::of(Command::new("git").args(arguments).current_dir(&brain.root).env("HOME", &brain.home));
+        assert_eq!(git.status, 0, "{}", git.stderr);
     }
 }
 
-fn flags(brain: &Folder) -> Vec<String> {
+pub fn flags(brain: &Folder) -> Vec<String> {
     let records = run(brain, "decisions --flagged")["decisions"].take();
     let governed = records.as_array().into_iter().flatten().flat_map(|it| it["governs"].as_array()).flatten();
     governed.filter_map(|code| Some(format!("{} {}", code["drift"].as_str()?, code["id"].as_str()?))).collect()
@@ -111,14 +106,14 @@ fn a_record_is_superseded_by_anothers_word_unless_that_is_a_proposal() {
 fn decisions_are_flagged_when_their_own_code_changes_or_goes() {
     let brain = shop();
     brain.write(NEW, "# Refunds\n\nSee [the module](../../src/refund.py).\n");
-    commit(&brain);
+    commit(&brain, "Work");
     brain.write("src/tax.py", format!("import os\n\n{}", TAX.replace("20", "21")));
     assert_eq!(flags(&brain), [""; 0]);
     brain.write("src/tax.py", TAX.replace("round(", "int("));
-    commit(&brain);
+    commit(&brain, "Work");
     assert_eq!(flags(&brain), ["changed src/tax.py#round_tax"]);
     brain.write(OLD, "# Round per line\n\nLines still go through `round_tax`.\n");
-    commit(&brain);
+    commit(&brain, "Work");
     assert_eq!(flags(&brain), [""; 0]);
     brain.write("src/tax.py", "def tax_rate():\n    return 20\n");
     brain.remove("src/refund.py");
@@ -126,5 +121,33 @@ fn decisions_are_flagged_when_their_own_code_changes_or_goes() {
     assert_eq!(
         column(&run(&brain, "affected --diff")["decisions"], "target"),
         ["src/tax.py#round_tax, which is gone", "src/refund.py, which is gone"]
+    );
+}
+
+#[test]
+fn each_record_is_compared_with_its_own_commit_also_in_a_subfolder() {
+    let brain = Folder::with(&[("app/src/tax.py", TAX), ("app/src/old.py", "def old_way():\n    pass\n")]);
+    let record = |number: u32, text: &str| {
+        brain.write(&format!("app/docs/adr/{number}-rule.md"), format!("# Rule {number}\n\n{text}\n"));
+        commit(&brain, "Decide");
+    };
+    record(1, "Keep `tax_rate()` and `round_tax`, and mind `old_way`.");
+    brain.write("app/src/tax.py", TAX.replace("20", "21"));
+    record(2, "Keep `tax_rate()` in [the source](../../src/), beside `old.py`.");
+    brain.remove("app/src/old.py");
+    record(3, "Keep `tax_rate()` in [the source](../../src/), without `old_way`.");
+    brain.write(
+        "app/docs/adr/3-rule.md",
+        std::fs::read_to_string(brain.root.join("app/docs/adr/3-rule.md")).unwrap().replace('\n', "\r\n"),
+    );
+    brain.write("app/src/tax.py", TAX.replace("20", "21"));
+    brain.text(&["sync", "app"]);
+    let flagged = brain.text(&["-C", "app", "decisions", "--flagged"]);
+    let lines = Vec::from_iter(flagged.lines().map(|line| Vec::from_iter(line.split_whitespace().take(2)).join(" ")));
+    let expected = ["Rule 1", "gone src/old.py#old_way", "governs src/tax.py#round_tax", "changed src/tax.py#tax_rate"];
+    assert_eq!(lines[..4], expected, "{flagged}");
+    assert_eq!(
+        lines[4..],
+        ["Rule 2", "changed src/", "gone src/old.py", "governs src/tax.py#tax_rate", "3 decisions,"]
     );
 }

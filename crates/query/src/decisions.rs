@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use brain_base::Result;
 use brain_decisions::{KIND, Status, names};
-use brain_index::{ItemId, Mark, Node};
+use brain_index::{ItemId, Mark, Node, keys};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -38,9 +38,13 @@ pub(crate) type Standings = BTreeMap<ItemId, Standing>;
 
 /// All records in order of path. Those that hold are compared with their code, in the repository around `root`.
 pub fn decisions(graph: &Graph, root: &Path) -> Result<Vec<Decision>> {
+    let standings = graph.standings()?;
+    let is_compared = |it: &Standing| it.outdated().is_none() && keys::split_source(&it.path).0.is_none();
+    let compared = Vec::from_iter(standings.iter().filter(|(_, it)| is_compared(it)).map(|(&item, _)| item));
+    let mut drifts = BTreeMap::from_iter(compared.iter().zip(code::drifts(graph, root, &compared)?));
     let mut decisions = Vec::new();
-    for (&item, standing) in graph.standings()? {
-        let governs = code::governed(graph, item, Some(root).filter(|_| standing.outdated().is_none()))?;
+    for (item, standing) in standings {
+        let governs = drifts.remove(item).map_or_else(|| code::governed(graph, *item), Ok)?;
         decisions.push(Decision { governs, ..graph.decision(standing)? });
     }
     decisions.sort_by(|a, b| a.citation.cmp(&b.citation));

@@ -31,7 +31,13 @@ pub fn run(command: Command, terminal: &Terminal) -> Result<ExitCode> {
         Command::Converter(converter) => terminal.run(&converter),
         Command::Read(read) => terminal.run(&read),
         Command::Explain(explain) => terminal.run(&explain),
-        Command::Affected(affected) => terminal.run(&affected),
+        Command::Affected(mut affected) => {
+            if let Some(diff) = affected.diff.as_mut().filter(|diff| *diff == "-") {
+                // A line break is what tells a patch from revisions, also an empty one.
+                *diff = format!("\n{}", crate::input::text()?);
+            }
+            terminal.run(&affected)
+        }
         Command::Path(path) => terminal.run(&path),
         Command::Schema(schema) => terminal.run(&schema),
         Command::Sql(sql) => terminal.run(&Sql { width: crate::host::screen_width(), ..sql }),

@@ -11,7 +11,7 @@ use crate::{Answer, Brain, Operation, Page, Reply};
 pub struct Affected {
     /// A symbol, a path or an id
     pub node: Option<String>,
-    /// Instead, a git diff: HEAD for uncommitted work, main...HEAD for a branch
+    /// Instead, a git diff: HEAD for uncommitted work, main...HEAD for a branch, or a patch (- reads stdin)
     #[arg(long, value_name = "REVISIONS", num_args = 0..=1, default_missing_value = "HEAD")]
     pub diff: Option<String>,
     /// The most steps to follow (default all)

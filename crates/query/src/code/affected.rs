@@ -6,11 +6,11 @@ use brain_base::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::Symbol;
 use super::diff::{Change, Difference, differences};
 use super::mentions::Mention;
 use super::reach::NamedAt;
 use super::removed::leftovers;
+use super::{Symbol, patch};
 use crate::{Citation, Edge, Graph, Summary, Vertex};
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -80,9 +80,13 @@ pub fn affected(graph: &Graph, vertex: &Vertex, depth: usize) -> Result<Impact> 
     Ok(impact)
 }
 
-/// For what differs in git, in the repository around `root`. `revisions` are as for `git diff`.
-pub fn affected_by_diff(graph: &Graph, root: &Path, revisions: &str, depth: usize) -> Result<Impact> {
-    let differences = differences(root, graph.snapshot(), revisions)?;
+/// For what differs in git, in the repository around `root`. `diff` is revisions as for `git diff`, or a patch.
+pub fn affected_by_diff(graph: &Graph, root: &Path, diff: &str, depth: usize) -> Result<Impact> {
+    let differences = if patch::is_patch(diff) {
+        patch::differences(root, diff)?
+    } else {
+        differences(root, graph.snapshot(), diff)?
+    };
     let (mut edited, mut added, mut gone) = (Vec::new(), Vec::new(), Vec::new());
     for difference in &differences {
         match (graph.symbols().at(&difference.path, &difference.anchor)?, difference.change) {

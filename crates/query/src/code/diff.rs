@@ -112,7 +112,7 @@ pub(super) fn pieces(path: &str, bytes: &[u8]) -> Pieces {
     all.zip(holes).map(own_text).collect()
 }
 
-fn compare(path: &str, old: &Pieces, new: &Pieces) -> Vec<Difference> {
+pub(super) fn compare(path: &str, old: &Pieces, new: &Pieces) -> Vec<Difference> {
     let differs = |(anchor, (name, _)): (&String, &(String, String))| {
         let change = match (old.get(anchor), new.get(anchor)) {
             (None, _) => Change::Added,

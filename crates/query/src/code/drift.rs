@@ -6,14 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use brain_base::{Result, text};
+use brain_base::Result;
 use brain_index::code::CODE;
 use brain_index::{ItemId, LinkKind, Passage, keys};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::diff::{Pieces, pieces};
-use super::git::Git;
 use super::mentions::code_words;
+use super::past::{Edited, Past};
 use crate::{Graph, Vertex};
 
 #[derive(Debug, Clone, Serialize)]
@@ -33,23 +34,60 @@ pub enum Drift {
 
 type Drifts = BTreeMap<String, Option<Drift>>;
 
-/// What a record governs. With the brain's folder, it is compared too.
-pub(crate) fn governed(graph: &Graph, record: ItemId, root: Option<&Path>) -> Result<Vec<Governed>> {
-    let passages = graph.snapshot().passages(&graph.node(record.node())?.passages)?;
-    let mut drifts = named(graph, record, &passages)?;
-    let item = graph.item(record)?;
-    match root.filter(|_| keys::split_source(&item.path).0.is_none()) {
-        None => drifts.values_mut().for_each(|drift| *drift = None),
-        Some(root) => match Past::of(root, &item.path)? {
-            Some(past) => past.compare(graph, &passages, &mut drifts)?,
-            None => {
-                for (id, drift) in drifts.iter_mut().filter(|(_, drift)| drift.is_none()) {
-                    *drift = files_now(graph, id)?.values().any(|&time| time > item.modified).then_some(Drift::Changed);
-                }
-            }
-        },
+/// A record that is committed as it is now.
+struct Committed<'a> {
+    moment: usize,
+    drifts: &'a mut Drifts,
+    /// What its words name and nothing is called now: the ends of paths, each from its slash, and symbols.
+    lost_paths: BTreeSet<String>,
+    lost_names: BTreeSet<String>,
+}
+
+/// The symbols of old versions, by path and id, and of files as they are now.
+#[derive(Default)]
+struct Outlines<'a> {
+    old: FxHashMap<(&'a str, &'a str), Pieces>,
+    new: FxHashMap<&'a str, Pieces>,
+    absent: Pieces,
+}
+
+/// What a record governs, without comparing it.
+pub(crate) fn governed(graph: &Graph, record: ItemId) -> Result<Vec<Governed>> {
+    let ids = named(graph, record, &passages(graph, record)?)?.into_keys();
+    Ok(ids.map(|id| Governed { id, drift: None }).collect())
+}
+
+/// What each of these records of the folder `root` governs, and how that has changed.
+pub(crate) fn drifts(graph: &Graph, root: &Path, records: &[ItemId]) -> Result<Vec<Vec<Governed>>> {
+    let items = records.iter().map(|&record| graph.item(record)).collect::<Result<Vec<_>>>()?;
+    let mut code = if records.is_empty() { Vec::new() } else { graph.snapshot().items()? };
+    code.retain(|item| item.format.as_deref() == Some(CODE));
+    let paths = Vec::from_iter(items.iter().map(|item| item.path.as_str()));
+    let past = Past::of(root, &paths, code.iter().map(|item| item.path.clone()).collect())?;
+
+    let (mut all, mut committed) = (vec![Drifts::new(); records.len()], Vec::new());
+    for (record, drifts) in items.iter().zip(&mut all) {
+        let passages = passages(graph, record.id)?;
+        *drifts = named(graph, record.id, &passages)?;
+        if let Some(moment) = past.as_ref().and_then(|past| past.moment(&record.path)) {
+            committed.push(Committed::new(graph, moment, drifts, &passages)?);
+            continue;
+        }
+        let newer = Vec::from_iter(code.iter().filter(|file| file.modified > record.modified));
+        for (id, drift) in drifts.iter_mut().filter(|(_, drift)| drift.is_none()) {
+            let holds = |path: &str| path == split(id).0 || id.ends_with('/') && path.starts_with(id);
+            *drift = newer.iter().any(|file| holds(&file.path)).then_some(Drift::Changed);
+        }
     }
-    Ok(drifts.into_iter().map(|(id, drift)| Governed { id, drift }).collect())
+    if let Some(past) = &past {
+        let outlines = Outlines::read(past, root, &committed)?;
+        committed.iter_mut().for_each(|record| record.compare(past, root, &outlines));
+    }
+    Ok(all.into_iter().map(|drifts| drifts.into_iter().map(|(id, drift)| Governed { id, drift }).collect()).collect())
+}
+
+fn passages(graph: &Graph, record: ItemId) -> Result<Vec<Passage>> {
+    graph.snapshot().passages(&graph.node(record.node())?.passages)
 }
 
 /// The code that it names. A link to code that is not there leads to what is gone.
@@ -84,121 +122,81 @@ fn named(graph: &Graph, record: ItemId, passages: &[Passage]) -> Result<Drifts> 
     Ok(drifts)
 }
 
-/// The source files that hold what an id names, with when each was changed.
-fn files_now(graph: &Graph, id: &str) -> Result<BTreeMap<String, i64>> {
-    let mut items = Vec::from_iter(graph.snapshot().item_at(split(id).0)?);
-    if id.ends_with('/') {
-        items = graph.snapshot().items()?;
-        items.retain(|item| item.path.starts_with(id));
-    }
-    Ok(items.into_iter().filter(|it| it.format.as_deref() == Some(CODE)).map(|it| (it.path, it.modified)).collect())
-}
-
 fn split(id: &str) -> (&str, &str) {
     id.split_once('#').unwrap_or((id, ""))
 }
 
-/// The repository at a record's last commit.
-struct Past<'a> {
-    root: &'a Path,
-    git: Git<'a>,
-    commit: String,
-}
-
-impl<'a> Past<'a> {
-    /// None unless the record is committed as it is now.
-    fn of(root: &'a Path, record: &str) -> Result<Option<Self>> {
-        let Some(git) = Git::around(root) else { return Ok(None) };
-        let commit = git.log("%H", &["--max-count=1", "--ignore-missing", "HEAD", "--", record])?;
-        if commit.is_empty() {
-            return Ok(None);
+impl<'a> Committed<'a> {
+    fn new(graph: &Graph, moment: usize, drifts: &'a mut Drifts, passages: &[Passage]) -> Result<Self> {
+        let (mut lost_paths, mut lost_names) = (BTreeSet::new(), BTreeSet::new());
+        for word in passages.iter().flat_map(|passage| code_words(&passage.text)).filter(|word| !word.is_plain) {
+            let (path, name) = word.text.split_once([':', '#']).unwrap_or((word.text, ""));
+            let is_file = brain_code::classify(path).is_some() && !path.starts_with("../");
+            if is_file && graph.symbols().files_ending(path)?.is_empty() {
+                let is_whole = !name.starts_with(char::is_alphabetic);
+                lost_paths.extend(is_whole.then(|| format!("/{}", path.trim_start_matches("./"))));
+            } else if !word.text.contains('/') && graph.symbols().named(word.last_step())?.is_empty() {
+                lost_names.extend(Some(word.last_step().to_owned()).filter(|name| name.len() > 3));
+            }
         }
-        let past = Self { root, git, commit };
-        let is_committed = past.files(record)?.get(record).is_some_and(|old| past.is_as_now(record, old));
-        Ok(is_committed.then_some(past))
+        Ok(Self { moment, drifts, lost_paths, lost_names })
     }
 
-    fn compare(&self, graph: &Graph, passages: &[Passage], drifts: &mut Drifts) -> Result<()> {
-        let mut versions = BTreeMap::new();
-        for (id, drift) in drifts.iter_mut().filter(|(_, drift)| drift.is_none()) {
+    fn compare(&mut self, past: &Past, root: &Path, outlines: &Outlines) {
+        for (id, drift) in self.drifts.iter_mut().filter(|(_, drift)| drift.is_none()) {
             let (place, anchor) = split(id);
-            if !versions.contains_key(place) {
-                versions.insert(place.to_owned(), self.edited(graph, place)?);
-            }
             let is_within = |name: &str| {
                 anchor.is_empty() || name.strip_prefix(anchor).is_some_and(|it| it.is_empty() || it.starts_with('.'))
             };
-            let differs = |[old, new]: &[Pieces; 2]| {
+            let differs = |[old, new]: [&Pieces; 2]| {
                 old.keys().chain(new.keys()).any(|name| is_within(name) && old.get(name) != new.get(name))
             };
-            *drift = versions[place].iter().any(differs).then_some(Drift::Changed);
+            *drift =
+                past.edited(self.moment, place).map(|file| outlines.of(file)).any(differs).then_some(Drift::Changed);
         }
-        drifts.extend(self.vanished(graph, passages)?.into_iter().map(|id| (id, Some(Drift::Gone))));
-        Ok(())
+        for file @ (path, _) in past.edited(self.moment, "").filter(|(_, old)| old.is_some()) {
+            let is_named = self.lost_paths.iter().any(|lost| path.ends_with(lost) || path == &lost[1..]);
+            let gone_file = (is_named && !root.join(path).exists()).then(|| path.to_owned());
+            let [old, new] = outlines.of(file);
+            let removed =
+                old.iter().filter(|(anchor, (name, _))| self.lost_names.contains(name) && !new.contains_key(*anchor));
+            let gone = gone_file.into_iter().chain(removed.map(|(anchor, _)| format!("{path}#{anchor}")));
+            self.drifts.extend(gone.map(|id| (id, Some(Drift::Gone))));
+        }
     }
+}
 
-    /// The symbols, then and now, of each source file at or below a place that differs.
-    fn edited(&self, graph: &Graph, place: &str) -> Result<Vec<[Pieces; 2]>> {
-        let (old, now) = (self.files(place)?, files_now(graph, place)?);
-        let is_indexed_or_gone = |path: &&String| now.contains_key(*path) || !self.root.join(path).exists();
-        let paths: BTreeSet<_> = old
-            .keys()
-            .filter(|path| brain_code::classify(path).is_some())
-            .filter(is_indexed_or_gone)
-            .chain(now.keys())
-            .collect();
-        let edited = paths.into_iter().filter(|path| !old.get(*path).is_some_and(|old| self.is_as_now(path, old)));
-        let versions = |path: &String| {
-            let new = std::fs::read(self.root.join(path)).ok();
-            [old.get(path), new.as_ref()].map(|bytes| bytes.map(|bytes| pieces(path, bytes)).unwrap_or_default())
-        };
-        Ok(edited.map(versions).collect())
-    }
-
-    /// The files and symbols that the record's words named then, and that nothing is called now.
-    fn vanished(&self, graph: &Graph, passages: &[Passage]) -> Result<Vec<String>> {
-        let (mut paths, mut names) = (BTreeSet::new(), BTreeSet::new());
-        for word in passages.iter().flat_map(|passage| code_words(&passage.text)).filter(|word| !word.is_plain) {
-            let (path, name) = word.text.split_once([':', '#']).unwrap_or((word.text, ""));
-            if brain_code::classify(path).is_some()
-                && !path.starts_with("../")
-                && graph.symbols().files_ending(path)?.is_empty()
-            {
-                paths.insert((format!("/{}", path.trim_start_matches("./")), name.starts_with(char::is_alphabetic)));
-            } else if !word.text.contains('/') && graph.symbols().named(word.last_step())?.is_empty() {
-                names.extend(Some(word.last_step().to_owned()).filter(|name| name.len() > 3));
+impl<'a> Outlines<'a> {
+    /// Parses what a record governs and has changed, and any other old version that holds a lost name.
+    fn read(past: &'a Past, root: &Path, records: &[Committed]) -> Result<Self> {
+        let (mut governed, mut suspects) = (BTreeSet::new(), BTreeSet::new());
+        for record in records {
+            governed.extend(record.drifts.keys().flat_map(|id| past.edited(record.moment, split(id).0)));
+            if !record.lost_names.is_empty() {
+                suspects.extend(past.edited(record.moment, ""));
             }
         }
-        let mut gone = Vec::new();
-        if !paths.is_empty() {
-            let is_named =
-                |file: &String| paths.iter().any(|(path, has_name)| !has_name && format!("/{file}").ends_with(path));
-            gone.extend(
-                self.git
-                    .tree(&self.commit, ".")?
-                    .into_keys()
-                    .filter(|file| is_named(file) && !self.root.join(file).exists()),
-            );
+        let lost: FxHashSet<_> = records.iter().flat_map(|record| &record.lost_names).map(String::as_bytes).collect();
+        let is_apart = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_$".contains(byte);
+
+        let mut outlines = Self::default();
+        past.read(
+            governed.union(&suspects).filter_map(|&(path, id)| Some((path, id?))).collect(),
+            |(path, id), old| {
+                if governed.contains(&(path, Some(id))) || old.split(is_apart).any(|word| lost.contains(word)) {
+                    outlines.old.insert((path, id), pieces(path, &old));
+                }
+            },
+        )?;
+        let paths: BTreeSet<_> = governed.iter().map(|it| it.0).chain(outlines.old.keys().map(|it| it.0)).collect();
+        for path in paths {
+            outlines.new.extend(std::fs::read(root.join(path)).ok().map(|new| (path, pieces(path, &new))));
         }
-        for path in self.git.holding(&self.commit, &names)?.iter().filter(|path| brain_code::classify(path).is_some()) {
-            for [old, new] in self.edited(graph, path)? {
-                let removed =
-                    old.iter().filter(|(anchor, (name, _))| names.contains(name) && !new.contains_key(*anchor));
-                gone.extend(removed.map(|(anchor, _)| format!("{path}#{anchor}")));
-            }
-        }
-        Ok(gone)
+        Ok(outlines)
     }
 
-    fn files(&self, place: &str) -> Result<BTreeMap<String, Vec<u8>>> {
-        let mut tree = self.git.tree(&self.commit, place)?;
-        tree.retain(|path, _| path == place || brain_code::classify(path).is_some());
-        let contents = self.git.contents(tree.values().map(String::as_str))?;
-        Ok(tree.into_keys().zip(contents).collect())
-    }
-
-    fn is_as_now(&self, path: &str, old: &[u8]) -> bool {
-        std::fs::read(self.root.join(path))
-            .is_ok_and(|new| new == old || text::decode(&new).lines().eq(text::decode(old).lines()))
+    /// A file's symbols then and now.
+    fn of(&self, (path, id): Edited<'a>) -> [&Pieces; 2] {
+        [id.and_then(|id| self.old.get(&(path, id))), self.new.get(path)].map(|it| it.unwrap_or(&self.absent))
     }
 }

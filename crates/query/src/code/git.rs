@@ -63,18 +63,37 @@ impl<'a> Git<'a> {
         list.lines().map(|_| next().ok_or_else(missing)).collect()
     }
 
-    /// The files of a commit that hold any of these words.
-    pub fn holding(&self, commit: &str, words: &BTreeSet<String>) -> Result<Vec<String>> {
-        if words.is_empty() {
-            return Ok(Vec::new());
+    /// The last commit that changed each file at or below these places, newest first.
+    pub fn last_changes(&self, places: &BTreeSet<&str>) -> Result<Vec<(String, String)>> {
+        let options =
+            ["--name-only", "-z", "--relative", "--no-renames", "--root", "-c", "--ignore-missing", "HEAD", "--"];
+        let arguments = Vec::from_iter(options.into_iter().chain(places.iter().copied()));
+        let log = self.git.log("%x01%H", &arguments)?.unwrap_or_default();
+        let (mut seen, mut changes) = (BTreeSet::new(), Vec::new());
+        for (commit, paths) in log.split('\u{1}').filter_map(|entry| entry.split_once('\0')) {
+            let paths =
+                paths.trim_start_matches('\n').split('\0').filter(|path| !path.is_empty() && seen.insert(*path));
+            changes.extend(paths.map(|path| (path.to_owned(), commit.to_owned())));
         }
-        let list: String = words.iter().flat_map(|word| [word, "\n"]).collect();
-        let found =
-            self.run(&["grep", "--no-textconv", "--no-color", "--no-full-name", "-IlzwF", "-f", "-", commit], &list)?;
-        Ok(String::from_utf8_lossy(&found)
-            .split('\0')
-            .filter_map(|it| Some(it.split_once(':')?.1.to_owned()))
-            .collect())
+        Ok(changes)
+    }
+
+    /// Each file that differs from the commit before it in the list: its commit's position, its path, and the id of its
+    /// content if it is a regular file there.
+    pub fn steps(&self, commits: &[&str]) -> Result<Vec<(usize, String, Option<String>)>> {
+        let pairs: String = commits.windows(2).map(|pair| format!("{} {}\n", pair[1], pair[0])).collect();
+        let listing = self.run(&["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--relative"], &pairs)?;
+        let (listing, mut steps, mut position) = (String::from_utf8_lossy(&listing), Vec::new(), 0);
+        let mut fields = listing.split_terminator('\0');
+        while let Some(field) = fields.next() {
+            if let [_, mode, _, id, _] = Vec::from_iter(field.split(' '))[..] {
+                let content = mode.starts_with("100").then(|| id.to_owned());
+                steps.extend(fields.next().map(|path| (position, path.to_owned(), content)));
+            } else {
+                position = commits.iter().position(|commit| *commit == field).unwrap_or(position);
+            }
+        }
+        Ok(steps)
     }
 
     /// `git log` in a format that must not ask for signatures.

@@ -12,6 +12,8 @@ mod history;
 mod mentions;
 mod names;
 mod outline;
+mod past;
+mod patch;
 mod reach;
 mod removed;
 mod symbols;
@@ -20,8 +22,8 @@ pub use affected::{Changed, Dependent, Impact, TestFile, UnresolvedCall, affecte
 pub(crate) use card::card;
 pub use concern::{Concern, concern};
 pub use diff::Change;
-pub(crate) use drift::governed;
 pub use drift::{Drift, Governed};
+pub(crate) use drift::{drifts, governed};
 pub use history::{Commit, history};
 pub(crate) use mentions::code_words;
 pub use outline::{OutlineEntry, outline};
