@@ -68,6 +68,13 @@ impl Bench {
         sync
     }
 
+    /// Commits all that a folder holds, and makes it a repository if it is none.
+    pub fn commit(&self, folder: &Path, message: &str) -> Result<()> {
+        let commit = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "-qm", message];
+        let git = |arguments| Cost::of(&mut self.command(Path::new("git"), folder, arguments)).map(drop);
+        [&["init", "-q"][..], &["add", "-A"], &commit].into_iter().try_for_each(git)
+    }
+
     /// A program in a folder, with a scratch home.
     pub fn command(&self, program: &Path, folder: &Path, arguments: &[&str]) -> Command {
         let home = self.scratch.path().join("home");

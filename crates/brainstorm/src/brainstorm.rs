@@ -3,9 +3,9 @@
 use brain_base::Result;
 use serde::Serialize;
 
-use crate::schema::{self, CAPTURE, COMMITMENT, DISPATCH, FORK, Field, Kind, MANIFEST, STATE};
+use crate::schema::{self, CAPTURE, COMMITMENT, DISPATCH, FORK, Field, Kind, MANIFEST, STATE, THESIS};
 use crate::sheet::{is_blank, label};
-use crate::{Brainstorms, Entry, HISTORY, Id, Parking, Sheet, Thesis, files_in, is_litter, markdown};
+use crate::{Brainstorms, Entry, HISTORY, Id, Parking, Route, Sheet, Thesis, files_in, is_litter, markdown};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Brainstorm {
@@ -25,6 +25,9 @@ pub struct Brainstorm {
     pub aspects: Vec<Aspect>,
     /// All that the folder holds, by paths from it.
     pub files: Vec<String>,
+    /// Where the harvest put each thing. Empty until it is applied.
+    #[serde(skip)]
+    pub(crate) routes: Vec<Route>,
     #[serde(skip)]
     pub(crate) state: String,
 }
@@ -82,6 +85,7 @@ impl Brainstorms {
             captures: self.sheet(&path, &CAPTURE)?,
             dispatches: self.sheet(&path, &DISPATCH)?,
             aspects: Vec::new(),
+            routes: Vec::new(),
             topic,
             path,
             files,
@@ -91,6 +95,10 @@ impl Brainstorms {
         brainstorm.thesis = self.thesis(&brainstorm)?;
         if brainstorm.stage == Stage::Open && brainstorm.holds(MANIFEST) && self.was_applied(&brainstorm)? {
             brainstorm.stage = Stage::Applied;
+        }
+        if brainstorm.stage != Stage::Open {
+            let manifest = self.text(&brainstorm.file(MANIFEST))?.unwrap_or_default();
+            brainstorm.routes = manifest.lines().filter_map(Route::parse).collect();
         }
         Ok(brainstorm)
     }
@@ -159,6 +167,22 @@ impl Brainstorm {
     /// The path from the project's root of one of its files.
     pub fn file(&self, name: &str) -> String {
         format!("{}/{name}", self.path)
+    }
+
+    /// Where the thesis is read: once harvested, in the project's own documents.
+    pub fn thesis_path(&self) -> String {
+        self.harvested(THESIS).map_or_else(|| self.file(THESIS), str::to_owned)
+    }
+
+    /// Likewise the path and line of an entry. One that has no document of its own went with the thesis.
+    pub fn place_of<'a>(&'a self, sheet: &'a Sheet, entry: &Entry) -> (&'a str, usize) {
+        let harvested = self.harvested(&entry.id.to_string()).or(self.harvested(THESIS));
+        harvested.map_or((&sheet.path, entry.line), |path| (path, 1))
+    }
+
+    /// Where the harvest first put a file or an id.
+    pub(crate) fn harvested(&self, source: &str) -> Option<&str> {
+        self.routes.iter().find(|route| route.source == source).map(|route| route.target.as_str())
     }
 
     pub fn files_under(&self, folder: &str) -> impl Iterator<Item = &String> {

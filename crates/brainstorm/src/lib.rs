@@ -55,8 +55,7 @@ impl Brainstorms {
     pub fn topics(&self) -> Vec<String> {
         let mut topics = self.topics_in(OPEN, SUFFIX);
         let mut closed = self.topics_in(HISTORY, "");
-        closed.retain(|topic| !topic.contains('.'));
-        closed.retain(|topic| !topics.contains(topic));
+        closed.retain(|topic| !topic.contains('.') && !topics.contains(topic));
         topics.append(&mut closed);
         topics
     }

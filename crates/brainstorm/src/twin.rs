@@ -50,11 +50,11 @@ impl Task {
 impl Brainstorms {
     pub fn dispatch(&self, topic: &str, task: Task) -> Result<Dispatch> {
         let mut edit = Edit::begin(self, topic, Self::editable)?;
-        if let Some(Id { letter, number }) = edit.brainstorm.unanswered().next().map(|it| it.id) {
+        if let Some(earlier) = edit.brainstorm.unanswered().next().map(|it| it.id) {
             return Err(Error::failed(format!(
-                "{letter}{number} has no result yet, and two twins would undo each other's work"
+                "{earlier} has no result yet, and two twins would undo each other's work"
             ))
-            .hint(format!("wait for it, or run `brain brainstorm report {topic} {letter}{number} \"failed: WHY\"`")));
+            .hint(format!("wait for it, or run `brain brainstorm report {topic} {earlier} \"failed: WHY\"`")));
         }
         let id = edit.add(&DISPATCH, task.as_str(), &[(Field::Dispatched, self.now())])?;
         let brief = brief(&edit.brainstorm, id, task);

@@ -13,7 +13,7 @@ impl Canvas {
     pub(crate) fn blanked(mut self, blank: &Blank) -> Result<Self> {
         if blank(&self.name) != self.name {
             return Err(Error::failed("that canvas is about an erased person")
-                .hint("delete its files, or let them back in with `brain erase --undo`"));
+                .hint("remove it with `brain canvas delete`, or let them back in with `brain erase --undo`"));
         }
         let hide = |text: &mut String| *text = blank(text);
         for card in &mut self.cards {

@@ -127,6 +127,7 @@ impl Canvas {
             self.cards[at].group = if name.is_empty() { None } else { Some(self.group_named(&name, None)?) };
         }
         let card = &mut self.cards[at];
+        card.is_drawn = given.is_drawn;
         let texts =
             [(&mut card.key, given.key), (&mut card.image_url, given.image_url), (&mut card.source, given.source)];
         for (field, text) in texts.into_iter().filter(|(_, text)| text.is_some()) {

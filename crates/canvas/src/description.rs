@@ -43,6 +43,9 @@ pub struct CardDescription {
     /// A column and a row. By default the layout chooses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Cell>,
+    /// Whether its text is a copy of something that the brain already knows.
+    #[serde(skip)]
+    pub is_drawn: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -90,7 +93,7 @@ impl Description {
             rows: card.sheet.as_ref().map(Sheet::rows),
             group: canvas.group_of(card).map(|group| group.name.clone()),
             source: card.source.clone(),
-            at: None,
+            ..CardDescription::default()
         });
         let connections = canvas.own_connections().into_iter().map(|(connection, cards)| {
             let [from, to] = cards.map(|card| card.name().to_owned());

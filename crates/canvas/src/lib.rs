@@ -20,6 +20,7 @@ mod edit;
 mod geometry;
 pub mod json_canvas;
 mod layout;
+mod listing;
 mod model;
 mod names;
 mod parts;
@@ -34,13 +35,14 @@ mod yaml;
 pub use description::{CardDescription, ConnectionDescription, Description, GroupDescription};
 pub use edit::Edit;
 pub use geometry::{Rect, Side};
+pub use listing::Listed;
 pub use model::{Canvas, Card, Connection, End, Group, Kind, Line, MOST_CARDS, PALETTE, Port};
 pub use names::file_name;
 pub use read::Checklist;
 pub use rules::Rule;
 pub use sheet::{Rows, Sheet};
-pub use store::{Canvases, Listed, Outcome};
-pub use svg::Pictures;
+pub use store::{Canvases, Outcome};
+pub use svg::{Pictures, plain};
 pub use yaml::parse;
 
 /// The first few, quoted, and how many more there are.

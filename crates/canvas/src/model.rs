@@ -59,6 +59,9 @@ pub struct Card {
     pub(crate) placement: Placement,
     #[serde(skip)]
     pub(crate) ports: Vec<Port>,
+    /// Whether it has just been drawn from the graph.
+    #[serde(skip)]
+    pub(crate) is_drawn: bool,
 }
 
 /// What the layout may do with a card.
@@ -204,6 +207,7 @@ impl Card {
             rect: kind.rect(),
             placement: Placement::Free,
             ports: Vec::new(),
+            is_drawn: false,
         };
         card.ports = Side::VARIANTS.iter().map(|&side| card.port(side)).collect();
         card

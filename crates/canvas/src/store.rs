@@ -1,11 +1,10 @@
 //! The canvases of a project. Each change is read, made and written under the journal's lock, whole or not at all.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use brain_base::{Error, ErrorKind, Finding, Result};
+use brain_base::{Error, Finding, Result};
 use brain_journal::{Change, Journal, Writer};
 use serde::Serialize;
 
@@ -18,21 +17,7 @@ use crate::{Canvas, Card, Checklist, Description, Edit, Pictures, Rule, file_nam
 #[derive(Clone)]
 pub struct Canvases {
     journal: Journal,
-    blank: Blank,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Listed {
-    pub name: String,
-    pub path: String,
-    pub nodes: usize,
-    pub connections: usize,
-    pub updated_at: Option<String>,
-    /// The file name of its overview, if it is a part.
-    pub part_of: Option<String>,
-    /// Why its file cannot be read.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fault: Option<String>,
+    pub(crate) blank: Blank,
 }
 
 /// A canvas as its files are now.
@@ -61,34 +46,10 @@ impl Canvases {
         Self { journal, blank: Arc::new(str::to_owned) }
     }
 
-    /// What is listed, opened and rendered passes through `blank`. It is for reading only.
+    /// What is listed, opened, rendered or kept as a copy passes through `blank`. A canvas's own files never do.
     #[must_use]
     pub fn blanking(self, blank: Blank) -> Self {
         Self { blank, ..self }
-    }
-
-    /// Every canvas file, each overview before its parts.
-    pub fn list(&self) -> Result<Vec<Listed>> {
-        let (folder, mut all) = (self.folder(), Vec::new());
-        for entry in fs::read_dir(brain_journal::within(self.root(), &folder)?).into_iter().flatten() {
-            let path = names::join(&folder, &entry?.file_name().to_string_lossy());
-            let Some(stem) = path.strip_suffix(".md") else { continue };
-            let (fields, fault) = match read::document(self.root(), &path) {
-                Ok(Document { fields, .. }) if read::is_canvas(&fields) => (fields, None),
-                Err(error) if self.root().join(format!("{stem}{}", names::NODES)).is_dir() => {
-                    (Default::default(), Some(error.message))
-                }
-                _ => continue,
-            };
-            let name = fields.text("name").unwrap_or_else(|| names::split(&path).1.to_owned());
-            let [nodes, connections] = ["node_ids", "connections"].map(|key| fields.items(key).len());
-            let [updated_at, part_of] = ["updated_at", "part_of"].map(|key| fields.text(key));
-            all.push(Listed { name, path, nodes, connections, updated_at, part_of, fault });
-        }
-        all.retain(|it| (self.blank)(&it.name) == it.name);
-        let family = |it: &Listed| it.part_of.clone().unwrap_or_else(|| names::split(&it.path).1.to_owned());
-        all.sort_by_cached_key(|it| (family(it), it.path.len(), it.path.clone()));
-        Ok(all)
     }
 
     /// The whole canvas, also when one of its parts is named.
@@ -121,12 +82,19 @@ impl Canvases {
         if replaced.is_empty() {
             return Ok(None);
         }
-        let (folder, yaml) = (self.journal.state.join("replaced"), Description::of(old).to_yaml());
+        let titles = (self.blank)(&listed(replaced.iter().map(|card| &*card.title)));
+        let note = |copy| format!("replaced the text of {titles}; `brain canvas create {copy}` brings it back");
+        Ok(self.keep_copy(old)?.map(note))
+    }
+
+    /// Saves a canvas as a description in the state folder, and gives that file's path. One that is about an erased
+    /// person is not kept.
+    fn keep_copy(&self, old: &Canvas) -> Result<Option<String>> {
+        let Ok(old) = old.clone().blanked(&self.blank) else { return Ok(None) };
+        let (folder, yaml) = (self.journal.state.join("replaced"), Description::of(&old).to_yaml());
         let copy = folder.join(format!("{}-{}.yaml", file_name(&old.name), &brain_base::digest(yaml.as_bytes())[..8]));
         brain_base::files::write_private(&copy, yaml.as_bytes())?;
-        let (titles, copy) =
-            (listed(replaced.iter().map(|card| &*card.title)), copy.strip_prefix(self.root()).unwrap_or(&copy));
-        Ok(Some(format!("replaced the text of {titles}; `brain canvas create {}` brings it back", copy.display())))
+        Ok(Some(copy.strip_prefix(self.root()).unwrap_or(&copy).display().to_string()))
     }
 
     /// The same for a description that was derived from something else. It replaces no canvas that it has no card in
@@ -178,6 +146,20 @@ impl Canvases {
             canvas.edit(edit, id.clone())?;
         }
         self.save(&writer, canvas, &old)
+    }
+
+    /// Removes a canvas with its parts and folders. Other files in those folders stay, and its text is kept as `create` keeps it.
+    pub fn delete(&self, name: &str) -> Result<Outcome> {
+        let writer = self.journal.lock()?;
+        let old = readable(self.read(name)?)?;
+        let mut change = Change::default();
+        old.owned.iter().try_for_each(|path| change.remove(self.root(), path))?;
+        let copy = self.keep_copy(&old.canvas)?;
+        writer.apply(&change)?;
+        let notes =
+            Vec::from_iter(copy.map(|it| format!("`brain canvas create {it}` brings its cards back, laid out afresh")));
+        let paths = old.pages.into_values().map(|page| page.path).collect();
+        Ok(Outcome { paths, changed: change.paths().count(), notes, ..Outcome::default() })
     }
 
     /// Checks a canvas file and, if it is an overview, its parts.
@@ -270,52 +252,7 @@ impl Canvases {
             .hint(format!("choose another name, such as \"{suggestion}\""))
     }
 
-    /// Reads from the overview, if the file is one of its parts.
-    fn read(&self, name: &str) -> Result<Stored> {
-        let path = self.find(name)?;
-        let (folder, stem) = names::split(&path);
-        let fields = |path: &str| read::document(self.root(), path).ok().map(|document| document.fields);
-        let overview = fields(&path).and_then(|own| Some(names::join(folder, &format!("{}.md", own.text("part_of")?))));
-        let lists_it =
-            |overview: &String| fields(overview).is_some_and(|it| it.texts("parts").iter().any(|part| part == stem));
-        read::read(self.root(), overview.filter(lists_it).as_ref().unwrap_or(&path))
-    }
-
-    /// The path of its file.
-    pub fn find(&self, name: &str) -> Result<String> {
-        let folder = self.folder();
-        let guesses = [name.to_owned(), format!("{name}.md"), format!("{}.md", file_name(name))];
-        let path = Some(name.to_owned()).filter(|name| name.ends_with(".md"));
-        let mut paths = path.into_iter().chain(guesses.iter().map(|guess| names::join(&folder, guess)));
-        if let Some(path) = paths.find(|path| self.root().join(path).is_file()) {
-            return brain_journal::within(self.root(), &path).map(|_| path);
-        }
-        let all = self.list()?;
-        all.iter().find(|it| it.name == name).map(|it| it.path.clone()).ok_or_else(|| {
-            Error::new(ErrorKind::NotFound, format!("there is no canvas \"{name}\"")).hint(match all.is_empty() {
-                true => "make one with `brain canvas create`".to_owned(),
-                false => format!("there are {}", listed(all.iter().map(|it| it.name.as_str()))),
-            })
-        })
-    }
-
-    /// `Docs/Brain`, spelt as the project already spells it: a second spelling would be the same folder on macOS.
-    fn folder(&self) -> String {
-        let spellings = |parent: &str, wanted: &str| {
-            let entries = fs::read_dir(self.root().join(parent)).into_iter().flatten().flatten();
-            let found = entries.filter_map(|entry| entry.file_name().into_string().ok());
-            let mut found = Vec::from_iter(
-                found.filter(|name| name.eq_ignore_ascii_case(wanted)).map(|name| names::join(parent, &name)),
-            );
-            found.sort_unstable();
-            found
-        };
-        let docs = spellings("", "Docs");
-        let existing = docs.iter().flat_map(|docs| spellings(docs, "Brain")).next();
-        existing.unwrap_or_else(|| format!("{}/Brain", docs.first().map_or("Docs", String::as_str)))
-    }
-
-    fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         &self.journal.root
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::document::{Document, Fields, Lenient, merge};
 use crate::model::Page;
@@ -136,6 +137,10 @@ impl Writer<'_> {
             "source": card.source,
         });
         fields["connections"] = ends.into();
+        if let Some(fields) = fields.as_object_mut().filter(|_| card.is_drawn) {
+            // The index tells by this whether the body is still nothing but a copy.
+            fields.insert("drawn".into(), format!("{:016x}", xxh3_64(card_body(fields).as_bytes())).into());
+        }
         self.document(old, fields, false, card_body)
     }
 

@@ -124,7 +124,7 @@ fn a_canvas_of_too_many_nodes_is_split() {
 
 #[test]
 fn every_rule_is_tested_and_documented() {
-    let docs = include_str!("../../../docs/canvas.md");
+    let docs = include_str!("../../../docs/canvas-format.md");
     for rule in Rule::VARIANTS {
         assert!(
             *rule == Rule::TooManyNodes || HARMLESS.iter().chain(OTHERS).any(|(tested, _)| tested == rule),

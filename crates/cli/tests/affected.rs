@@ -162,6 +162,8 @@ fn a_piped_patch_changes_what_its_revisions_do_whether_or_not_it_is_applied() {
         git(&folder, &["switch", branch]);
         assert_eq!(changed(serde_json::from_str(&piped().stdout).unwrap()), expected, "on {branch}");
     }
+    std::fs::write(&patch, std::fs::read_to_string(&patch).unwrap().trim_end().replace('\n', "\r\n")).unwrap();
+    assert_eq!(changed(serde_json::from_str(&piped().stdout).unwrap()), expected);
     edit(&folder, "shop/cart.py", "charge(1)", "charge(3)");
     assert!(piped().stdout.contains("fits shop/cart.py neither"));
     for (text, status) in [("", 0), ("Not a patch\n", 1)] {

@@ -2,7 +2,7 @@ use std::fs::File;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Folder, Run, column};
+use crate::support::{Client, Folder, Run, column, files_under};
 
 const PLAN: &str = "name: Shop\nnodes:\n  - {key: a, title: Counter, content: Oiled walnut, group: Furniture}\n  \
     - {key: b, title: Costs, rows: [[item, eur], [skylight, 900]]}\nconnections: [{from: a, to: b}]\n";
@@ -68,6 +68,7 @@ fn what_is_on_a_canvas_is_in_the_graph() {
         assert!(edges.iter().any(joins), "{from}: {edges:#?}");
     }
     assert_eq!(column(&brain.json(&["schema"])["tables"], "name"), ["contacts"]);
+    assert!(!brain.text(&["report"]).contains("Docs/Brain/shop_"));
 }
 
 #[test]
@@ -163,4 +164,76 @@ fn creating_again_keeps_what_it_replaces_and_output_spares_other_files() {
         assert_eq!(brain.run(&[command, &["b.yaml"]].concat()).status, 1, "{command:?}");
     }
     assert_eq!(std::fs::read_to_string(brain.root.join("b.yaml")).ok(), Some(described("[item], [rent]")));
+}
+
+#[test]
+fn a_drawn_card_is_no_second_copy_of_its_source_until_someone_edits_it() {
+    let brain = business();
+    brain.write(
+        "notes/keys.md",
+        "# Keys\n\nThe spare is under the okapi, says [the lease](../lease.md) of `gross()`.\n",
+    );
+    let canvas = drawn(&brain, &["search", "okapi"]);
+    assert!(canvas["nodes"][1]["content"].as_str().unwrap().ends_with("says the lease of gross()."), "{canvas}");
+    drawn(&brain, &["module", "app/price.py"]);
+    brain.sync();
+    assert_eq!(brain.found(&["spare"]), ["notes/keys.md"]);
+    assert_eq!(brain.json(&["affected", "gross"])["totals"]["documents"], 1);
+    assert!(brain.edges().iter().any(|edge| edge.contains("Node_Body") && edge.ends_with("links_to notes/keys.md")));
+    let report = brain.text(&["report"]);
+    assert!(!report.contains("Node_") && !report.contains("Connection_"), "{report}");
+
+    brain.text(&["canvas", "change", "Search okapi", "Keys", "--content", "Moved to the tapir"]);
+    assert!(brain.found(&["tapir"])[0].contains("Node_Body"));
+}
+
+#[test]
+fn a_deleted_canvas_leaves_other_files_and_can_be_brought_back() {
+    let brain = business();
+    brain.text(&["canvas", "create", "plan.yaml"]);
+    brain.write("Docs/Brain/shop_Nodes/mine.txt", "Not a card");
+    let remark = brain.run(&["canvas", "delete", "Shop"]).stderr;
+    assert_eq!(files_under(brain.root.join("Docs")), [brain.root.join("Docs/Brain/shop_Nodes/mine.txt")]);
+    brain.text(&Vec::from_iter(remark.split('`').nth(1).expect("a command").split(' ').skip(1)));
+    assert!(brain.text(&["canvas", "show", "Shop"]).contains("Oiled walnut"));
+
+    drawn(&brain, &["customer", "Ada Quill"]);
+    drawn(&brain, &["search", "notice period"]);
+    brain.text(&["erase", "Ada Quill"]);
+    for canvas in ["About Ada Quill", "Search notice period"] {
+        brain.text(&["canvas", "delete", canvas]);
+    }
+    let copies = files_under(brain.root.join(".brain/replaced"));
+    assert!(copies.len() == 2 && copies.iter().all(|copy| !std::fs::read_to_string(copy).unwrap().contains("Quill")));
+}
+
+#[test]
+fn an_obsidian_canvas_is_indexed_as_it_is() {
+    let node = |id: &str, kind: &str, x: i32, key: &str, value: &str| json!({"id": id, "type": kind, "x": x, "y": 0, "width": if kind == "group" { 300 } else { 90 }, "height": 50, key: value});
+    let nodes = [
+        node("g", "group", 0, "label", "Animals"),
+        node("a", "text", 100, "text", "# Okapi\nShy, and in [[lease]].\npassword = \"hunter2-Xk9!pq\""),
+        node("b", "file", 400, "file", "lease.md"),
+    ];
+    let brain = business();
+    let edges = json!([{"id": "e", "fromNode": "a", "toNode": "b", "label": "forbidden by"}]);
+    brain.write("boards/zoo.canvas", json!({"nodes": nodes, "edges": edges}).to_string());
+    brain.write("boards/new.canvas", "");
+    brain.write("boards/torn.canvas", "{\"nodes\": [");
+    assert_eq!(column(&brain.sync()["failed"], "path"), ["boards/torn.canvas"]);
+    let hit = &brain.json(&["search", "shy forbidden"])["hits"][0];
+    assert_eq!(
+        (&hit["id"], &hit["location"]),
+        (&json!("boards/zoo.canvas#a"), &json!("boards/zoo.canvas, card \"Okapi\""))
+    );
+    let edges = brain.edges();
+    for edge in [
+        "#g links_to boards/zoo.canvas#a",
+        "#a links_to boards/zoo.canvas#b",
+        "#a links_to lease.md",
+        "#b links_to lease.md",
+    ] {
+        assert!(edges.contains(&format!("boards/zoo.canvas{edge}")), "{edge}: {edges:#?}");
+    }
+    assert!(!brain.stores("hunter2"));
 }

@@ -14,6 +14,7 @@ mod code;
 mod connect;
 mod consulting;
 mod documents;
+mod engineer;
 mod entities;
 mod flow;
 mod freshness;

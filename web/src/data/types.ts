@@ -234,6 +234,8 @@ export interface Note {
 export interface Board {
   status: { topic: string; path: string; stage: string; is_converged: boolean; thesis: string; next: string };
   anchor: string;
+  /** The file that holds the thesis. */
+  thesis: string;
   aspects: [name: string, isCovered: boolean][];
   forks: Note[];
   commitments: Note[];

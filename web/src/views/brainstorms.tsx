@@ -27,7 +27,7 @@ export function Brainstorms({ params }: { params: Params }) {
   );
 }
 
-function Brainstorm({ board: { status, anchor, aspects, forks, commitments, captures } }: { board: Board }) {
+function Brainstorm({ board: { status, anchor, thesis, aspects, forks, commitments, captures } }: { board: Board }) {
   return (
     <>
       <header class="heading">
@@ -41,7 +41,7 @@ function Brainstorm({ board: { status, anchor, aspects, forks, commitments, capt
             Next: <Advice text={status.next} />
           </p>
         </div>
-        <a class="button" href={href("read", { id: `${status.path}/thesis.md` })}>
+        <a class="button" href={href("read", { id: thesis })}>
           Thesis: {status.thesis}
         </a>
       </header>

@@ -1,4 +1,4 @@
-//! What a capture and a check cost in a long brainstorm.
+//! What a capture and a check cost in a long brainstorm, and what it costs to compare many decisions with their code.
 
 use std::fs::File;
 
@@ -37,6 +37,26 @@ pub fn capture_and_check(bench: &Bench) -> Result<()> {
             Cost::of(bench.brain(&root, &["hook"]).stdin(File::open(&payload)?))
         };
         row(&format!("{captures}: capture by the hook"), Cost::median(51, overhear)?);
+    }
+    Ok(())
+}
+
+/// Each record has a commit of its own, which also edits a file that another record governs.
+pub fn decisions(bench: &Bench) -> Result<()> {
+    for records in [100, 1000] {
+        let root = bench.folder(&records.to_string())?;
+        let source = |number: usize, value| {
+            write(&root.join(format!("src/m{number}.py")), format!("def rule_{number}():\n    return {value}\n"))
+        };
+        (0..records).try_for_each(|number| source(number, 0))?;
+        for number in 0..records {
+            let record = format!("# Rule {number}\n\nKeep `rule_{number}` away from PostgreSQL.\n");
+            write(&root.join(format!("docs/adr/{number:04}-rule.md")), record)?;
+            source(number * 7 % records, 1)?;
+            bench.commit(&root, "Decide")?;
+        }
+        Cost::of(&mut bench.first_sync(&root))?;
+        row(&format!("{records}: decisions"), Cost::median(11, |_| Cost::of(&mut bench.brain(&root, &["decisions"])))?);
     }
     Ok(())
 }

@@ -37,18 +37,31 @@ pub fn status_and_hooks(bench: &Bench) -> Result<()> {
         let time = |arguments: &[&str], rounds| Cost::median(rounds, |_| Cost::of(&mut bench.brain(&root, arguments)));
         row(&format!("{sprints}: status"), time(&["flow", "status"], 101)?);
         let edit = |path: &str| json!({"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": path}});
-        for (label, event) in [
-            ("session start", json!({"hook_event_name": "SessionStart"})),
-            ("refused edit", edit("src/till.sh")),
-            ("allowed edit", edit("docs/7.md")),
-            ("stop", json!({"hook_event_name": "Stop", "last_assistant_message": "All done."})),
-        ] {
+        let hook = |label: &str, event: serde_json::Value| -> Result<()> {
             let payload = bench.folder("payloads")?.join("event.json");
             write(&payload, event.to_string())?;
             let cost = Cost::median(101, |_| Cost::of(bench.brain(&root, &["hook"]).stdin(File::open(&payload)?)));
             row(&format!("{sprints}: hook, {label}"), cost?);
-        }
+            Ok(())
+        };
+        let stop = json!({"hook_event_name": "Stop", "last_assistant_message": "All done."});
+        hook("session start", json!({"hook_event_name": "SessionStart"}))?;
+        hook("refused edit", edit("src/till.sh"))?;
+        hook("allowed edit", edit("docs/7.md"))?;
+        hook("stop", stop.clone())?;
         row(&format!("{sprints}: audit"), time(&["flow", "audit"], 5)?);
+
+        flow.force(&flow.validate()?, Some(State::Development), "Build it", &Person::at_terminal())?;
+        write(&root.join(flow.template(Artifact::DevLog)?), include_str!("../../../flow/tests/fixtures/dev-log.md"))?;
+        write(
+            &root.join(flow.template(Artifact::DevopsLog)?),
+            include_str!("../../../flow/tests/fixtures/devops-log.md"),
+        )?;
+        write(&root.join(".gitignore"), ".brain/\n")?;
+        bench.commit(&root, "Begin")?;
+        write(&root.join("till.sh"), "echo 0\n")?;
+        bench.commit(&root, "B1, B2")?;
+        hook("stop, asking git", stop)?;
     }
     Ok(())
 }

@@ -47,6 +47,7 @@ pub const SCENARIOS: &[Scenario] = &[
         about: "a capture and a check, among 1,000 and 10,000",
         run: brainstorm::capture_and_check,
     },
+    Scenario { name: "decisions", about: "100 and 1,000 committed decision records", run: brainstorm::decisions },
     Scenario { name: "view", about: "the page in Chromium, on a brain of 100,000 nodes", run: view::in_a_browser },
     Scenario { name: "roles", about: "three roles side by side, beside the slowest alone", run: flow::parallel_roles },
     Scenario { name: "script", about: "100,000 and 1,000,000 JSON lines from a script", run: brains::script },

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use brain_decisions::Draft;
 
-use super::{Route, fragments};
+use super::fragments;
 use crate::edit::one_line;
-use crate::markdown::{link, moved};
-use crate::schema::{Field, Holds};
+use crate::markdown::{address, link, moved};
+use crate::schema::{Field, Holds, THESIS};
 use crate::{Brainstorm, Brainstorms, Entry, ForkState, Id, thesis};
 
 /// Where the thesis and each standing commitment go.
@@ -116,12 +116,11 @@ pub fn parked(brainstorm: &Brainstorm, fork: &Entry, places: &Places, here: &str
 }
 
 /// Links start from the project's root, so that they hold wherever the sprint keeps its copy.
-pub fn requirements(brainstorm: &Brainstorm, routes: &[Route], platform: Option<&str>) -> String {
+pub fn requirements(brainstorm: &Brainstorm, platform: Option<&str>) -> String {
     let source = |label: &str, source: &str| {
-        let route = routes.iter().find(|route| route.source == source);
-        route.map(|route| format!(" ([{label}](/{}))", crate::markdown::address("", &route.target))).unwrap_or_default()
+        brainstorm.harvested(source).map(|path| format!(" ([{label}](/{}))", address("", path))).unwrap_or_default()
     };
-    let (title, design) = (thesis::title_of(&brainstorm.topic), source("design", crate::schema::THESIS));
+    let (title, design) = (thesis::title_of(&brainstorm.topic), source("design", THESIS));
     let mut text = format!("# {title}\n\n## Goal\n\n{}{design}\n", brainstorm.thesis.claim);
     text.extend(platform.map(|platform| format!("\n## Platform\n\n{platform}\n")));
     text += "\n## Requirements\n\n";

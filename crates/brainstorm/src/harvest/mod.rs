@@ -18,6 +18,8 @@ use crate::schema::MANIFEST;
 use crate::{Brainstorm, Brainstorms, Rule, Stage, history_folders};
 
 const SUBJECT: &str = "manifest";
+/// Otherwise every answer would give each decision twice, and go on giving it after it is superseded.
+const UNINDEXED: &str = "# All of this lives on in the project's documents, so brain does not index it.\n*\n";
 
 /// How far a `stop` got.
 #[derive(Debug, Clone, Serialize)]
@@ -41,10 +43,10 @@ impl Brainstorms {
     pub fn stop_with(&self, topic: &str, mut progress: impl FnMut(&str)) -> Result<Stopped> {
         let writer = self.journal.lock()?;
         let brainstorm = self.read(topic)?;
-        let Brainstorm { topic, path, stage, .. } = &brainstorm;
+        let Brainstorm { topic, path, stage, routes, .. } = &brainstorm;
         let findings = if *stage == Stage::Harvested { Vec::new() } else { self.inspect(&brainstorm) };
         let mut stopped =
-            Stopped { topic: topic.clone(), stage: *stage, path: path.clone(), routes: Vec::new(), findings };
+            Stopped { topic: topic.clone(), stage: *stage, path: path.clone(), routes: routes.clone(), findings };
         let is_blocked = |stopped: &Stopped| stopped.findings.iter().any(Finding::is_error);
         if is_blocked(&stopped) {
             return Ok(stopped);
@@ -62,7 +64,6 @@ impl Brainstorms {
             writer.apply_with(&manifest.change, &mut progress)?;
             stopped.stage = Stage::Applied;
         }
-        stopped.routes = self.applied_routes(&brainstorm)?;
         if stopped.stage == Stage::Applied {
             stopped.findings.extend(self.test_uselessness(&brainstorm, &stopped.routes)?);
             if is_blocked(&stopped) {
@@ -71,6 +72,7 @@ impl Brainstorms {
             let (mut change, history) = (Change::default(), self.history_folder(topic));
             change.remove(self.root(), &brainstorm.file("ops"))?;
             change.rename(self.root(), path, &history)?;
+            change.write(self.root(), &format!("{history}/.brainignore"), UNINDEXED)?;
             writer.apply_with(&change, progress)?;
             (stopped.stage, stopped.path) = (Stage::Harvested, history);
         }
@@ -94,13 +96,13 @@ impl Brainstorms {
             let hint = format!("run `brain brainstorm stop {}` first", brainstorm.topic);
             return Err(Error::failed("only a harvest can open a sprint").hint(hint));
         }
-        Ok(documents::requirements(&brainstorm, &self.applied_routes(&brainstorm)?, platform))
+        Ok(documents::requirements(&brainstorm, platform))
     }
 
     /// The rules that need the project as a whole.
     pub(crate) fn inspect_harvest(&self, brainstorm: &Brainstorm) -> Result<Vec<Finding>> {
         if brainstorm.stage != Stage::Open {
-            return self.test_uselessness(brainstorm, &self.applied_routes(brainstorm)?);
+            return self.test_uselessness(brainstorm, &brainstorm.routes);
         }
         let manifest = self.plan(brainstorm)?;
         let standing = self.standing(&self.log(&brainstorm.topic)?, &manifest);
@@ -131,10 +133,6 @@ impl Brainstorms {
         let approved = self.log(&brainstorm.topic)?.last_approved(SUBJECT).filter(|asked| !asked.is_withdrawn);
         let routes = approved.as_ref().and_then(|asked| asked.request.parts.first());
         Ok(routes.map(|part| &part.text) == self.text(&brainstorm.file(MANIFEST))?.as_ref())
-    }
-
-    fn applied_routes(&self, brainstorm: &Brainstorm) -> Result<Vec<Route>> {
-        Ok(self.text(&brainstorm.file(MANIFEST))?.unwrap_or_default().lines().filter_map(Route::parse).collect())
     }
 
     pub(crate) fn log(&self, topic: &str) -> Result<Log> {

@@ -37,7 +37,7 @@ impl Route {
         format!("| {} | {} | {} |\n", self.source, self.action, self.target)
     }
 
-    pub(super) fn parse(row: &str) -> Option<Self> {
+    pub(crate) fn parse(row: &str) -> Option<Self> {
         let [source, action, target] = Vec::from_iter(row.strip_prefix("| ")?.strip_suffix(" |")?.split(" | "))[..]
         else {
             return None;
@@ -103,8 +103,8 @@ impl Planner<'_> {
         let brainstorm = self.brainstorm;
         let (records, mut style) = self.brainstorms.records()?;
         let stem = format!("docs/history/plans/{}-{}", brainstorm.started, brainstorm.topic);
-        let plans = (1..).map(|time| if time == 1 { format!("{stem}.md") } else { format!("{stem}-{time}.md") });
-        let plan = { plans }.find(|path| !self.brainstorms.root().join(path).exists()).unwrap_or_default();
+        let mut plans = (1..).map(|time| if time == 1 { format!("{stem}.md") } else { format!("{stem}-{time}.md") });
+        let plan = plans.find(|path| !self.brainstorms.root().join(path).exists()).unwrap_or_default();
         let paths =
             brainstorm.standing().map(|it| (it.id, style.next_path(&it.title, &documents::date(brainstorm, it))));
         let places = Places { plan, records: paths.collect() };

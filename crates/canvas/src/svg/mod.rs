@@ -12,6 +12,7 @@ use std::path::Path;
 
 use cards::Drawn;
 pub use cards::media_type;
+pub use text::plain;
 use text::{Font, escaped};
 
 use crate::{Canvas, Group, Rect};

@@ -81,7 +81,7 @@ impl Font {
     }
 }
 
-/// Without the commonest marks of Markdown.
+/// The start of a text, without the commonest marks of Markdown. A link becomes its label.
 pub fn plain(markdown: &str) -> String {
     let line = |line: &str| {
         let line = line.trim();
@@ -89,11 +89,15 @@ pub fn plain(markdown: &str) -> String {
         let item = unmarked.strip_prefix("- ").or_else(|| unmarked.strip_prefix("* "));
         let mut line = item.map_or_else(|| unmarked.to_owned(), |item| format!("• {item}"));
         while let Some((label, address, end)) = link(&line) {
-            line = [&line[..label], &line[label + 1..address], &line[end + 1..]].concat();
+            let before = line[..label].strip_suffix('!').unwrap_or(&line[..label]);
+            line = [before, &line[label + 1..address], &line[end + 1..]].concat();
         }
-        line.replace("**", "").replace('`', "") + "\n"
+        // One alone is not emphasis, as in `**kwargs`.
+        let is_paired = line.matches("**").count().is_multiple_of(2);
+        if is_paired { line.replace("**", "") } else { line }.replace('`', "") + "\n"
     };
-    markdown[..markdown.floor_char_boundary(4000)].lines().filter(|line| !line.starts_with("```")).map(line).collect()
+    let is_said = |line: &&str| !(line.starts_with("```") || line.starts_with("<!--") && line.ends_with("-->"));
+    markdown[..markdown.floor_char_boundary(4000)].lines().filter(is_said).map(line).collect()
 }
 
 /// Where the `[`, `]` and `)` of the first link are.

@@ -60,8 +60,8 @@ pub(crate) fn governed(graph: &Graph, record: ItemId) -> Result<Vec<Governed>> {
 /// What each of these records of the folder `root` governs, and how that has changed.
 pub(crate) fn drifts(graph: &Graph, root: &Path, records: &[ItemId]) -> Result<Vec<Vec<Governed>>> {
     let items = records.iter().map(|&record| graph.item(record)).collect::<Result<Vec<_>>>()?;
-    let mut code = if records.is_empty() { Vec::new() } else { graph.snapshot().items()? };
-    code.retain(|item| item.format.as_deref() == Some(CODE));
+    let every = if records.is_empty() { &[] } else { graph.items()? };
+    let code = Vec::from_iter(every.iter().filter(|item| item.format.as_deref() == Some(CODE)));
     let paths = Vec::from_iter(items.iter().map(|item| item.path.as_str()));
     let past = Past::of(root, &paths, code.iter().map(|item| item.path.clone()).collect())?;
 

@@ -15,7 +15,9 @@ pub fn is_patch(text: &str) -> bool {
 
 /// Of a patch as `git diff`, `git show` or `diff -u` write it.
 pub fn differences(root: &Path, patch: &str) -> Result<Vec<Difference>> {
-    let patch = patch.replace("\r\n", "\n");
+    let mut patch = patch.replace("\r\n", "\n");
+    // A shell's substitution drops it. A file that lacks it is marked in words.
+    patch.extend((!patch.ends_with('\n')).then_some('\n'));
     let is_gits = patch.lines().any(|line| line.starts_with("diff --git "));
     let options = if is_gits { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
     let mut differences = Vec::new();
@@ -35,7 +37,7 @@ fn of_file(root: &Path, file: &FilePatch<str>) -> Result<Vec<Difference>> {
         FileOperation::Modify { modified, .. } => (Some(modified), Some(modified)),
         FileOperation::Rename { from, to } => (Some(from), Some(to)),
     };
-    let [old, new] = [old, new].map(|path| path.and_then(|path| source_file(root, path)));
+    let [old, new] = [old, new].map(|path| path.and_then(|path| source_file(root, path.trim_end())));
     let (Some(patch), Some(path)) = (file.patch().as_text(), new.or(old)) else { return Ok(Vec::new()) };
     let read = |path: &str| std::fs::read(root.join(path)).ok().map(|bytes| text::decode(&bytes).replace("\r\n", "\n"));
     let texts = match file.operation() {

@@ -78,7 +78,9 @@ fn read(reader: &Reader, file: &Attached, room: Room) -> Result<Document, LeftOu
         return Err(skipped(Trace::NamedFor.to_string()));
     }
     match Kind::of(&file.name, file.bytes.len() as u64)? {
-        Kind::Canvas(_) | Kind::Code => super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain),
+        Kind::Canvas(_) | Kind::JsonCanvas | Kind::Code => {
+            super::plain_text(reader, &file.bytes, Syntax::Prose).map(Document::plain)
+        }
         Kind::Note(format) => notes::document(reader, format, &file.bytes),
         Kind::Document(format) => documents::document(reader, format, &file.bytes, room),
         Kind::Table => tables::document(reader, &file.name, &file.bytes, room),

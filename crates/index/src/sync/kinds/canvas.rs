@@ -1,10 +1,14 @@
 //! The files of Archon canvases. They are mostly ids and positions, so those lines are blanked. Each id becomes a label,
 //! and each reference to one a link.
+//!
+//! A card that was drawn from the graph is a copy. Until someone edits it, it keeps its links and none of its words, so
+//! that it neither outranks its source nor outlives it.
 
 use brain_base::LeftOut;
 use brain_extract::secrets::Syntax;
 use brain_extract::{Document, Link, Part, Target};
 use serde_json::{Map, Value};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::plain_text;
 use crate::erase::ERASED;
@@ -20,6 +24,8 @@ pub enum File {
     Connection,
     /// It is no table: its second row holds types, and its rows are often copies of a real table's.
     Sheet,
+    /// The colours and formulas of a sheet.
+    Styles,
 }
 
 type Fields = Map<String, Value>;
@@ -36,18 +42,20 @@ impl File {
             (last, true) if last.ends_with("_Nodes") && name.starts_with("Node_") => Some(Self::Card),
             (last, true) if last.ends_with("_Connections") && name.starts_with("Connection_") => Some(Self::Connection),
             (last, false) if last.ends_with("_Datasheet") && name.ends_with(".csv") => Some(Self::Sheet),
+            (last, false) if last.ends_with("_Datasheet") && name.ends_with(".styles.json") => Some(Self::Styles),
             (_, true) if keys::split_source(folder).1.eq_ignore_ascii_case("docs/brain") => Some(Self::Canvas),
             _ => None,
         }
     }
 }
 
-pub fn is_styles(path: &str) -> bool {
-    path.ends_with(".styles.json") && keys::folder(path).ends_with("_Datasheet")
-}
-
 pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Content, LeftOut> {
     let text = plain_text(reader, bytes, Syntax::Prose)?;
+    if file == File::Styles {
+        let mut document = Document::plain(String::new());
+        document.parts[0].kind = "styles";
+        return Ok(content(path, document));
+    }
     if file == File::Sheet {
         let is_types = |line: &str| line.trim().split(',').all(|kind| matches!(kind, "Int" | "Double" | "String"));
         // Its rows are often copied from a contact list, where the rest of a row is as personal as the name.
@@ -56,7 +64,7 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
         let mut document = Document::plain(blanked(&text, |number, line| number != 1 || !is_types(line)));
         (document.parts[0].kind, document.parts[0].title) =
             ("sheet", format!("Sheet: {}", text.lines().next().unwrap_or_default()));
-        return Ok(Content::new(path, "canvas", document));
+        return Ok(content(path, document));
     }
     let whole = brain_extract::markdown(text);
     let fields = &whole.parts[0].fields;
@@ -73,7 +81,7 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
     if let Some(title) = ["title", "name", "label"].iter().find_map(|key| text_of(fields, key)) {
         document.parts[0].title = brain_base::text::shorten(title, 200);
     }
-    let offset = document.text.len() - document.text.trim_start().len();
+    let offset = document.text.find(|c: char| !c.is_whitespace()).unwrap_or(0);
     let (kind, targets) = match file {
         File::Canvas => ("canvas", add_groups(&mut document, fields)),
         // Its cards link to each other, so it matters only for its label.
@@ -86,7 +94,15 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
     };
     (document.parts[0].kind, document.parts[0].head) = (kind, offset);
     document.links.extend(targets.into_iter().map(|target| Link { offset, target }));
-    Ok(Content::new(path, "canvas", document))
+    Ok(content(path, document))
+}
+
+/// What has no words of its own is not found by its title or path either.
+fn content(path: &str, document: Document) -> Content {
+    let is_wordless = document.text.trim().is_empty();
+    let mut content = Content::new(path, "canvas", document);
+    content.entries.iter_mut().filter(|_| is_wordless).for_each(|entry| entry.context.clear());
+    content
 }
 
 /// Of the front matter only the names of groups stay, and a text that the body does not repeat. Lines keep their numbers.
@@ -103,14 +119,16 @@ fn without_bookkeeping(whole: &Document, fields: &Fields) -> Document {
         |key: &&str| text_of(fields, key).is_some_and(|text| !text.split_whitespace().all(|word| body.contains(word)));
     let unsaid =
         Vec::from_iter(["title", "content", "label"].into_iter().filter(is_unsaid).map(|key| format!("{key}:")));
+    let is_copy = text_of(fields, "drawn") == Some(&format!("{:016x}", xxh3_64(body.trim().as_bytes())));
     let is_kept = |line: &str| is_group_name(line) || unsaid.iter().any(|key| line.starts_with(key));
-    let text = blanked(&whole.text, |number, line| number > closing || is_kept(line));
-    // Blanking moved the body, but not its distance from the end.
-    let moved = |link: &Link| {
-        Some(Link { offset: (link.offset + text.len()).checked_sub(whole.text.len())?, target: link.target.clone() })
-    };
-    let links = whole.links.iter().filter_map(moved).collect();
-    Document { links, ..Document::plain(text) }
+    let is_said = |line: &str| !is_copy && !is_boilerplate(line);
+    let text = blanked(&whole.text, |number, line| if number > closing { is_said(line) } else { is_kept(line) });
+    Document { links: brain_extract::markdown(text.clone()).links, ..Document::plain(text) }
+}
+
+/// What every connection's file says.
+fn is_boilerplate(line: &str) -> bool {
+    line.starts_with("# Connection: ") || line.starts_with("Direction: start ")
 }
 
 /// Makes each group a part that links to its cards. Returns the cards of no group.

@@ -5,6 +5,7 @@ mod canvas;
 mod code;
 pub(super) mod converted;
 mod documents;
+mod json_canvas;
 mod notes;
 mod tables;
 
@@ -19,6 +20,7 @@ use crate::keys;
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Canvas(canvas::File),
+    JsonCanvas,
     Code,
     Note(notes::Format),
     Document(brain_convert::Format),
@@ -33,9 +35,6 @@ impl Kind {
         }
         if secrets::is_credential_file(path) {
             return Err(skipped("looks like a key or credential file; rename it if it is not one"));
-        }
-        if canvas::is_styles(path) {
-            return Err(skipped("only the colours and formulas of a canvas's data sheet"));
         }
         Self::named(path).ok_or_else(|| unsupported(path))?.within_limit(size)
     }
@@ -54,6 +53,9 @@ impl Kind {
         if let Some(file) = canvas::File::of(path) {
             return Some(Self::Canvas(file));
         }
+        if keys::extension(path) == "canvas" {
+            return Some(Self::JsonCanvas);
+        }
         if code::is_source(path) {
             return Some(Self::Code);
         }
@@ -67,13 +69,14 @@ impl Kind {
         match self {
             Self::Document(format) => documents::largest_mb(format),
             Self::Table => tables::LARGEST_MB,
-            Self::Canvas(_) | Self::Code | Self::Note(_) => 32,
+            Self::Canvas(_) | Self::JsonCanvas | Self::Code | Self::Note(_) => 32,
         }
     }
 
     pub fn read(self, reader: &Reader, path: &str, bytes: &[u8]) -> Result<Outcome, LeftOut> {
         match self {
             Self::Canvas(file) => canvas::read(reader, file, path, bytes).map(Outcome::from),
+            Self::JsonCanvas => json_canvas::read(reader, path, bytes).map(Outcome::from),
             Self::Code => code::read(reader, path, bytes).map(Outcome::from),
             Self::Note(format) => notes::read(reader, format, path, bytes).map(Outcome::from),
             Self::Document(format) => documents::read(reader, format, path, bytes).map(Outcome::from),

@@ -116,7 +116,7 @@ impl Fields {
     fn with_title(self, title: Option<String>) -> Result<CardDescription> {
         let Self { kind, content, image_url, rows, group, source, key } = self;
         let rows = rows.as_deref().map(brain_canvas::parse).transpose().context(|| "cannot read --rows".to_owned())?;
-        Ok(CardDescription { key, kind, title, content, image_url, rows, group, source, at: None })
+        Ok(CardDescription { key, kind, title, content, image_url, rows, group, source, ..CardDescription::default() })
     }
 }
 

@@ -38,6 +38,8 @@ pub enum CanvasAction {
     },
     #[command(flatten)]
     Edit(EditAction),
+    /// Remove a canvas, with its parts and folders
+    Delete { canvas: String },
     /// Check every rule of the format and every cross-reference
     Validate {
         /// By default all of them
@@ -80,11 +82,15 @@ pub enum CanvasAction {
 impl Brain {
     /// The canvases, for reading.
     pub fn canvases(&self) -> Result<Canvases> {
-        Ok(Canvases::new(self.journal()?).blanking(Arc::new(brain_index::erase::blanker(&self.location()?)?)))
+        self.without_erased(Canvases::new(self.journal()?))
     }
 
     fn writable_canvases(&self) -> Result<Canvases> {
-        Ok(Canvases::new(self.writable_journal()?))
+        self.without_erased(Canvases::new(self.writable_journal()?))
+    }
+
+    fn without_erased(&self, canvases: Canvases) -> Result<Canvases> {
+        Ok(canvases.blanking(Arc::new(brain_index::erase::blanker(&self.location()?)?)))
     }
 
     /// From the text of a description.
@@ -137,6 +143,10 @@ impl Operation for CanvasAction {
             Self::Edit(action) => {
                 let (canvas, edit) = action.clone().into_edit()?;
                 return Ok(CanvasReply::edited(brain.writable_canvases()?.edit(&named(&canvas), vec![edit])?));
+            }
+            Self::Delete { canvas } => {
+                let Outcome { paths, notes, .. } = brain.writable_canvases()?.delete(&named(canvas))?;
+                return Ok(Answer { reply: CanvasReply::Deleted { paths }, warnings: notes });
             }
             Self::Validate { canvas: Some(canvas) } => {
                 return Ok(CanvasReply::of(canvases.validate(&named(canvas))?, None));

@@ -19,6 +19,9 @@ pub enum CanvasReply {
         losses: Option<Vec<String>>,
     },
     Edited(Outcome),
+    Deleted {
+        paths: Vec<String>,
+    },
     Repaired {
         #[serde(flatten)]
         outcome: Outcome,
@@ -68,6 +71,7 @@ impl Reply for CanvasReply {
                 page.findings(&Vec::from_iter(outcome.findings.iter().filter(|it| it.is_error()).cloned()));
                 outcome.checklists.iter().for_each(|checklist| summary(checklist, page));
             }
+            Self::Deleted { paths } => paths.iter().for_each(|path| _ = page.text("Deleted ").text(path).end()),
             Self::Repaired { outcome, dry_run } => repaired(outcome, *dry_run, page),
             Self::Listed { canvases } => list(canvases, page),
             Self::Shown(canvas) => show(canvas, page),

@@ -22,6 +22,8 @@ pub struct Brainstorm {
 pub struct Board {
     status: Status,
     anchor: String,
+    /// The file that holds the thesis.
+    thesis: String,
     /// Each aspect, and whether it is covered.
     aspects: Vec<(String, bool)>,
     forks: Vec<Note>,
@@ -52,12 +54,18 @@ impl Operation for Brainstorm {
         let all = brain.brainstorms()?;
         let (whole, status) = (all.read(&self.topic)?, all.status(&self.topic)?);
         let notes = |sheet: &brain_brainstorm::Sheet, state: &dyn Fn(&Entry) -> &'static str| {
-            let note = |entry: &Entry| Note { entry: entry.clone(), path: sheet.path.clone(), state: state(entry) };
+            let note = |entry: &Entry| {
+                let (path, line) = whole.place_of(sheet, entry);
+                let mut note = Note { entry: entry.clone(), path: path.to_owned(), state: state(entry) };
+                note.entry.line = line;
+                note
+            };
             sheet.entries.iter().map(note).collect()
         };
         let board = Board {
             status,
             anchor: whole.anchor.clone(),
+            thesis: whole.thesis_path(),
             aspects: whole.aspects.iter().map(|aspect| (aspect.name.clone(), aspect.is_covered())).collect(),
             forks: notes(&whole.forks, &|fork| match whole.state_of(fork) {
                 ForkState::Open => "open",

@@ -107,16 +107,17 @@ pub fn affected(brain: &Brain, node: Option<&str>, limit: usize) -> Result<Answe
         return Err(Error::failed("no code has changed").hint("name a symbol or a file"));
     }
     let mut sketch = Sketch::new("Affected by", node.unwrap_or("uncommitted work"));
-    let lengths = [impact.changed.len(), impact.dependents.len(), impact.documents.len(), impact.tests.len()];
+    let prose = [(&impact.decisions, "Decisions that govern it"), (&impact.documents, "Documents to check")];
+    let lengths =
+        [impact.changed.len(), impact.dependents.len(), prose[0].0.len(), prose[1].0.len(), impact.tests.len()];
     sketch.omitted = lengths.iter().map(|length| length.saturating_sub(limit)).sum();
     for changed in impact.changed.iter().take(limit) {
         let title = changed.id.rsplit('#').next().unwrap_or_default();
         sketch.card(&changed.id, Kind::HeadingText, title).source(&changed.id).group("Changed");
     }
     let dependents = impact.dependents.iter().take(limit).map(|it| (it, format!("{} away", count(it.depth, "step"))));
-    for (dependent, group) in
-        dependents.chain(impact.documents.iter().take(limit).map(|it| (it, "Documents to check".to_owned())))
-    {
+    let prose = prose.into_iter().flat_map(|(list, group)| list.iter().take(limit).map(|it| (it, group.to_owned())));
+    for (dependent, group) in dependents.chain(prose) {
         let text = format!("{} {}", relation_words(dependent.relation, false), dependent.target);
         sketch
             .card(&dependent.node.id, Kind::Memo, &dependent.node.title)

@@ -93,11 +93,20 @@ impl Drawing {
             What::Brainstorm => work::brainstorm(brain, subject()?),
             What::Sprint => work::sprint(brain, self.subject.as_deref()),
         }?;
+        description.nodes.iter_mut().for_each(unmark);
         description.name = self.name.clone().unwrap_or(description.name);
         warnings.extend(
             (omitted > 0).then(|| format!("the limit left out {}; raise --limit", count(omitted, "more item"))),
         );
         Ok(Answer { reply: description, warnings })
+    }
+}
+
+/// A quote from a note loses its markup: the app shows none, and a relative link would lead nowhere from the card.
+fn unmark(card: &mut CardDescription) {
+    let file = card.source.as_deref().and_then(|source| source.rsplit('/').next()?.split([':', '#', ',']).next());
+    if file.is_some_and(|file| [".md", ".mdx", ".markdown"].iter().any(|ending| file.ends_with(ending))) {
+        card.content = card.content.as_deref().map(|text| brain_canvas::plain(text).trim().to_owned());
     }
 }
 
@@ -114,7 +123,7 @@ impl Sketch {
             return Filling(None);
         }
         let (key, kind, title) = (Some(key.to_owned()), Some(kind), Some(title.to_owned()));
-        self.description.nodes.push(CardDescription { key, kind, title, ..CardDescription::default() });
+        self.description.nodes.push(CardDescription { key, kind, title, is_drawn: true, ..CardDescription::default() });
         Filling(self.description.nodes.last_mut())
     }
 

@@ -1,10 +1,10 @@
 //! A sprint, and a brainstorm.
 
 use brain_base::Result;
-use brain_brainstorm::schema::{Field, STATE, THESIS};
+use brain_brainstorm::schema::{Field, STATE};
 use brain_brainstorm::{Entry, ForkState, Sheet};
 use brain_canvas::{Kind, Line};
-use brain_flow::Artifact;
+use brain_flow::{Artifact, State};
 
 use super::Sketch;
 use crate::page::count;
@@ -12,15 +12,17 @@ use crate::{Answer, Brain};
 
 pub fn sprint(brain: &Brain, name: Option<&str>) -> Result<Answer<Sketch>> {
     let flow = brain.flow()?;
-    let newest = flow.status()?.sprint.map(|id| id.to_string());
-    let track = flow.find(name.or(newest.as_deref()))?;
+    let track = flow.find_sprint(name)?;
     let (trace, artifacts, folder) = (flow.trace(&track)?, flow.artifacts(track.id), track.id.folder());
     let path = |artifact| artifacts.get(&artifact).unwrap_or(&folder);
 
     let mut sketch = Sketch::new("Sprint", &track.id.number.to_string());
     let title = Some(track.title()).filter(|title| !title.is_empty()).map_or_else(|| track.id.to_string(), Into::into);
-    let state = format!("{}, step {} of 12", track.state(), track.state().progress());
-    sketch.card("sprint", Kind::HeadingText, &title).text(&state).source(&track.id.state_path());
+    let state = match track.state() {
+        State::Idle => "Closed".to_owned(),
+        state => format!("{state}, step {} of 12", state.progress()),
+    };
+    sketch.card("sprint", Kind::HeadingText, &title).text(&state).source(&folder);
     for item in &trace.items {
         let (key, work) = (format!("item:{}", item.id), format!("work:{}", item.id));
         sketch.card(&key, Kind::Memo, &item.id).text(&item.title).source(path(Artifact::Plan)).group("Plan");
@@ -64,13 +66,14 @@ pub fn brainstorm(brain: &Brain, topic: &str) -> Result<Answer<Sketch>> {
     let brainstorm = brain.brainstorms()?.read(topic)?;
     let mut sketch = Sketch::new("Brainstorm", &brainstorm.topic);
     let (claim, file) = if brainstorm.thesis.claim.is_empty() {
-        (&brainstorm.anchor, STATE)
+        (&brainstorm.anchor, brainstorm.file(STATE))
     } else {
-        (&brainstorm.thesis.claim, THESIS)
+        (&brainstorm.thesis.claim, brainstorm.thesis_path())
     };
-    sketch.card("thesis", Kind::HeadingText, &brainstorm.topic).text(claim).source(&brainstorm.file(file));
+    sketch.card("thesis", Kind::HeadingText, &brainstorm.topic).text(claim).source(&file);
     let mut add = |sheet: &Sheet, entry: &Entry, kind, text: String, group| {
-        let (title, source) = (format!("{} {}", entry.id, entry.title), format!("{}:{}", sheet.path, entry.line));
+        let (path, line) = brainstorm.place_of(sheet, entry);
+        let (title, source) = (format!("{} {}", entry.id, entry.title), format!("{path}:{line}"));
         sketch.card(&entry.id.to_string(), kind, &title).text(&text).source(&source).group(group);
     };
     for fork in &brainstorm.forks.entries {
