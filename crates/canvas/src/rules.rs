@@ -53,7 +53,12 @@ impl Rule {
     }
 
     pub(crate) fn at(self, path: &str, message: impl Into<String>) -> Finding {
-        Finding::new(&self.to_string(), self.severity(), path, message)
+        let finding = Finding::new(&self.to_string(), self.severity(), path, message);
+        match self {
+            Self::FileUnreadable | Self::SheetStyles => finding.fix("mend that file by hand, or restore it"),
+            _ if finding.is_error() => finding.fix("run `brain canvas repair` on its canvas"),
+            _ => finding,
+        }
     }
 
     pub fn found(self, finding: &Finding) -> bool {

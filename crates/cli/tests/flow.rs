@@ -37,7 +37,7 @@ pub fn typing(typed: &str, command: &Command) -> Command {
     typist
 }
 
-fn waiting_for_approval() -> Folder {
+pub fn waiting_for_approval() -> Folder {
     let requirements = include_str!("../../flow/tests/fixtures/requirements.md");
     let brain = Folder::with(&[("brain.toml", ""), ("requirements.md", requirements)]);
     brain.text(&["flow", "start", "requirements.md"]);

@@ -79,7 +79,7 @@ fn carry_out(root: &Path, change: &Change, mut progress: impl FnMut(&str)) -> Re
         progress(path);
         let file = within(root, path)?;
         match &edit.after {
-            after if on_disk(root, path)? == *after => {}
+            after if files::read_if_there(&file)?.as_deref() == after.as_ref().map(Content::bytes) => {}
             Some(content) => {
                 file.parent().map_or(Ok(()), create_folder)?;
                 files::write_unflushed(&file, content.bytes())?;

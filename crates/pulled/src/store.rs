@@ -20,9 +20,9 @@ impl Store {
     pub fn open(folder: &Path, source: &str) -> Result<Self> {
         let db = Db::open_or_create(&file(folder, source), ROLE)?;
         let is_new = db.format(FORMAT)? == 0;
-        db.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
-        db.batch("PRAGMA cache_size = -8000")?;
+        db.batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000")?;
         if is_new {
+            db.batch("PRAGMA journal_mode = WAL")?;
             db.atomically(|| {
                 // Another process may have been first.
                 if db.format(FORMAT)? == 0 {

@@ -40,7 +40,7 @@ fn a_mistake_is_named_with_its_line_and_its_fix() {
         assert!(!error.contains("abc"), "{error}");
     }
     let newer = said(Definition::parse("c.toml", "format = 2\nnew_key = 1").unwrap_err());
-    assert_says(&newer, &["newer format", "update brain"]);
+    assert_says(&newer, &["newer version", "upgrade brain"]);
 }
 
 #[test]

@@ -1,16 +1,15 @@
 //! A SQLite connection whose errors are ours, and whose statements are prepared once.
 
+mod connect;
 mod role;
 
 use std::cell::{RefCell, RefMut};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use brain_base::{Error, Result};
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub use role::Role;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, MAIN_DB, OpenFlags, OptionalExtension, Params, Row, ffi};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -22,49 +21,45 @@ pub struct Db {
     connection: RefCell<Connection>,
     file: PathBuf,
     role: Role,
+    /// Why it can only be read.
+    cramped: Option<Error>,
 }
 
 /// Opening and closing.
 impl Db {
+    /// On a full disk it is opened all the same, and only writing fails.
     pub fn open(file: &Path, role: Role) -> Result<Self> {
         if !file.exists() {
             return Err(role.damage(file, "its database is missing"));
         }
-        Self::of(Connection::open_with_flags(file, WRITABLE), file, role)
+        Self::connect(file, WRITABLE, role)
     }
 
     pub fn open_or_create(file: &Path, role: Role) -> Result<Self> {
-        Self::of(Connection::open_with_flags(file, WRITABLE | OpenFlags::SQLITE_OPEN_CREATE), file, role)
+        Self::connect(file, WRITABLE | OpenFlags::SQLITE_OPEN_CREATE, role)
     }
 
-    /// Starts a transaction that only reads. That works on a full disk too.
+    /// Starts a transaction that only reads.
     pub fn read(file: &Path, role: Role) -> Result<Self> {
-        const BEGIN: &str = "PRAGMA query_only = ON; BEGIN; PRAGMA schema_version";
         let db = Self::open(file, role)?.keeping_log()?;
-        let begun = db.connection.borrow().execute_batch(BEGIN);
-        let code = begun.as_ref().err().and_then(|error| Some(error.sqlite_error()?.extended_code.get()));
-        if code != Some(ffi::SQLITE_IOERR_SHMSIZE) {
-            return db.checked(begun).map(|()| db);
-        }
-        // There is no room for the log's shared index, so SQLite is asked to keep one in memory.
-        drop(db);
-        let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        let db = Self::of(Connection::open_with_flags(format!("file:{path}?readonly_shm=1"), flags), file, role)?;
-        db.batch(BEGIN).map(|()| db)
+        db.batch("PRAGMA query_only = ON; BEGIN; PRAGMA schema_version").map(|()| db)
     }
 
-    fn of(opened: rusqlite::Result<Connection>, file: &Path, role: Role) -> Result<Self> {
-        // Only ever a moment, while another process opens or closes the log.
-        let opened = opened.and_then(|opened| opened.busy_timeout(Duration::from_secs(30)).map(|()| opened));
-        let connection = opened.map_err(|error| role.failure(file, &error))?;
+    fn connect(file: &Path, flags: OpenFlags, role: Role) -> Result<Self> {
+        let (connection, cramped) = match connect::fully(file, flags) {
+            Ok(connection) => (connection, None),
+            Err(error) => {
+                let failure = role.failure(file, &error);
+                (connect::cramped(file, &error).ok_or_else(|| failure.clone())?, Some(failure))
+            }
+        };
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection: connection.into(), file: file.to_owned(), role })
+        Ok(Self { connection: connection.into(), file: file.to_owned(), role, cramped })
     }
 
     /// Whether it was opened on a full disk. While it is open, nothing in this process can write to its file.
     pub fn is_cramped(&self) -> bool {
-        self.connection.borrow().is_readonly(MAIN_DB).unwrap_or(true)
+        self.cramped.is_some()
     }
 
     /// Leaves the log in place on closing. Folding it into the file waits for the disk several times.
@@ -166,7 +161,10 @@ impl Db {
     }
 
     pub fn checked<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
-        result.map_err(|error| self.role.failure(&self.file, &error))
+        result.map_err(|error| match &self.cramped {
+            Some(cause) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => cause.clone(),
+            _ => self.role.failure(&self.file, &error),
+        })
     }
 
     fn with<T>(&self, sql: &str, work: impl FnOnce(&mut rusqlite::Statement) -> rusqlite::Result<T>) -> Result<T> {
@@ -184,9 +182,7 @@ impl Db {
     /// Commits, and has a long log folded in on closing: each process that opens the file first reads all of its log.
     pub fn commit(&self) -> Result<()> {
         self.batch("COMMIT")?;
-        let mut log = self.file.clone().into_os_string();
-        log.push("-wal");
-        self.keep_log(std::fs::metadata(log).ok().is_none_or(|log| log.len() < LONG_LOG))
+        self.keep_log(connect::beside(&self.file, "-wal").metadata().ok().is_none_or(|log| log.len() < LONG_LOG))
     }
 
     pub fn roll_back(&self) {

@@ -5,6 +5,7 @@ use rusqlite::ErrorCode::{
     CannotOpen, DatabaseBusy, DiskFull, FileLockingProtocolFailed, OutOfMemory, PermissionDenied, ReadOnly,
     SystemIoFailure,
 };
+use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
 
 /// What a database is to the user, which decides what they are told when it fails.
 #[derive(Debug, Clone, Copy)]
@@ -18,12 +19,17 @@ pub enum Role {
 impl Role {
     pub fn failure(self, file: &Path, error: &rusqlite::Error) -> Error {
         match error.sqlite_error_code() {
+            _ if error.sqlite_error().is_some_and(|it| it.extended_code.get() == SQLITE_IOERR_SHMSIZE) => {
+                Error::disk_full()
+            }
             Some(DiskFull) => Error::disk_full(),
             Some(DatabaseBusy | FileLockingProtocolFailed) => {
                 Error::failed(format!("another program holds {}", file.display())).hint("close it, and try again")
             }
-            Some(CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure | OutOfMemory) => {
-                Error::failed(format!("cannot use {}: {error}", file.display()))
+            Some(code @ (CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure | OutOfMemory)) => {
+                // On a full disk, SQLite's own words would be that the file is read-only.
+                let cause = if code == ReadOnly { "it cannot be written".to_owned() } else { error.to_string() };
+                Error::failed(format!("cannot use {}: {cause}", file.display()))
                     .hint("check that the disk has room, and the permissions of that file and its folder")
             }
             // Our statements fit our schema, so a missing table or a value of the wrong type is damage too.

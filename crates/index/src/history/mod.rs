@@ -74,8 +74,7 @@ pub(crate) fn row_changes(state: &Path, path: &str, anchor: &str) -> Result<Vec<
 
 /// Some of the brain's own files as they were last seen, each with the hash of its bytes.
 pub(crate) fn sample(state: &Path, size: u32) -> Result<Vec<(String, i64)>> {
-    let sql =
-        "SELECT path, hash FROM files WHERE path NOT LIKE '%://%' AND length(picture) < 1e6 ORDER BY hash LIMIT ?";
+    let sql = "SELECT path, hash FROM files WHERE path NOT LIKE '%://%' ORDER BY hash LIMIT ?";
     open(state, Db::read)?.map_or(Ok(Vec::new()), |db| db.all(sql, [size], |row| row.try_into()))
 }
 

@@ -24,7 +24,9 @@ impl<'a> Source<'a> {
         source.root = DeTable::parse(text).map_err(|error| source.explain(&error))?;
         let format = source.root.get_ref().get("format").and_then(|format| format.get_ref().as_integer());
         if format.is_some_and(|format| format.as_str().parse().is_ok_and(|format: u32| format > FORMAT)) {
-            return Err(source.error(source.span(&["format"]), "the file is of a newer format").hint("update brain"));
+            return Err(source
+                .error(source.span(&["format"]), "a newer version of brain wrote it")
+                .hint("upgrade brain"));
         }
         let root = source.root.get_mut();
         root.iter_mut().for_each(|(_, value)| dates_to_text(value));
