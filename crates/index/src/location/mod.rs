@@ -110,15 +110,13 @@ impl Location {
     pub fn move_outside(&mut self) -> Result<()> {
         let inside = self.root.join(STATE_FOLDER);
         self.state.clone_from(&self.outside);
-        if !inside.exists() || self.outside.exists() {
-            return self.prepare();
+        // One that cannot be read is another user's, and this user has asked for a state of their own.
+        if fs::read_dir(&inside).is_err() || self.outside.exists() {
+            return files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()));
         }
-        if fs::read_dir(&inside).is_err() {
-            // It is another user's, and this one has asked for a state of their own.
-            files::create_private(&self.state).context(|| format!("cannot create {}", self.state.display()))?;
-        }
+        // What cannot be taken away is copied by the next sync.
         if !is_writable(&inside) || self.is_on_network() {
-            return self.prepare();
+            return Ok(());
         }
         let _locks = moving::lock_all(&inside)?;
         moving::copy_lasting(&inside, &self.outside)?;

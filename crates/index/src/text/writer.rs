@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use brain_base::{Error, Result};
+use tantivy::directory::error::OpenWriteError;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
-use tantivy::{Index, IndexSettings, IndexWriter, TantivyDocument, Term};
+use tantivy::{Index, IndexSettings, IndexWriter, TantivyDocument, TantivyError, Term};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::segments::ListedDirectory;
@@ -163,8 +164,12 @@ impl TextWriter {
     }
 
     /// tantivy's threads report a failed write only as their own death, so the disk is asked directly.
-    fn failure(&self, error: tantivy::TantivyError) -> Error {
+    fn failure(&self, error: TantivyError) -> Error {
         use std::io::Write;
+        if let TantivyError::OpenWriteError(OpenWriteError::IoError { io_error, .. }) = &error {
+            let cause = Error::from(std::io::Error::from(io_error.kind()));
+            return Error { message: format!("cannot write the text index: {cause}"), ..cause };
+        }
         match tempfile::tempfile_in(&self.folder).and_then(|mut probe| probe.write_all(&[1; 1 << 16])) {
             Err(cause) => cause.into(),
             Ok(()) => Error::failed(format!("cannot write the text index: {error}"))
