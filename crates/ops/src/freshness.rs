@@ -77,14 +77,10 @@ impl Brain {
         scope: Scope,
         question: &impl Fn(&Graph) -> Result<R>,
     ) -> Result<Answer<R>> {
-        let (mut snapshot, mut known) = self.open_index(location)?;
-        // Such a question may take seconds in a large brain, too long to ask it twice.
-        if matches!((scope, &known), (Scope::All, Freshness::Unknown)) && snapshot.totals().items > SMALL_BRAIN {
-            known = Freshness::Current;
-            if !is_in_step(location, &snapshot.version()?, Pace::AllCores) {
-                (known, snapshot) = (Freshness::after(self.sync_unless_busy(location)), open(location)?);
-            }
-        }
+        let (mut snapshot, known) = match (self.open_index(location)?, scope) {
+            ((snapshot, Freshness::Unknown), Scope::All) if is_large(&snapshot) => self.in_step(location, snapshot)?,
+            (opened, _) => opened,
+        };
         let (mut attempt, mut freshness) = match known {
             Freshness::Unknown => attempt_and_compare(location, &snapshot, question)?,
             known => (Attempt::on(location, &snapshot, question)?, known),
@@ -137,6 +133,15 @@ impl Brain {
         Ok((open(location)?, Freshness::Current))
     }
 
+    /// Compares and syncs before asking, for a question that takes too long to ask twice.
+    fn in_step(&self, location: &Location, snapshot: Snapshot) -> Result<(Snapshot, Freshness)> {
+        if is_in_step(location, &snapshot.version()?, Pace::AllCores) {
+            return Ok((snapshot, Freshness::Current));
+        }
+        let freshness = Freshness::after(self.sync_unless_busy(location));
+        Ok((open(location)?, freshness))
+    }
+
     fn age_warning(&self, snapshot: &Snapshot) -> Option<String> {
         let (synced, now) = (Timestamp::try_from(snapshot.checked()?).ok()?, self.host().clock.now());
         (now.duration_since(synced) > OLD_INDEX)
@@ -157,7 +162,7 @@ fn attempt_and_compare<R>(
 ) -> Result<(Attempt<R>, Freshness)> {
     let version = snapshot.version()?;
     let compare = |pace| if is_in_step(location, &version, pace) { Freshness::Current } else { Freshness::Behind };
-    if snapshot.totals().items > SMALL_BRAIN {
+    if is_large(snapshot) {
         let attempt = Attempt::on(location, snapshot, question)?;
         // An answer that rests on no file in particular rests on them all.
         let freshness = if attempt.cites_nothing { compare(Pace::AllCores) } else { Freshness::Unknown };
@@ -190,6 +195,10 @@ impl<R> Attempt<R> {
         let outdated = graph.outdated_citations()?;
         Ok(Self { reply, cites_nothing: cited.is_empty(), stale, outdated, basis: Basis::of(&graph)? })
     }
+}
+
+fn is_large(snapshot: &Snapshot) -> bool {
+    snapshot.totals().items > SMALL_BRAIN
 }
 
 fn open(location: &Location) -> Result<Snapshot> {

@@ -18,7 +18,7 @@ command = ["sh", "-c", "cat > /dev/null; cat ../home/facts"]
 files = ["*.mp3"]
 command = ["sh", "-c", 'echo >> ../home/conversions; cat "$0"', "{file}"]
 "#;
-const FACTS: &str = r#"{"facts": [{"passage": 1, "subject": "Harbour Mills", "subject_type": "Organization",
+const FACTS: &str = r#"{"names": [{"group": 1, "name": "Daily bread"}], "facts": [{"passage": 1, "subject": "Harbour Mills", "subject_type": "Organization",
     "relation": "supplies", "object": "Crumb Bakery", "quote": "Harbour Mills sells flour to Crumb Bakery"}]}"#;
 const PEOPLE: &str = "Id,Name,Email\nc1,Zenobia Quaresma,zq@fjord.test\nc2,Olu Bello,olu@birch.test\n\
     c3,Kai Berg,kai@cedar.test\nc4,Eva Lind,eva@elm.test\n";

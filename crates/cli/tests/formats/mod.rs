@@ -62,6 +62,7 @@ pub const READERS: &[Reader] = &[
     reader("sources/prices/", "search pergola", "costs 700", None),
     reader("facts-v1.db", "explain 'Harbour Mills'", "Crumb Bakery", SQLITE),
     reader("vectors-v1", "search river", "close in meaning", None),
+    reader("models/names.json", "sync --only erp", "", JSON),
     reader("models/erasures.json", "sync --only erp", "", JSON),
     reader("converted-v1", "read talk.mp3", "A walrus sang", None),
     reader("calls-v1.jsonl", "flow usage", "reader", None),
