@@ -13,7 +13,7 @@ mod widgets;
 use std::path::PathBuf;
 
 use brain_base::Result;
-use brain_ops::Host;
+use brain_ops::{Brain, Host};
 
 use crate::console::Console;
 use crate::stack::Stack;
@@ -26,6 +26,8 @@ pub struct Setting {
     pub installation: brain_wiring::Installation,
     /// The command line that opens a file for editing.
     pub editor: String,
+    /// Shows a brain's page in the browser until the program ends, and gives its address.
+    pub view: fn(&Brain) -> Result<String>,
 }
 
 /// The first screen. The list of brains lies under each.

@@ -1,6 +1,9 @@
 //! A client's drive and apps, and the questions that a consultant asks of them.
 #![cfg(unix)]
 
+use std::io::Write;
+use std::net::TcpStream;
+
 use brain_base::Cancellation;
 use brain_ops::Operation;
 use brain_ops::operations::Search;
@@ -117,4 +120,17 @@ fn a_question_that_is_called_off_stops() {
     assert!(cancellation.govern(|| search.run(&brain)).is_ok());
     cancellation.request();
     assert_eq!(cancellation.govern(|| search.run(&brain)).expect_err("no answer").message, "it was cancelled");
+}
+
+#[test]
+fn the_app_serves_the_page_while_it_goes_on() {
+    let brain = Folder::synced(&[("hours.md", "We open at nine.")]);
+    let app = Pty::with_columns(&Pty::command(&brain, &[]), 120);
+    let screen = app.shows("v View").keys("v").shows("its page is at").screen();
+    let url = screen.split_whitespace().find_map(|word| word.strip_prefix("http://")).expect("an address");
+    let (address, path) = url.split_once('/').expect("a path");
+    let mut page = TcpStream::connect(address).expect("a server");
+    write!(page, "GET /{path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").expect("a request");
+    assert!(std::io::read_to_string(page).expect("a reply").starts_with("HTTP/1.1 200"));
+    app.keys("q").ends(0);
 }

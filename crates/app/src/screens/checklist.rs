@@ -32,15 +32,21 @@ pub fn open(folder: &Path, setting: &Setting) -> Result<Menu> {
         let changes = on(&brain, |brain| Move::to(Task::run("Changes", brain, Changes::default())));
         let changes = Choice::new("  c Changes", changes).shortcut("c", "");
         let changes = changes.explained("What changed in the last seven days, in documents and row by row.");
+        let view = Choice::new("  v View", on(&(brain.clone(), setting.view), |(brain, open)| viewed(&open(brain)?)));
+        let view = view.shortcut("v", "").explained("The map, tables and report in your browser, until you quit.");
         let progress = format!("  {}", checklist.progress());
         let progress = if checklist.next.is_some() { progress.dim() } else { progress.green() };
         let next = checklist.steps.iter().position(|step| Some(step.key) == checklist.next);
         Ok(Contents {
             intro: vec![Line::from(vec![text::path(brain.root(), brain.host()).into(), progress])],
-            choices: steps.chain([Choice::gap(), search, status, changes]).collect(),
+            choices: steps.chain([Choice::gap(), search, status, changes, view]).collect(),
             suggested: next.or(Some(checklist.steps.len() + 1)),
         })
     }))
+}
+
+fn viewed(address: &str) -> Result<Move> {
+    Move::done(text::plain(format!("Until you quit, its page is at\n{address}")))
 }
 
 fn row(step: &Step, digit: &'static str, brain: &Brain, setting: &Setting) -> Choice {

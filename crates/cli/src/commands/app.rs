@@ -42,8 +42,12 @@ pub fn guide(folder: Option<&Path>, guide: &Guide, terminal: &Terminal) -> Resul
 }
 
 fn run(start: Start) -> Result<ExitCode> {
-    let setting =
-        Setting { host: host::host(Arc::new(()))?, installation: host::installation()?, editor: host::editor() };
+    let setting = Setting {
+        host: host::host(Arc::new(()))?,
+        installation: host::installation()?,
+        editor: host::editor(),
+        view: super::view::in_background,
+    };
     brain_app::run(start, setting).map(|()| ExitCode::SUCCESS)
 }
 

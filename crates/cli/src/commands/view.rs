@@ -1,7 +1,10 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use brain_base::Result;
+use brain_ops::Brain;
 use brain_web::Server;
 use serde_json::json;
 
@@ -41,4 +44,19 @@ impl ViewCommand {
         remark("The page follows the files as they change. Press Ctrl-C to stop.");
         server.serve(brain).map(|()| ExitCode::SUCCESS)
     }
+}
+
+/// For the terminal app, which goes on meanwhile. A brain gets one server, however often it is asked for.
+pub fn in_background(brain: &Brain) -> Result<String> {
+    static SERVED: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
+    let mut served = SERVED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(url) = served.get(brain.root()) {
+        return Ok(url.clone());
+    }
+    let (server, brain) = (Server::bind(brain, None)?, brain.clone());
+    let url = served.entry(brain.root().to_owned()).or_insert(server.url()?).clone();
+    // Without a browser there is still the address, which the app shows.
+    let _ = open::that_detached(server.ticket()?);
+    std::thread::spawn(move || server.serve(brain));
+    Ok(url)
 }
