@@ -19,7 +19,7 @@ const REGISTRY: &str = "connectors:
 const CRM: &str = r#"{"_stream": "contacts", "id": "c1", "name": "Ana Ruiz", "email": "ana@elm.test"}
 {"_stream": "contacts", "id": "c2", "name": "Bo Lind", "email": "bo@oak.test"}
 {"_stream": "deals", "id": "d1", "title": "Gazebo", "stage": "Proposal"}"#;
-const PAY: &str = r#"{"_stream": "customers", "id": "cus_1", "name": "ANA RUIZ", "email": "Ana@Elm.test"}
+const PAY: &str = r#"{"_stream": "customers", "id": "cus_1", "name": null, "email": "Ana@Elm.test"}
 {"_stream": "customers", "id": "cus_2", "name": "Eva Dahl", "email": "eva@fir.test"}
 {"_stream": "charges", "id": "ch_1", "customer": "cus_1", "amount": 5}
 {"_stream": "charges", "id": "ch_2", "customer": "cus_2", "amount": 7}"#;

@@ -92,10 +92,10 @@ impl Reader {
         } else {
             return None;
         };
-        let describes = !about(THINGS)
-            && name
-                .iter()
-                .any(|&column| table.columns[column].summary.distinct * 2 > table.len() as u64 || name.len() > 1);
+        let is_varied = |column: usize| table.columns[column].summary.distinct * 2 > table.len() as u64;
+        // A payment app's customers often have an address and no name.
+        let lists_addresses = topic.is_some() && find(Meaning::Plain(Field::Email)).is_some_and(is_varied);
+        let describes = !about(THINGS) && (name.len() > 1 || name.iter().copied().any(is_varied) || lists_addresses);
         for (column, meaning) in &mut traits {
             if Some(*column) == company && kind != Kind::Company {
                 *meaning = Meaning::Plain(Field::Employer);
