@@ -127,6 +127,12 @@ fn a_walk_on_several_threads_exports_everything_once_and_in_a_fixed_order() {
     assert_eq!((ids.len(), BTreeSet::from_iter(&ids).len()), (1055, 1055), "files, rows, three tags and a name");
     assert_eq!((edges.len(), BTreeSet::from_iter(&edges).len()), (1950, 1950));
     assert!(brain.text(&["read", "stock.csv:400"]).contains("S398"));
+
+    // A name that comes and goes leaves a dead entry in the text index.
+    brain.write("0.md", format!("# Ada Quill\n\n{}", note(0)));
+    assert!(brain.edges().contains(&"7.md mentions 0.md".to_owned()));
+    brain.write("0.md", note(0));
+    assert_eq!(brain.json(&["export"]), graph);
     brain.text(&["sync", "--rebuild"]);
     assert_eq!(brain.json(&["export"]), graph);
 }

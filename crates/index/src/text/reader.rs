@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use brain_base::{Error, Result};
 use tantivy::columnar::ColumnValues;
+use tantivy::postings::TermInfo;
 use tantivy::schema::IndexRecordOption;
 use tantivy::{InvertedIndexReader, SegmentReader};
 
@@ -80,23 +81,37 @@ impl TextIndex {
     }
 
     /// The terms of the passages that start with `prefix` and go on with a letter. Some may be in no live passage.
-    pub fn terms_starting(&self, prefix: &str, take: impl FnMut(&str)) -> Result<()> {
-        self.terms_from(Field::Text, prefix, "a", take)
+    pub fn terms_starting(&self, prefix: &str, mut take: impl FnMut(&str)) -> Result<()> {
+        self.terms_from(Field::Text, prefix, "a", |_, term, _| {
+            take(term);
+            Ok(())
+        })
     }
 
-    /// The keys of the marks of one sort, which is given as its variant. Some may be on no live entry.
+    /// The key of each mark of one sort, which is given as its variant. A key may come more than once.
     pub fn keys_marked(&self, sort: fn(&'static str) -> Mark<'static>, mut take: impl FnMut(&str)) -> Result<()> {
         let prefix = sort("").to_string();
-        self.terms_from(Field::Marks, &prefix, "", |mark| take(mark.strip_prefix(&prefix).unwrap_or_default()))
+        self.terms_from(Field::Marks, &prefix, "", |segment, mark, info| {
+            let is_live = info.doc_freq > segment.reader.num_deleted_docs()
+                || segment.visit(Field::Marks, info, &mut |_, _| ControlFlow::Break(()))?.is_break();
+            mark.strip_prefix(&prefix).filter(|_| is_live).into_iter().for_each(&mut take);
+            Ok(())
+        })
     }
 
-    fn terms_from(&self, field: Field, prefix: &str, least: &str, mut take: impl FnMut(&str)) -> Result<()> {
+    fn terms_from(
+        &self,
+        field: Field,
+        prefix: &str,
+        least: &str,
+        mut take: impl FnMut(&Segment, &str, &TermInfo) -> Result<()>,
+    ) -> Result<()> {
         for segment in &self.segments {
             let range = segment.fields[field as usize].terms().range();
             let range = range.ge(format!("{prefix}{least}")).lt(format!("{prefix}{}", char::MAX));
             let mut terms = range.into_stream().map_err(Error::damaged)?;
             while terms.advance() {
-                take(str::from_utf8(terms.key()).unwrap_or_default());
+                take(segment, str::from_utf8(terms.key()).unwrap_or_default(), terms.value())?;
             }
         }
         Ok(())
@@ -153,22 +168,38 @@ impl TextIndex {
     }
 
     fn visit(&self, field: Field, term: &str, mut take: impl FnMut(Entry, u32) -> ControlFlow<()>) -> Result<()> {
-        let record =
-            if matches!(field, Field::Marks) { IndexRecordOption::Basic } else { IndexRecordOption::WithFreqs };
         for segment in &self.segments {
-            let index = &segment.fields[field as usize];
-            let Some(info) = index.terms().get(term).map_err(Error::damaged)? else { continue };
-            let mut block = index.read_block_postings_from_terminfo(&info, record).map_err(Error::damaged)?;
-            while !block.docs().is_empty() {
-                for (at, &doc) in block.docs().iter().enumerate().filter(|(_, doc)| !segment.reader.is_deleted(**doc)) {
-                    let count = if record.has_freq() { block.freq(at) } else { 1 };
-                    if take(segment.first + doc, count).is_break() {
-                        return Ok(());
-                    }
-                }
-                block.advance();
+            let Some(info) = segment.fields[field as usize].terms().get(term).map_err(Error::damaged)? else {
+                continue;
+            };
+            if segment.visit(field, &info, &mut take)?.is_break() {
+                break;
             }
         }
         Ok(())
+    }
+}
+
+impl Segment {
+    /// Goes through the live entries that hold a term.
+    fn visit(
+        &self,
+        field: Field,
+        term: &TermInfo,
+        take: &mut impl FnMut(Entry, u32) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        let record =
+            if matches!(field, Field::Marks) { IndexRecordOption::Basic } else { IndexRecordOption::WithFreqs };
+        let mut block =
+            self.fields[field as usize].read_block_postings_from_terminfo(term, record).map_err(Error::damaged)?;
+        while !block.docs().is_empty() {
+            for (at, &doc) in block.docs().iter().enumerate().filter(|(_, doc)| !self.reader.is_deleted(**doc)) {
+                if take(self.first + doc, if record.has_freq() { block.freq(at) } else { 1 }).is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            block.advance();
+        }
+        Ok(ControlFlow::Continue(()))
     }
 }

@@ -81,10 +81,12 @@ impl Symbols<'_> {
         let words =
             if self.is_documentation(passage)? { Vec::from_iter(code_words(&passage.text)) } else { Vec::new() };
         let steps = LazyCell::new(|| FxHashSet::from_iter(words.iter().flat_map(|word| word.text.split(['.', ':']))));
+        let runs = || passage.text.split(|c: char| !c.is_alphanumeric() && !"_.-+$".contains(c));
+        let files = LazyCell::new(|| FxHashSet::from_iter(runs().map(|run| run.trim_end_matches(['.', '-']))));
         // The passage names the symbol's file, or what the symbol is a member of.
         let is_placed = |symbol: &&Symbol| {
             symbol.title.rsplit('.').nth(1).is_some_and(|owner| steps.contains(owner))
-                || passage.text.contains(keys::file_name(symbol.path()))
+                || files.contains(keys::file_name(symbol.path()))
         };
         let mut mentions = Vec::new();
         for word in words.iter().filter(|word| is_wanted(word)) {

@@ -1,21 +1,20 @@
 //! Every item and key in memory, for questions about the whole brain. One scan costs less than a lookup for each.
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use brain_base::{Error, Result};
 use brain_index::{Item, ItemId, Mark, NodeId, Snapshot};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Graph;
+use super::names::Known;
 
 pub(super) struct Inventory {
     /// In order of path.
     items: Vec<Arc<Item>>,
     by_id: FxHashMap<ItemId, Arc<Item>>,
     keys: FxHashMap<String, Vec<NodeId>>,
-    /// Hashes of all that is or starts a name or a heading.
-    names: OnceLock<Result<FxHashSet<u64>>>,
+    names: OnceLock<Result<FxHashMap<Box<str>, Known>>>,
 }
 
 impl Inventory {
@@ -33,6 +32,18 @@ impl Inventory {
 
     pub fn item(&self, id: ItemId) -> Option<Arc<Item>> {
         self.by_id.get(&id).cloned()
+    }
+
+    /// By key, all that is or starts a name or a heading.
+    pub fn names(&self, snapshot: &Snapshot) -> Result<&FxHashMap<Box<str>, Known>> {
+        let names = self.names.get_or_init(|| {
+            let (text, mut names) = (snapshot.text(), FxHashMap::<_, Known>::default());
+            text.keys_marked(Mark::Name, |key| names.entry(key.into()).or_default().is_name = true)?;
+            text.keys_marked(Mark::Heading, |key| names.entry(key.into()).or_default().is_name = true)?;
+            text.keys_marked(Mark::NameStart, |key| names.entry(key.into()).or_default().starts_name = true)?;
+            Ok(names)
+        });
+        names.as_ref().map_err(Error::clone)
     }
 }
 
@@ -61,18 +72,5 @@ impl Graph<'_> {
             Some(inventory) => Ok(inventory.keys.get(key).cloned().unwrap_or_default()),
             None => self.snapshot.nodes_with_key(key),
         }
-    }
-
-    /// False only if no name or heading has this key or starts with it. Most capitalised words are turned away here.
-    pub(super) fn may_be_name(&self, key: &str) -> Result<bool> {
-        let Some(inventory) = self.inventory.get() else { return Ok(true) };
-        let names = inventory.names.get_or_init(|| {
-            let mut names = FxHashSet::default();
-            for sort in [Mark::Name, Mark::Heading, Mark::NameStart] {
-                self.snapshot.text().keys_marked(sort, |key| _ = names.insert(FxBuildHasher.hash_one(key)))?;
-            }
-            Ok(names)
-        });
-        Ok(names.as_ref().map_err(Error::clone)?.contains(&FxBuildHasher.hash_one(key)))
     }
 }

@@ -11,10 +11,17 @@ use crate::memo::Memo;
 
 #[derive(Default)]
 pub(super) struct Names {
-    known: Memo<String, (bool, bool)>,
+    known: Memo<String, Known>,
     users: Memo<String, Rc<Users>>,
     proper: Memo<String, bool>,
     pub sole_bearers: Memo<String, Option<NodeId>>,
+}
+
+/// Whether a key is the name of a document or of a part of one, and whether a longer name starts with it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Known {
+    pub is_name: bool,
+    pub starts_name: bool,
 }
 
 /// The passages that use a name. A name in very many has none listed: it tells nothing apart.
@@ -41,15 +48,17 @@ impl Users {
 impl Graph<'_> {
     /// The names of documents and of their parts that a text uses.
     pub(crate) fn known_names(&self, phrase: &Phrase, any_case: bool) -> Result<Vec<Name>> {
-        let text = self.snapshot.text();
-        phrase.known_names(any_case, |key| {
-            if !self.may_be_name(key)? {
-                return Ok((false, false));
-            }
-            self.names.known.get(key, || {
-                let is_name = text.has_mark(Mark::Name(key))? || text.has_mark(Mark::Heading(key))?;
-                Ok((is_name, text.has_mark(Mark::NameStart(key))?))
-            })
+        phrase.known_names(any_case, |key| self.known(key).map(|known| (known.is_name, known.starts_name)))
+    }
+
+    fn known(&self, key: &str) -> Result<Known> {
+        if let Some(inventory) = self.inventory.get() {
+            return Ok(inventory.names(self.snapshot)?.get(key).copied().unwrap_or_default());
+        }
+        self.names.known.get(key, || {
+            let text = self.snapshot.text();
+            let is_name = text.has_mark(Mark::Name(key))? || text.has_mark(Mark::Heading(key))?;
+            Ok(Known { is_name, starts_name: text.has_mark(Mark::NameStart(key))? })
         })
     }
 

@@ -12,7 +12,7 @@ use crate::code::{Symbol, code_words, is_function};
 use crate::{Graph, Vertex};
 
 /// By entry, what its own words and its file's words count for, against those of prose. Empty if there is no code.
-pub(super) struct Standings(Vec<[f32; 2]>);
+pub(super) struct Factors(Vec<[f32; 2]>);
 
 const PROSE: [f32; 2] = [1.0; 2];
 /// They multiply. A source file is about many things, so it says less of its symbols than a document of its passages.
@@ -29,17 +29,17 @@ const USE_WEIGHT: f32 = 0.1;
 const LOCAL: f32 = 0.8;
 const MOST_NAMES: usize = 4;
 
-impl Standings {
+impl Factors {
     pub fn new(index: &TextIndex, question: &Question) -> Result<Self> {
-        let mut standings = Vec::new();
+        let mut by_entry = Vec::new();
         let wants_tests = question.term(TEST).is_some();
         for (kind, factors) in FACTORS.into_iter().filter(|(kind, _)| *kind != TEST || !wants_tests) {
             for entry in index.marked(Mark::Kind(kind), usize::MAX)? {
-                standings.resize(index.end() as usize, PROSE);
-                standings[entry as usize] = [0, 1].map(|at| standings[entry as usize][at] * factors[at]);
+                by_entry.resize(index.end() as usize, PROSE);
+                by_entry[entry as usize] = [0, 1].map(|at| by_entry[entry as usize][at] * factors[at]);
             }
         }
-        Ok(Self(standings))
+        Ok(Self(by_entry))
     }
 
     pub fn of(&self, entry: Entry) -> [f32; 2] {
@@ -62,7 +62,7 @@ pub(super) fn named(graph: &Graph, question: &Question) -> Result<Vec<(Entry, f3
         let symbols = graph.symbols().named(name)?;
         for symbol in &symbols {
             let is_minor = matches!(&*symbol.kind, "field" | "variable" | "variant" | "module");
-            let standing = if symbol.is_own_source() { 1.0 } else { 0.6 } * if is_minor { 0.7 } else { 1.0 };
+            let worth = if symbol.is_own_source() { 1.0 } else { 0.6 } * if is_minor { 0.7 } else { 1.0 };
             let strength = match (is_one_name, name.chars().all(char::is_lowercase)) {
                 (true, false) => 4.0,
                 // A plain word may be about something else altogether.
@@ -70,7 +70,7 @@ pub(super) fn named(graph: &Graph, question: &Question) -> Result<Vec<(Entry, f3
                 (false, _) => 1.0 / (symbols.len() as f32).sqrt(),
             };
             let entry = graph.snapshot().text().entry(opening(graph, symbol)?.id)?;
-            named.extend(entry.map(|entry| (entry, standing * strength)));
+            named.extend(entry.map(|entry| (entry, worth * strength)));
         }
     }
     Ok(named)

@@ -16,14 +16,14 @@ pub(super) struct Ranked {
     pub is_named: bool,
     pub is_near: bool,
     /// The passage that led to it, if that counted for more than its own words.
-    pub reached: Option<(Entry, Tie)>,
+    pub reached: Option<(Entry, Bridge)>,
     score: f64,
     /// The largest part of that score.
     strongest: f64,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Tie {
+pub(super) enum Bridge {
     Link,
     /// The first passage uses the second's name.
     Mention(String),
@@ -33,9 +33,9 @@ pub(super) enum Tie {
 
 const SEEDS: usize = 6;
 const EXTENDED_PAIRS: usize = 8;
-/// How many of the best passages may follow a seed that they have no tie to.
+/// How many of the best passages may follow a seed that they have no bridge to.
 const FREE_FOLLOWERS: usize = 100;
-/// A passage whose only tie is a shared name must fit the question at least this well.
+/// A passage whose only bridge is a shared name must fit the question at least this well.
 const LEAST_FIT: f32 = 0.05;
 /// A passage with more links than this is a list of contents, and its links say less.
 const FEW_LINKS: f32 = 4.0;
@@ -107,13 +107,13 @@ struct Walk<'a> {
     ranked: FxHashMap<Entry, Ranked>,
 }
 
-/// A passage that may come next in a chain, with the strength of its ties to the one before.
+/// A passage that may come next in a chain, with the strength of its bridges to the one before.
 #[derive(Default)]
 struct Follower {
     named: f32,
     lag: f32,
-    link: (f32, Option<Tie>),
-    shared: (f32, Option<Tie>),
+    link: (f32, Option<Bridge>),
+    shared: (f32, Option<Bridge>),
 }
 
 impl Walk<'_> {
@@ -150,7 +150,7 @@ impl Walk<'_> {
             for entry in chain {
                 self.credit(*entry, weight, None);
             }
-            self.credit(next, weight, follower.link.1.or(follower.shared.1).map(|tie| (last, tie)));
+            self.credit(next, weight, follower.link.1.or(follower.shared.1).map(|bridge| (last, bridge)));
             steps.push((next, weight));
         }
         Ok(steps)
@@ -160,9 +160,9 @@ impl Walk<'_> {
         let passage = self.graph.passage(from)?;
         let mut followers: FxHashMap<_, Follower> =
             self.leading.iter().map(|candidate| (candidate.entry, Follower::default())).collect();
-        let mut tie = |entry: Entry, strength: f32, tie: Tie| {
+        let mut bridge = |entry: Entry, strength: f32, bridge: Bridge| {
             if strength > 0.0 && self.scores.admits(entry) {
-                raise(&mut followers.entry(entry).or_default().link, strength, tie);
+                raise(&mut followers.entry(entry).or_default().link, strength, bridge);
             }
         };
 
@@ -174,12 +174,12 @@ impl Walk<'_> {
             let novelty = if self.pool.naming.keys.contains(&name.key) { 0.5 } else { 1.0 };
             let strength = novelty * self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
             for bearer in bearers {
-                tie(self.best_of(bearer), strength, Tie::Mention(name.written(&passage.text)));
+                bridge(self.best_of(bearer), strength, Bridge::Mention(name.written(&passage.text)));
             }
         }
         let linked = self.linked(&passage)?;
         let strength = (FEW_LINKS / linked.len() as f32).sqrt().min(1.0);
-        linked.into_iter().for_each(|entry| tie(entry, strength, Tie::Link));
+        linked.into_iter().for_each(|entry| bridge(entry, strength, Bridge::Link));
 
         names.extend(phrase.proper_names().into_iter().filter(|name| name.words > 1 || !name.opens_sentence));
         let written = names.into_iter().map(|name| (name.key.clone(), name.written(&passage.text)));
@@ -197,7 +197,7 @@ impl Walk<'_> {
                     followers.entry(*entry).or_default();
                 }
                 if let Some(follower) = followers.get_mut(entry) {
-                    raise(&mut follower.shared, rarity, Tie::Shared(written.clone()));
+                    raise(&mut follower.shared, rarity, Bridge::Shared(written.clone()));
                 }
             }
         }
@@ -234,7 +234,7 @@ impl Walk<'_> {
         self.shares.entry(entry).or_insert_with(|| self.scores.by_term(entry))
     }
 
-    fn credit(&mut self, entry: Entry, weight: f32, reached: Option<(Entry, Tie)>) {
+    fn credit(&mut self, entry: Entry, weight: f32, reached: Option<(Entry, Bridge)>) {
         let ranked = self.ranked.entry(entry).or_insert_with(|| {
             let is_named = self.pool.naming.get(self.index, entry) > 0.0;
             Ranked {
@@ -254,8 +254,8 @@ impl Walk<'_> {
     }
 }
 
-fn raise(known: &mut (f32, Option<Tie>), strength: f32, tie: Tie) {
+fn raise(known: &mut (f32, Option<Bridge>), strength: f32, bridge: Bridge) {
     if strength > known.0 {
-        *known = (strength, Some(tie));
+        *known = (strength, Some(bridge));
     }
 }

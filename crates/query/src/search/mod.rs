@@ -18,7 +18,7 @@ mod words;
 use brain_base::Result;
 use brain_index::Entry;
 pub use filter::Filter;
-use hops::{Ranked, Tie};
+use hops::{Bridge, Ranked};
 pub use meaning::Closeness;
 use meaning::Nearness;
 use question::Question;
@@ -171,13 +171,13 @@ fn reason(graph: &Graph, question: &Question, scores: &WordScores, ranked: &Rank
         reasons.push(format!("matches {}", words.join(", ")));
     }
     reasons.extend(ranked.is_near.then(|| "close in meaning".to_owned()));
-    if let Some((from, tie)) = &ranked.reached {
+    if let Some((from, bridge)) = &ranked.reached {
         let path = |entry: Entry| graph.item(graph.snapshot().text().passage(entry).item());
         let from = &path(*from)?.path;
-        reasons.push(match tie {
-            Tie::Link => format!("linked from {from}"),
-            Tie::Mention(name) => format!("{from} mentions \"{name}\""),
-            Tie::Shared(name) => format!("shares \"{name}\" with {from}"),
+        reasons.push(match bridge {
+            Bridge::Link => format!("linked from {from}"),
+            Bridge::Mention(name) => format!("{from} mentions \"{name}\""),
+            Bridge::Shared(name) => format!("shares \"{name}\" with {from}"),
         });
     }
     Ok(if reasons.is_empty() { "matches part of a word".to_owned() } else { reasons.join("; ") })

@@ -3,7 +3,7 @@
 use brain_base::Result;
 use brain_index::{Entry, Field, Snapshot, TextIndex, Totals};
 
-use super::code::{self, Standings};
+use super::code::{self, Factors};
 use super::filter::Allowed;
 use super::question::Question;
 
@@ -20,7 +20,7 @@ const SHORTEST: f32 = 0.3;
 pub(super) struct WordScores<'a> {
     index: &'a TextIndex,
     allowed: &'a Allowed<'a>,
-    standings: Standings,
+    factors: Factors,
     terms: Vec<TermScores>,
     weights: Vec<f32>,
     /// By entry. A document's is at its first entry.
@@ -43,7 +43,7 @@ impl<'a> WordScores<'a> {
         let mut scores = Self {
             index,
             allowed,
-            standings: Standings::new(index, question)?,
+            factors: Factors::new(index, question)?,
             terms: Vec::new(),
             weights: Vec::new(),
             passage_sums: vec![0.0; index.end() as usize],
@@ -107,12 +107,12 @@ impl<'a> WordScores<'a> {
     }
 
     fn blend(&self, entry: Entry, in_passage: f32, in_document: f32) -> f32 {
-        let [own, whole] = self.standings.of(entry);
+        let [own, whole] = self.factors.of(entry);
         own * self.passage_scale * in_passage + whole * self.document_scale * in_document
     }
 
     pub fn is_code(&self, entry: Entry) -> bool {
-        self.standings.is_code(entry)
+        self.factors.is_code(entry)
     }
 
     /// What each term adds to an entry's total.
