@@ -119,7 +119,7 @@ struct Follower {
 impl Walk<'_> {
     fn chains(&mut self) -> Result<()> {
         let mut pairs = Vec::new();
-        for seed in self.leading.iter().copied().take(SEEDS).collect::<Vec<_>>() {
+        for seed in self.seeds() {
             for (next, weight) in self.extend(&[seed.entry], first(&seed))? {
                 pairs.push(([seed.entry, next], weight));
             }
@@ -130,6 +130,17 @@ impl Walk<'_> {
             self.extend(&pair, weight)?;
         }
         Ok(())
+    }
+
+    /// The best candidates, and the best by their words alone: meaning adds chains and takes none away.
+    fn seeds(&self) -> Vec<Candidate> {
+        let (mut seeds, mut by_words) =
+            (Vec::from_iter(self.leading.iter().copied().take(SEEDS)), self.leading.clone());
+        by_words.sort_unstable_by(|a, b| Candidate { lag: 0.0, ..*a }.order(&Candidate { lag: 0.0, ..*b }, self.index));
+        by_words.truncate(SEEDS);
+        by_words.retain(|candidate| seeds.iter().all(|seed| seed.entry != candidate.entry));
+        seeds.extend(by_words);
+        seeds
     }
 
     /// Credits every chain that goes one step beyond this one, and returns those steps with the chains' weights.
