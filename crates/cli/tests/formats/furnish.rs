@@ -32,6 +32,8 @@ pub fn furnished() -> Folder {
     };
     assert_eq!(at_terminal(&brain, "", &["approve"], &[]).status, 0);
     run("flow advance");
+    run("flow explore Tills");
+    run("flow rollback");
 
     let plan = |text| {
         format!(

@@ -71,7 +71,8 @@ pub const READERS: &[Reader] = &[
     reader("registry.yaml", "sync --only erp", "", Some(("\nconnectors:", "\nversion: 99\nconnectors:"))),
     reader("desk/connector.toml", "status --all", "desk", Some(("format = 1", "format = 99"))),
     reader(".brain-log/sprint-1", "flow audit", "", Some((r#""v":1"#, r#""v":99"#))),
-    reader(".brain-log/sprint-1", "flow history", "approved", None),
+    reader("approvals/", "flow history", "approved the plan  user", None),
+    reader("explore-1", "flow list", "Tills", None),
     reader(".brain-state.json", "flow status", "DESIGNING", JSON),
     reader("billing", "brainstorm status billing", "Round where?", None),
     reader(
