@@ -98,7 +98,8 @@ fn rows_have_keys_of_their_own_and_one_entity_each() {
     fuzz("tables", written(TABLES), |name, bytes| {
         let Ok(Some(contents)) = brain_tables::read(name, bytes, &Settings::default()) else { return };
         for table in &contents.tables {
-            let keys = std::collections::BTreeSet::from_iter(table.rows().map(|row| (row.key(), row.label()).0));
+            let keys = std::collections::BTreeSet::from_iter(table.rows().map(|row| row.key()));
+            assert!(table.rows().all(|row| row.label().len() <= 160));
             assert_eq!(keys.len(), table.len());
             let Some(reader) = Reader::of(table) else { continue };
             let records = Vec::from_iter(table.rows().filter_map(|row| reader.record(row)));

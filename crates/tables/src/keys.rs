@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use brain_extract::secrets::BLANK;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -85,6 +86,7 @@ fn candidates(table: &Table) -> Vec<usize> {
         column.summary.filled * 2 > table.len() as u64
             && !matches!(column.kind, Type::Real | Type::Boolean)
             && !names_a_position(&column.header)
+            && column.samples != [BLANK]
             && (is_id || column.unit.is_none() && !mentions(&column.header, CHANGING_WORDS))
     };
     let rank = |index: usize| {

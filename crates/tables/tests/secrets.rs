@@ -47,3 +47,9 @@ fn columns_of_codes_and_passwords_go() {
         |csv| blanked("a.csv", csv),
     );
 }
+
+#[test]
+fn a_blanked_column_is_no_part_of_a_key() {
+    let table = crate::table("Guest,Card no\nAl,4111111111111111\nBo,5555555555554444");
+    assert_eq!(Vec::from_iter(table.rows().map(|row| row.key())), ["Al", "Bo"]);
+}
