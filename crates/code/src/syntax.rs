@@ -3,7 +3,7 @@
 
 mod spans;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
@@ -14,6 +14,8 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Point};
 pub const MAX_DEPTH: usize = 250;
 
 const MAX_RECOVERY_REPORTS: usize = 500;
+/// In bytes: how much of the text the parser gets at a time.
+const CHUNK: usize = 1024;
 
 /// A tree-sitter grammar, loaded on first use.
 pub struct Grammar {
@@ -114,9 +116,14 @@ impl<'s> Tree<'s> {
             return Some(Self::of_spans(tables, text, &split(text)));
         }
         let source = &text.as_bytes()[range.clone()];
-        let mut input = |at: usize, _: Point| match at.checked_sub(source.len()) {
-            None => &source[at..],
-            Some(past) => suffix.as_bytes().get(past..).unwrap_or_default(),
+        // In one step a grammar's scanner may read ahead to the end, so what it reads is counted too.
+        let chunks_left = Cell::new(10_000 + source.len() / 2);
+        let mut input = |at: usize, _: Point| {
+            chunks_left.set(chunks_left.get().saturating_sub(1));
+            match at.checked_sub(source.len()) {
+                None => &source[at..source.len().min(at + CHUNK)],
+                Some(past) => suffix.as_bytes().get(past..).unwrap_or_default(),
+            }
         };
         // The parser reports every hundred steps. Counting those, not time, keeps the result the same everywhere.
         let mut reports_left = 1000 + source.len() / 8;
@@ -124,7 +131,7 @@ impl<'s> Tree<'s> {
         let recovery_cost = reports_left.div_ceil(MAX_RECOVERY_REPORTS);
         let mut progress = |state: &ParseState| {
             reports_left = reports_left.saturating_sub(if state.has_error() { recovery_cost } else { 1 });
-            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if reports_left == 0 || chunks_left.get() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.reset();

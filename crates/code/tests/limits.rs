@@ -97,3 +97,14 @@ fn paths_are_classified_by_name() {
     assert_eq!(classify("notes.py/README"), None);
     assert_eq!(parse("notes.md", "def f(): pass"), None);
 }
+
+#[test]
+fn a_scanner_that_keeps_reading_ahead_is_stopped() {
+    assert!(parse("a.kt", include_str!("damaged.kt.txt")).unwrap().outline.limit.is_some());
+}
+
+#[test]
+fn a_character_may_lie_across_two_chunks() {
+    let text = format!("def {0}(): pass\ndef last(): {0}()\n", "東".repeat(400));
+    assert!(!parse("a.py", &text).unwrap().outline.has_syntax_errors);
+}
