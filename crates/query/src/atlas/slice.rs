@@ -1,5 +1,6 @@
 //! One screen of the map: what is in a community, and the ties among that and to the rest of the brain.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -83,6 +84,8 @@ struct Directory<'a> {
     members: Vec<Vec<usize>>,
     /// For each thing, the positions of its ties.
     ties: Vec<Vec<usize>>,
+    /// For each community. The outer ones show in thousands of slices, and a census goes through all their members.
+    places: Vec<OnceCell<Place>>,
 }
 
 const MOST_OUTSIDE: usize = 5;
@@ -155,7 +158,7 @@ impl<'a> Directory<'a> {
         for (position, tie) in atlas.ties.iter().enumerate() {
             tie.ends().iter().for_each(|&(near, _)| ties[near].push(position));
         }
-        Self { atlas, members: atlas.members(), ties }
+        Self { atlas, members: atlas.members(), ties, places: vec![OnceCell::new(); atlas.communities.len()] }
     }
 
     fn slice(&self, open: usize) -> Slice {
@@ -217,6 +220,13 @@ impl<'a> Directory<'a> {
     }
 
     fn place(&self, spot: Spot) -> Place {
+        match spot {
+            Spot::Community(at) => self.places[at].get_or_init(|| self.describe(spot)).clone(),
+            Spot::Thing(_) => self.describe(spot),
+        }
+    }
+
+    fn describe(&self, spot: Spot) -> Place {
         let (title, kind, size, keywords, members) = match &spot {
             Spot::Community(at) => {
                 let community = &self.atlas.communities[*at];

@@ -109,6 +109,8 @@ impl Trial<'_> {
 
     fn tools(&self, figures: &mut Figures) -> Result<()> {
         let mut server = Mcp::start(self.bench.brain(&self.folder, &["serve"]))?;
+        // A server starts by comparing its folder with the index.
+        settle();
         let Subject { file, .. } = *self.subject;
         let own = [
             ("read", json!({"node": file})),
