@@ -129,9 +129,9 @@ test("sprints, brainstorms and decisions show where they stand", () =>
     await click(page, "Brainstorms");
     await sees(page, "[aria-label=Forks]", /Who bakes on Sundays\?open/);
     await click(page, "Decisions");
-    await sees(page, ".panel", /Round prices up.*at risk.*round_up.*changed/);
+    await sees(page, ".panel", /Round prices up.*flagged.*round_up.*changed/);
     await click(page, "Report");
-    await sees(page, "[aria-label='Decisions at risk']", "Round prices up");
+    await sees(page, "[aria-label='Flagged decisions']", "Round prices up");
   }));
 
 test("a canvas pans and zooms", () =>

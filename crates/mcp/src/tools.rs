@@ -63,7 +63,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::of::<Report>(
         "report",
         "A first look at a brain: its topics, central things, surprising links, what is broken, doubled, in conflict, \
-         at risk or not indexed, and questions worth asking.",
+         flagged or not indexed, and questions worth asking.",
     ),
     Tool::of::<Status>("status", "What the brain holds, which files it left out and why, and whether it is current."),
 ];

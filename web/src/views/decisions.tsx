@@ -5,7 +5,7 @@ import { Await, Empty, Warnings } from "../parts/states";
 import { cardHref, readHref } from "../route";
 import { count } from "../words";
 
-const isAtRisk = (decision: Decision) => decision.governs.some((code) => code.drift);
+const isFlagged = (decision: Decision) => decision.governs.some((code) => code.drift);
 
 export function Decisions() {
   const asked = useAsk("decisions", {});
@@ -22,13 +22,13 @@ export function Decisions() {
               <div>
                 <h1>Decisions</h1>
                 <p class="faint">
-                  {count(reply.decisions.length, "record")}, {reply.flagged} at risk because the code has moved on
+                  {count(reply.decisions.length, "record")}, {reply.flagged} flagged because the code has moved on
                 </p>
               </div>
             </header>
             <Warnings of={reply} />
             {reply.decisions
-              .toSorted((a, b) => Number(isAtRisk(b)) - Number(isAtRisk(a)))
+              .toSorted((a, b) => Number(isFlagged(b)) - Number(isFlagged(a)))
               .map((it) => (
                 <Record key={it.location} decision={it} />
               ))}
@@ -41,8 +41,8 @@ export function Decisions() {
 
 function Record({ decision }: { decision: Decision }) {
   const { title, status, date, governs, declined, superseded_by } = decision;
-  const badge = isAtRisk(decision) ? (
-    <Badge tone="warn">at risk</Badge>
+  const badge = isFlagged(decision) ? (
+    <Badge tone="warn">flagged</Badge>
   ) : (
     <Badge tone={status === "accepted" ? "good" : "plain"}>{status}</Badge>
   );

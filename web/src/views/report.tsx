@@ -8,7 +8,7 @@ import { cardHref, href, type Params } from "../route";
 import { count } from "../words";
 
 /** The sections that are best empty. */
-export const WORRIES = ["broken_links", "duplicates", "conflicts", "decisions_at_risk", "not_indexed"];
+export const WORRIES = ["broken_links", "duplicates", "conflicts", "flagged_decisions", "not_indexed"];
 const MOST_LISTED = 2000;
 
 export function ReportView({ params: { only } }: { params: Params }) {

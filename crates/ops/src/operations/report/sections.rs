@@ -21,7 +21,7 @@ pub(super) fn all(brain: &Brain, graph: &Graph, atlas: &Atlas) -> Result<Vec<Sec
         section("broken_links", "Broken links", broken_links(graph)?),
         section("duplicates", "Duplicates", review::duplicates(graph)?.into_iter().map(duplicate).collect()),
         section("conflicts", "Conflicts between sources", conflicts.iter().map(conflict).collect()),
-        section("decisions_at_risk", "Decisions at risk", decisions_at_risk(brain, graph)?),
+        section("flagged_decisions", "Flagged decisions", flagged_decisions(brain, graph)?),
         section("not_indexed", "Not indexed", not_indexed(graph)?),
         section("questions", "Questions worth asking", questions::all(graph, atlas, &surprises, &conflicts)?),
     ])
@@ -76,7 +76,7 @@ fn conflict((party, conflicts): &(Summary, Vec<Conflict>)) -> Entry {
 }
 
 /// Those whose code has changed or gone since they were written.
-fn decisions_at_risk(brain: &Brain, graph: &Graph) -> Result<Vec<Entry>> {
+fn flagged_decisions(brain: &Brain, graph: &Graph) -> Result<Vec<Entry>> {
     let drifted = |code: &Governed| {
         code.drift.map(|drift| {
             format!("{} {}", code.id, if matches!(drift, Drift::Gone) { "is gone" } else { "has changed" })
