@@ -70,7 +70,7 @@ pub fn marks_in(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> 
     }
     let words = name_words(text);
     let plain: Vec<String> = words.iter().map(|word| normalise::words(&text[word.clone()]).join(" ")).collect();
-    let (mut name, mut value) = (Vec::new(), String::new());
+    let (mut name, mut value, mut family_names) = (Vec::new(), String::new(), std::collections::BTreeSet::new());
     for (at, first) in words.iter().enumerate().filter(|(at, _)| plain[*at].len() > 1) {
         name.clear();
         let following = neighbours(text, &words[at..], 5, " ,.-_|\u{a0}\t\r\n").zip(&plain[at..]);
@@ -79,8 +79,13 @@ pub fn marks_in(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> 
             spell(&mut name, &mut value);
             if wanted(&value) {
                 found.push(first.start..last.end);
+                family_names.insert(word);
             }
         }
+    }
+    // A text that has named someone in full goes on with "Ms Voss".
+    for at in (1..words.len()).filter(|at| family_names.contains(&plain[*at])) {
+        found.extend(crate::vocabulary::TITLES.contains(&*plain[at - 1]).then(|| words[at].clone()));
     }
     found.sort_unstable_by_key(|range| (range.start, range.end));
     found

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use brain_extract::secrets::{BLANK, Syntax, blank, cards, is_secret_beside, may_hold_secret, secret_columns};
+use brain_extract::secrets::{
+    BLANK, PastedKey, Syntax, blank, cards, is_secret_beside, may_hold_secret, secret_columns,
+};
 use rustc_hash::FxHashMap;
 
 use crate::grid::{Cell, Grid};
@@ -18,9 +20,12 @@ pub(crate) fn blank_cells(grid: Grid, headers: &[String]) -> Grid {
     {
         return grid;
     }
-    let long_numbers = long_numbers(&grid, headers);
+    let (long_numbers, mut key) = (long_numbers(&grid, headers), PastedKey::default());
     grid.rewritten(|row, cell| {
         let text = cell.text.trim();
+        if may_hold_secret && key.runs_through(text) {
+            return BLANK.into();
+        }
         if cards::is_long_number(text) {
             return if long_numbers[&cell.column].is_card(text) { BLANK } else { cell.text }.into();
         }
@@ -35,16 +40,20 @@ pub(crate) fn blank_cells(grid: Grid, headers: &[String]) -> Grid {
     })
 }
 
-/// By column. The layout is not known yet, so a heading is the last cell with letters above the first such number.
+/// By column. The layout is not known yet, so any of the first cells with letters above such a number may be its heading.
 fn long_numbers(grid: &Grid, headers: &[String]) -> FxHashMap<u16, cards::Column> {
-    let (mut columns, mut words_above) = (FxHashMap::default(), FxHashMap::default());
+    const MOST_ABOVE: usize = 5;
+    let (mut columns, mut above) = (FxHashMap::default(), FxHashMap::<u16, Vec<&str>>::default());
     for cell in (0..grid.len()).flat_map(|row| grid.cells(row)) {
+        let above = above.entry(cell.column).or_default();
         if cards::is_long_number(cell.text.trim()) {
-            let header = headers.get(usize::from(cell.column)).map(String::as_str);
-            let heading = header.or(words_above.get(&cell.column).copied()).unwrap_or_default();
-            columns.entry(cell.column).or_insert_with(|| cards::Column::headed(heading)).add(cell.text);
-        } else if cell.text.contains(char::is_alphabetic) && !is_placeholder(cell.text) {
-            words_above.insert(cell.column, cell.text);
+            let column = || match headers.get(usize::from(cell.column)) {
+                Some(header) => cards::Column::headed(&[header]),
+                None => cards::Column::headed(above),
+            };
+            columns.entry(cell.column).or_insert_with(column).add(cell.text);
+        } else if above.len() < MOST_ABOVE && cell.text.contains(char::is_alphabetic) && !is_placeholder(cell.text) {
+            above.push(cell.text);
         }
     }
     columns

@@ -11,6 +11,11 @@ fn cards_go_and_ids_that_pass_their_check_stay() {
             ("Who,Card\nAl,4111111111111111\nBo,5500000000000000\nCy,cash", "<Who|Card> / Al|* / Bo|* / Cy|cash"),
             ("Who,Number\nAl,4111 1111 1111 1111\nBo,378282246310005", "<Who|Number> / Al|* / Bo|*"),
             ("Who,Note\nAl,use 4111-1111-1111-1111 now", "<Who|Note> / Al|use * now"),
+            (
+                "Who,Card number\nAl,pays by invoice\nBo,4111111111111111",
+                "<Who|Card number> / Al|pays by invoice / Bo|*",
+            ),
+            ("Who,Card ref\nAl,4111111111111111", "<Who|Card ref> / Al|*"),
             ("Who,Order\nAl,4111111111111111", "<Who|Order> / Al|4111111111111111"),
             (
                 "Who,X\nAl,4111111111111111\nBo,4111111111111112\nCy,4111111111111113",
@@ -52,4 +57,15 @@ fn columns_of_codes_and_passwords_go() {
 fn a_blanked_column_is_no_part_of_a_key() {
     let table = crate::table("Guest,Card no\nAl,4111111111111111\nBo,5555555555554444");
     assert_eq!(Vec::from_iter(table.rows().map(|row| row.key())), ["Al", "Bo"]);
+}
+
+#[test]
+fn a_key_that_is_pasted_over_several_rows_goes() {
+    let line = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB";
+    let key = format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{line}\nQUJD=\n-----END OPENSSH PRIVATE KEY-----\n");
+    let rows: String = (0..60).map(|row| format!("host{row}\tLeeds\n")).collect();
+    for path in ["a.txt", "a.tsv"] {
+        let all = format!("{:?}", read(path, format!("Host\tSite\n{rows}{key}AfterTheKeyComesThis\tYork\n")));
+        assert!(!all.contains(line) && !all.contains("QUJD") && all.contains("AfterTheKeyComesThis"), "{all}");
+    }
 }

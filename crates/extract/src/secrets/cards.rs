@@ -26,11 +26,13 @@ const SHORTEST: usize = 13;
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let (mut cards, mut unexplained) = (Vec::new(), Tally::default());
     let mut likely = Vec::new();
-    for number in NUMBER.find_iter(text.as_bytes()).map(|found| found.range()).filter(|at| stands_alone(text, at)) {
+    for number in NUMBER.find_iter(text.as_bytes()).map(|found| found.range()) {
         let written = &text[number.clone()];
-        match words_before(&text[..number.start]).find(|word| is_among(CARD_WORDS, word) || is_among(ID_WORDS, word)) {
-            Some(word) => cards.extend((is_among(CARD_WORDS, word) && is_valid(written)).then_some(number)),
-            None => likely.extend(unexplained.add(written).then_some(number)),
+        let follows = |list| words_before(&text[..number.start]).any(|word| is_among(list, word));
+        if follows(CARD_WORDS) {
+            cards.extend(is_valid(written).then_some(number));
+        } else if !follows(ID_WORDS) && stands_alone(text, &number) {
+            likely.extend(unexplained.add(written).then_some(number));
         }
     }
     cards.extend(likely.into_iter().filter(|_| unexplained.are_cards()));
@@ -57,10 +59,18 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn headed(heading: &str) -> Self {
-        let words = heading_words(heading);
-        let has = |list| words.iter().any(|word| is_among(list, word));
-        Self { named: (has(ID_WORDS) || has(CARD_WORDS)).then(|| !has(ID_WORDS)), tally: Tally::default() }
+    /// One of these is its heading.
+    pub fn headed(headings: &[&str]) -> Self {
+        let says = |heading: &&str| {
+            let words = heading_words(heading);
+            [CARD_WORDS, ID_WORDS].map(|list| words.iter().any(|word| is_among(list, word)))
+        };
+        let said = Vec::from_iter(headings.iter().map(says));
+        let named = match said.iter().filter(|[card, _]| *card).min() {
+            Some([_, id]) => (!id).then_some(true),
+            None => said.contains(&[false, true]).then_some(false),
+        };
+        Self { named, tally: Tally::default() }
     }
 
     pub fn add(&mut self, number: &str) {
@@ -69,7 +79,7 @@ impl Column {
 
     /// Asks no check digit of a number among cards: a spreadsheet rounds the sixteenth digit away.
     pub fn is_card(&self, number: &str) -> bool {
-        self.named.unwrap_or(self.tally.are_cards()) && has_issuer(&digits(number))
+        (self.named.unwrap_or(self.tally.are_cards()) || self.tally.are_surely_cards()) && has_issuer(&digits(number))
     }
 }
 
@@ -89,6 +99,11 @@ impl Tally {
 
     fn are_cards(&self) -> bool {
         self.valid * 2 >= self.all
+    }
+
+    /// Three ids pass together once in a thousand times at most.
+    fn are_surely_cards(&self) -> bool {
+        self.valid >= 3 && self.valid == self.all
     }
 }
 

@@ -58,6 +58,24 @@ pub fn may_hold_secret(text: &str) -> bool {
     [&SHAPES, &LABEL, &JOTTING, &codes::LABEL].iter().any(|pattern| pattern.is_match(text.as_bytes()))
 }
 
+/// Follows a private key through cells, since one that is pasted into a sheet takes a row for each of its lines.
+#[derive(Default)]
+pub struct PastedKey {
+    is_open: bool,
+}
+
+impl PastedKey {
+    /// Whether the next cell is a line of the key.
+    pub fn runs_through(&mut self, cell: &str) -> bool {
+        if cell.contains("PRIVATE KEY") && cell.contains("-----") {
+            self.is_open = !cell.contains("-----END");
+        }
+        self.is_open
+            && (cell.len() >= 16 || cell.ends_with('='))
+            && cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+    }
+}
+
 /// Secrets that announce themselves. Where a pattern has a group, that group is the secret.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
