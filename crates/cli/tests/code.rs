@@ -171,3 +171,14 @@ fn a_name_may_start_with_its_crate_and_its_case_tells_a_class_from_a_package() {
     assert_eq!(brain.run(&["read", "other::Cart::new"]).status, 4);
     assert!(brain.text(&["explain", "Flask.key"]).contains("doc: The key."));
 }
+
+#[test]
+fn a_way_through_code_names_the_symbol_that_is_called_and_not_its_file() {
+    let brain = Folder::synced(&[
+        ("price.py", "def tax(): pass\ndef total(): tax()\n"),
+        ("cart.py", "from price import total\nclass Cart:\n    def pay(self): total()\n"),
+        ("test_cart.py", "from cart import Cart\ndef test_pay(): Cart().pay()\n"),
+    ]);
+    let way = brain.json(&["path", "test_pay", "tax"]);
+    assert_eq!(column(&way["steps"], "relation"), ["calls"; 3]);
+}

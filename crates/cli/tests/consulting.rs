@@ -95,6 +95,15 @@ fn the_signed_lease_comes_before_its_draft_and_its_copy() {
 }
 
 #[test]
+fn another_clients_lease_is_no_later_version() {
+    let lease = |notice: &str| format!("Either party may end this lease by giving {notice} months of written notice.");
+    let brain = Folder::synced(&[("Old Mill Cafe/lease.md", &lease("six")), ("Harbour Gym/lease.md", &lease("two"))]);
+    let hits = &brain.json(&["search", "Mill Cafe notice"])["hits"];
+    assert_eq!(hits[0]["path"], "Old Mill Cafe/lease.md");
+    assert!(!hits.to_string().contains("earlier version"));
+}
+
+#[test]
 fn rows_that_are_wider_than_the_terminal_are_wrapped_or_turned() {
     let brain = Folder::synced(&[]);
     let query = |columns: &str| Pty::with_columns(&Pty::command(&brain, &["sql", &format!("SELECT {columns}")]), 40);

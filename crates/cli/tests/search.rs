@@ -170,3 +170,12 @@ fn a_daily_note_is_dated_by_its_name() {
     let brain = Folder::synced(&[("2020-03-02 standup.md", "walrus one"), ("b.md", "walrus two")]);
     assert_eq!(brain.found(&["walrus", "--until", "2020-03-02"]), ["2020-03-02 standup.md"]);
 }
+
+#[test]
+fn an_id_counts_for_more_than_the_words_around_it() {
+    let brain = Folder::synced(&[
+        ("dispute.md", "They refuse to pay an overdue bill, the unpaid invoice INV-2014."),
+        ("invoices.csv", "invoice,amount\nINV-2041,1200\nINV-2042,800\n"),
+    ]);
+    assert_eq!(brain.found(&["unpaid overdue bill INV-2041"])[0], "invoices.csv");
+}

@@ -93,9 +93,14 @@ fn neighbours(graph: &Graph, vertex: &Vertex) -> Result<Vec<(Vertex, Edge)>> {
         incoming.extend(graph.containment(&*graph.node(*id)?));
         outgoing.extend(graph.parts(*id)?);
     }
-    let ends = outgoing.into_iter().map(|edge| (edge.target.clone(), edge));
+    let ends = outgoing.into_iter().map(|edge| (edge.source.clone(), edge.target.clone(), edge));
+    let ends = ends.chain(incoming.into_iter().map(|edge| (edge.target.clone(), edge.source.clone(), edge)));
     let mut found = Vec::new();
-    for (end, edge) in ends.chain(incoming.into_iter().map(|edge| (edge.source.clone(), edge))) {
+    for (start, end, edge) in ends {
+        // A file's edges include those of its symbols, but a call to one of them is no call to the file.
+        if start != *vertex && graph.symbol(&start)?.is_some() {
+            continue;
+        }
         if !matches!(end, Vertex::Url(_)) {
             found.push((graph.item(edge.evidence.item)?, graph.subject(&end)?, edge));
         }

@@ -1,5 +1,5 @@
 use brain_base::Result;
-use brain_query::{Step, Summary};
+use brain_query::{Certainty, Step, Summary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,8 @@ impl Reply for Way {
         page.strong(&first.from.title).faint(format_args!("  {}", first.from.id)).end();
         for step in &self.steps {
             let relation = super::relation_words(step.relation, step.backwards);
-            page.text(format_args!("  │ {relation}  ")).citation(&step.evidence).end();
+            page.text(format_args!("  │ {relation}  ")).citation(&step.evidence);
+            page.faint(if step.certainty == Certainty::Inferred { " (inferred)" } else { "" }).end();
             page.strong(&step.to.title).faint(format_args!("  {}", step.to.id)).end();
         }
     }

@@ -41,10 +41,12 @@ impl Graph<'_> {
         Ok(edges)
     }
 
-    /// How a model spelt and classed a name, chosen the same way in every build.
+    /// How a model spelt and classed a name, chosen the same way in every build. A concept is what fits no other class.
     pub(crate) fn extracted_entity(&self, key: &str) -> Result<Option<Entity>> {
         let ends = self.live_facts(key)?.into_iter().flat_map(|(fact, _)| [fact.subject, fact.object]);
-        Ok(ends.filter(|end| end.key == key).min_by(|a, b| (&a.name, &a.kind).cmp(&(&b.name, &b.kind))))
+        Ok(ends
+            .filter(|end| end.key == key)
+            .min_by_key(|end| (end.kind == "concept", end.name.clone(), end.kind.clone())))
     }
 
     fn facts_about(&self, vertex: &Vertex) -> Result<Vec<Edge>> {

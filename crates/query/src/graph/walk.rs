@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, mpsc};
 
-use brain_base::Result;
+use brain_base::{Cancellation, Result};
 use brain_index::tables::Table;
 use brain_index::{ItemId, Snapshot, Status};
 
@@ -59,7 +59,7 @@ impl Graph<'_> {
             let receivers = Vec::from_iter(twins.into_iter().enumerate().map(start));
             // A thread hangs up early only by a panic, which the scope passes on.
             let mut done = receivers.iter().cycle().take(batches.len()).map_while(|receiver| receiver.recv().ok());
-            done.try_for_each(|batch| batch?.into_iter().try_for_each(&mut take))
+            done.try_for_each(|batch| Cancellation::check().and(batch)?.into_iter().try_for_each(&mut take))
         })
     }
 }

@@ -52,6 +52,8 @@ const HEADING_WEIGHT: f32 = 0.5;
 /// For holding a name from the question whole, and not only its words.
 const WHOLE_NAME_BONUS: f32 = 0.1;
 const PHRASE_BONUS: f32 = 0.4;
+/// Words that describe a thing fit others of its kind too; its reference number does not.
+const REFERENCE_BONUS: f32 = 1.0;
 /// How many passages are read for a phrase that only raises a match.
 const PHRASE_READS: usize = 300;
 
@@ -89,7 +91,8 @@ pub(super) fn gather<'a>(
         }
     }
 
-    for phrase in &question.phrases {
+    let phrases = question.phrases.iter().map(|phrase| (phrase, PHRASE_BONUS));
+    for (phrase, bonus) in phrases.chain(question.references.iter().map(|reference| (reference, REFERENCE_BONUS))) {
         let holders = graph.entries_with_terms(phrase)?;
         let mut possible: Vec<_> =
             candidates.iter().copied().filter(|c| holders.binary_search(&c.entry).is_ok()).collect();
@@ -106,7 +109,7 @@ pub(super) fn gather<'a>(
         holding.sort_unstable();
         candidates.retain_mut(|candidate| {
             let holds = holding.binary_search(&candidate.entry).is_ok();
-            candidate.fit += if holds { PHRASE_BONUS } else { 0.0 };
+            candidate.fit += if holds { bonus } else { 0.0 };
             holds || !question.needs_phrase
         });
     }

@@ -9,6 +9,8 @@ pub(super) struct Question<'a> {
     pub terms: Vec<Term>,
     /// The term sequences of what stands in quotes.
     pub phrases: Vec<Vec<String>>,
+    /// The same of each reference number, such as `INV-2041`.
+    pub references: Vec<Vec<String>>,
     /// Whether the whole question is one quoted phrase.
     pub needs_phrase: bool,
 }
@@ -24,6 +26,7 @@ pub(super) struct Term {
 
 /// A pasted page is still a question, but its first words are enough.
 const MOST_TERMS: usize = 64;
+const MOST_REFERENCES: usize = 8;
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 
 impl<'a> Question<'a> {
@@ -36,12 +39,24 @@ impl<'a> Question<'a> {
         if terms.is_empty() {
             terms = self::terms(text, true);
         }
-        Self { text, terms, phrases, needs_phrase }
+        let references = text
+            .split_whitespace()
+            .filter(|word| !needs_phrase && is_reference(word))
+            .take(MOST_REFERENCES)
+            .map(sequence)
+            .collect();
+        Self { text, terms, phrases, references, needs_phrase }
     }
 
     pub fn term(&self, text: &str) -> Option<usize> {
         self.terms.iter().position(|term| term.text == text)
     }
+}
+
+/// Letters and then a number. A number alone may be a year or an amount.
+fn is_reference(word: &str) -> bool {
+    word.trim_start_matches(['(', '#']).starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.bytes().filter(u8::is_ascii_digit).count() >= 3
 }
 
 fn terms(text: &str, keep_stop_words: bool) -> Vec<Term> {

@@ -21,6 +21,8 @@ const SET_ASIDE: [&str; 13] = [
     "superseded",
     "unsigned",
 ];
+/// Words that tell versions apart too, and say nothing of what a file is about.
+const EDITIONS: [&str; 8] = ["copy", "current", "final", "latest", "new", "of", "signed", "version"];
 /// Two quotes that share so much of their words are versions of one text.
 const SHARED_WORDS: f32 = 0.6;
 
@@ -56,9 +58,23 @@ pub(super) fn put_current_first(hits: &mut [Hit], question: &str) {
     }
 }
 
+/// Two clients' leases read alike too, and one of them may be the Old Mill's. Their paths tell them apart.
 fn are_versions(one: &Hit, other: &Hit) -> bool {
+    let [subject, other_subject] = [one, other].map(|hit| subject(&hit.citation.path));
+    if !subject.is_subset(&other_subject) && !other_subject.is_subset(&subject) {
+        return false;
+    }
     let [one, other] = [one, other].map(|hit| FxHashSet::from_iter(words(&hit.quote.text).map(|word| fold(word.text))));
     one.intersection(&other).count() as f32 > SHARED_WORDS * one.union(&other).count() as f32
+}
+
+fn subject(path: &str) -> FxHashSet<String> {
+    let words =
+        [keys::folder(path), keys::stem(path)].into_iter().flat_map(|it| it.split(|c: char| !c.is_alphabetic()));
+    words
+        .filter(|word| word.len() > 1 && !is_set_aside(word) && !has_word(word, &EDITIONS))
+        .map(str::to_lowercase)
+        .collect()
 }
 
 fn has_word(text: &str, wanted: &[&str]) -> bool {
