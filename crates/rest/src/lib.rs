@@ -14,7 +14,7 @@ mod template;
 mod time;
 
 pub use definition::{Definition, FILE_NAME, SECRET_ITEM, Variable, with_variables};
-pub use net::{Fetched, Refusal, fetch, post, post_as, web_address};
+pub use net::{Fetched, Hider, Refusal, fetch, post, post_as, web_address};
 pub use presets::{PRESETS, Preset, starter};
 pub use pull::{Run, Sample, Status, StreamReport, probe, pull, stream_name};
 pub use time::{Clock, SystemClock};

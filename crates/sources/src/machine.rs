@@ -77,6 +77,14 @@ impl Machine {
         self.programs(name).next()
     }
 
+    /// The program that a command's first word names: by a path from `base`, or else on the `PATH`.
+    pub fn locate(&self, base: &Path, word: &str) -> Option<PathBuf> {
+        match word.contains(std::path::is_separator) {
+            true => Some(self.resolve(base, word)).filter(|path| path.is_file()),
+            false => self.find(word),
+        }
+    }
+
     pub(crate) fn require(&self, name: &str) -> Result<PathBuf> {
         self.find(name).ok_or_else(|| Error::failed(format!("{name} is not on the PATH")))
     }

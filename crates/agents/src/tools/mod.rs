@@ -98,11 +98,7 @@ impl Agent {
 
     fn executable(&self) -> Result<PathBuf> {
         let program = self.program();
-        let found = match program.contains(std::path::is_separator) {
-            true => Some(self.machine.resolve(&self.root, program)).filter(|path| path.is_file()),
-            false => self.machine.find(program),
-        };
-        found.ok_or_else(|| {
+        self.machine.locate(&self.root, program).ok_or_else(|| {
             let hint = format!("install it, or give its path as `command` under [agents.{}]", self.name);
             Error::failed(format!("cannot find the program {program}")).hint(hint)
         })

@@ -1,4 +1,4 @@
-use brain_base::{Context, Error, Result, files, text};
+use brain_base::{Error, Result, files, text};
 use brain_index::{Runnable, Settings};
 use brain_sources::Connectors;
 use serde::Serialize;
@@ -40,9 +40,8 @@ impl Operation for Converter {
             return Err(Error::failed(format!("brain.toml already has [converters.{name}]"))
                 .hint("edit it there; `brain add` allows it, and `brain sync` runs it"));
         }
-        let file = brain.root().join("brain.toml");
-        let before =
-            if file.exists() { std::fs::read(&file).context(|| "cannot read brain.toml".into())? } else { Vec::new() };
+        let file = brain.root().join(brain_base::settings::FILE);
+        let before = files::read_if_there(&file)?.unwrap_or_default();
         files::write_atomically(&file, format!("{}\n\n{table}", text::decode(&before).trim_end()).as_bytes())?;
         let connectors = brain.connectors();
         let mut permits = connectors.permits()?;
@@ -69,11 +68,7 @@ pub(super) fn runnable(connectors: &Connectors, warnings: &mut Vec<String>) -> R
     for (name, settings) in Settings::load(root)?.converters {
         let mut words = settings.command;
         let Some(program) = words.first_mut() else { continue };
-        let found = if program.contains(['/', '\\']) {
-            Some(connectors.machine().resolve(root, &program)).filter(|path| path.is_file())
-        } else {
-            connectors.machine().find(program)
-        };
+        let found = connectors.machine().locate(root, program);
         let found = found.ok_or_else(|| Error::failed(format!("there is no program {program}")).hint("install it"));
         match connectors.check_command(&format!("converters.{name}")).and(found) {
             Ok(path) => {

@@ -138,7 +138,7 @@ impl<'a> Client<'a> {
             (Fault::Lasting(error), _) => (Kind::Failed, error),
         };
         let kind = if self.has_had_reply { kind } else { Kind::Hopeless };
-        Err(kind.because(Error { message: self.credentials.hidden(error.message), ..error }))
+        Err(kind.because(Error { message: self.credentials.hider.hidden(error.message), ..error }))
     }
 
     fn describe(&self, reply: &Reply, verdict: Verdict, rule: Option<&Rule>, stream: &Stream) -> Error {

@@ -1,24 +1,19 @@
-//! The only code that sees a secret. It adds secrets to a request as it leaves, and takes them out of what comes back.
+//! Adds a connector's secrets to a request as it leaves, and takes them out of what comes back.
 
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use brain_base::{Context, Error, Result};
-use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 use url::{Url, form_urlencoded};
 
-use super::{Reply, Request, is_exposed, set_header};
+use super::{Hider, Reply, Request, is_exposed, set_header};
 use crate::Definition;
 use crate::definition::REFRESH_TOKEN;
 use crate::definition::spec::OAuth;
 use crate::pull::SaveSecret;
-use crate::template::{RESERVED, Scope};
-
-const HIDDEN: &str = "[secret]";
-/// A shorter secret would be met by chance in records, and hiding it would damage them.
-const SHORTEST_HIDDEN: usize = 6;
+use crate::template::Scope;
 
 pub(super) struct Credentials<'a> {
     definition: &'a Definition,
@@ -26,14 +21,13 @@ pub(super) struct Credentials<'a> {
     names: Value,
     headers: HeaderMap,
     query: Vec<(String, String)>,
-    /// Each way in which a secret is sent, and so may come back.
-    spellings: Vec<String>,
+    pub hider: Hider,
 }
 
 impl<'a> Credentials<'a> {
     pub fn new(definition: &'a Definition, secrets: &BTreeMap<String, String>) -> Result<Self> {
-        let (auth, (headers, query, spellings)) = (&definition.file.auth, Default::default());
-        let mut credentials = Self { definition, names: definition.names.clone(), headers, query, spellings };
+        let (auth, (headers, query, hider)) = (&definition.file.auth, Default::default());
+        let mut credentials = Self { definition, names: definition.names.clone(), headers, query, hider };
         for item in definition.secrets() {
             let secret = secrets.get(item).map(|secret| secret.trim()).filter(|secret| !secret.is_empty());
             let secret = secret.ok_or_else(|| {
@@ -85,13 +79,13 @@ impl<'a> Credentials<'a> {
         {
             save(item, refresh).context(|| "the API replaced its refresh token, and the new one is lost".to_owned())?;
         }
-        self.hide(access);
+        self.hider.add(access);
         set_header(&mut self.headers, "Authorization", &format!("Bearer {access}")).map(|()| true)
     }
 
     /// Whether that is a new value for the item.
     fn hold(&mut self, item: &str, secret: &str) -> bool {
-        self.hide(secret);
+        self.hider.add(secret);
         let mut is_new = false;
         for (placeholder, _) in self.definition.secret_holes().filter(|(_, named)| *named == item) {
             is_new |= std::mem::replace(&mut self.names[placeholder], secret.into()) != secret;
@@ -99,19 +93,10 @@ impl<'a> Credentials<'a> {
         is_new
     }
 
-    fn hide(&mut self, secret: &str) {
-        let as_form = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        for spelling in [secret.to_owned(), utf8_percent_encode(secret, RESERVED).to_string(), as_form] {
-            if spelling.len() >= SHORTEST_HIDDEN && !self.spellings.contains(&spelling) {
-                self.spellings.push(spelling);
-            }
-        }
-    }
-
     fn basic(&mut self, (user, password): &(String, String)) -> Result<String> {
         let scope = Scope::new(&self.names);
         let encoded = BASE64_STANDARD.encode(format!("{}:{}", scope.text(user)?, scope.text(password)?));
-        self.hide(&encoded);
+        self.hider.add(&encoded);
         Ok(format!("Basic {encoded}"))
     }
 
@@ -142,39 +127,20 @@ impl<'a> Credentials<'a> {
         match &mut reply.json {
             Some(json) => {
                 reply.bytes = Vec::new();
-                self.hide_in(json);
+                self.hider.hide_in(json);
             }
-            None => reply.bytes = self.hidden(reply.text()).into_bytes(),
+            None => reply.bytes = self.hider.hidden(reply.text()).into_bytes(),
         }
         for value in reply.headers.values_mut() {
-            let hidden = value.to_str().ok().filter(|text| self.is_in(text)).map(|text| self.hidden(text.to_owned()));
+            let hidden = value
+                .to_str()
+                .ok()
+                .filter(|text| self.hider.finds_in(text))
+                .map(|text| self.hider.hidden(text.to_owned()));
             if let Some(hidden) = hidden.and_then(|hidden| hidden.parse().ok()) {
                 *value = hidden;
             }
         }
         reply
-    }
-
-    pub fn hidden(&self, text: String) -> String {
-        self.spellings.iter().fold(text, |text, spelling| text.replace(spelling, HIDDEN))
-    }
-
-    fn is_in(&self, text: &str) -> bool {
-        self.spellings.iter().any(|spelling| text.len() >= spelling.len() && text.contains(spelling))
-    }
-
-    fn hide_in(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if self.is_in(text) => *text = self.hidden(std::mem::take(text)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
-            Value::Object(members) => {
-                if members.keys().any(|key| self.is_in(key)) {
-                    *members =
-                        std::mem::take(members).into_iter().map(|(key, value)| (self.hidden(key), value)).collect();
-                }
-                members.values_mut().for_each(|member| self.hide_in(member));
-            }
-            _ => {}
-        }
     }
 }

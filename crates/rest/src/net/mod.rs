@@ -2,6 +2,7 @@
 
 mod client;
 mod credentials;
+mod hider;
 mod post;
 mod reply;
 mod rules;
@@ -17,6 +18,7 @@ use ureq::http::{self, HeaderMap, HeaderName, HeaderValue};
 use url::{Host, Url};
 
 pub(crate) use client::Client;
+pub use hider::Hider;
 pub use post::{Refusal, post, post_as};
 pub(crate) use reply::Reply;
 

@@ -67,8 +67,8 @@ fn post_signed(
         Fault::Passing(error) => unanswered(error, true),
         Fault::Lasting(error) => unanswered(error, false),
     })?;
-    if let Some(secret) = secret.filter(|_| !reply.is_success()) {
-        reply.bytes = reply.text().replace(secret, "[secret]").into_bytes();
+    if !reply.is_success() {
+        reply.bytes = super::Hider::of(secret).hidden(reply.text()).into_bytes();
     }
     reply.json = serde_json::from_slice(&reply.bytes).ok();
     let said = match reply.is_success() {

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use brain_base::files::Lock;
 use brain_base::{Error, Result, hex};
-use serde_json::Value;
 use store::Store;
 
 use crate::stored::create_private;
@@ -140,19 +139,6 @@ impl<'a> Secrets<'a> {
 impl Secret {
     pub fn expose(&self) -> &str {
         &self.0
-    }
-
-    pub(crate) fn hide_in(&self, text: &str) -> String {
-        text.replace(&self.0, "[secret]")
-    }
-
-    pub(crate) fn hide_in_json(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if text.contains(&self.0) => *text = self.hide_in(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_json(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_in_json(field)),
-            _ => {}
-        }
     }
 }
 

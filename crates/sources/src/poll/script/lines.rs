@@ -7,6 +7,7 @@ use std::path::Path;
 
 use brain_base::{Error, Result};
 use brain_pulled::{Shape, Store};
+use brain_rest::Hider;
 use brain_rest::stream_name;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ type Sorted = BTreeMap<String, BufWriter<File>>;
 
 /// All of the output is checked before any of it is stored.
 pub fn store(output: File, secret: Option<&Secret>, poll: &Poll, store: &Store) -> Result<Pulled> {
-    let mut streams = sort(output, secret, &poll.folder)?;
+    let mut streams = sort(output, &Hider::of(secret.map(Secret::expose)), &poll.folder)?;
     // A stream that printed nothing this time is an empty listing, which the store treats with its usual care.
     for stream in store.streams()? {
         streams.entry(stream.name).or_insert(BufWriter::new(tempfile::tempfile_in(&poll.folder)?));
@@ -40,7 +41,7 @@ pub fn store(output: File, secret: Option<&Secret>, poll: &Poll, store: &Store) 
 }
 
 /// A list of objects counts as those objects.
-fn sort(mut output: File, secret: Option<&Secret>, scratch: &Path) -> Result<Sorted> {
+fn sort(mut output: File, hider: &Hider, scratch: &Path) -> Result<Sorted> {
     output.rewind()?;
     let (mut output, mut streams) = (BufReader::new(output), Sorted::new());
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -53,7 +54,7 @@ fn sort(mut output: File, secret: Option<&Secret>, scratch: &Path) -> Result<Sor
             record => vec![record],
         };
         for mut record in records {
-            secret.inspect(|secret| secret.hide_in_json(&mut record));
+            hider.hide_in(&mut record);
             let fields = record.as_object_mut().ok_or_else(|| not_json_lines("a value is not an object"))?;
             let name = match fields.shift_remove("_stream").unwrap_or_default() {
                 Value::String(name) => Some(stream_name(&name)).filter(|name| !name.is_empty()),

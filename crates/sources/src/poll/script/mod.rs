@@ -196,10 +196,7 @@ impl Script {
     /// The program and the arguments that start it. A script needs no execute bit, which copies and zip files lose.
     fn start(&self, poll: &Poll) -> Result<Command> {
         let (machine, first) = (poll.machine, &self.words[0]);
-        let program = |word: &str| match word.contains('/') {
-            true => Some(machine.resolve(poll.root(), word)).filter(|path| path.is_file()),
-            false => machine.find(word),
-        };
+        let program = |word: &str| machine.locate(poll.root(), word);
         let absent = |word: &str| {
             Error::failed(format!("cannot find the program {word}")).hint("install it, or put it on the PATH")
         };
@@ -252,6 +249,6 @@ fn last_lines(output: &File, secret: Option<&Secret>) -> String {
 
 /// Without its own secret, or anything else that looks like one.
 fn hidden(text: &str, secret: Option<&Secret>) -> String {
-    let text = secret.map_or_else(|| text.to_owned(), |secret| secret.hide_in(text));
+    let text = brain_rest::Hider::of(secret.map(Secret::expose)).hidden(text.to_owned());
     brain_extract::secrets::blank(&text, brain_extract::secrets::Syntax::Code).into_owned()
 }
