@@ -40,9 +40,9 @@ impl Agent {
         self.metered(&Task::new("embed", ""), |_, usage| self.embeddings(texts, usage)).map(|(vectors, _)| vectors)
     }
 
-    /// Gives each call one try of at most half a minute, for a caller that can do without it.
+    /// Gives each call one try of at most ten seconds, for a caller that can do without it.
     pub fn hurry(&mut self) {
-        (self.settings.retries, self.settings.minutes) = (0, self.settings.minutes.min(0.5));
+        (self.settings.retries, self.settings.minutes) = (0, self.settings.minutes.min(1.0 / 6.0));
     }
 
     /// `NAME` or `NAME:MODEL`, by which it can be chosen again.
@@ -120,7 +120,9 @@ impl Agent {
         let result = call(share.as_ref().map(|share| share.usd), &mut usage);
         usage.usd = usage.usd.or_else(|| Some(self.settings.price?.of(&usage))).filter(|usd| *usd >= 0.0);
         if let Some(mut share) = share {
-            share.spent = usage.usd.unwrap_or(0.0);
+            // One that is cut off at its time limit has had no chance to say what it cost.
+            let is_cut_off = result.as_ref().is_err_and(|failure| failure.outcome == Outcome::TimedOut);
+            share.spent = usage.usd.unwrap_or(if is_cut_off { share.dearest } else { 0.0 });
         }
         self.ledger.record(&Call {
             at: Timestamp::now(),

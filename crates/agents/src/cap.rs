@@ -23,6 +23,8 @@ pub(crate) struct Share<'a> {
     pub usd: f64,
     /// Whether more is left than this.
     pub is_part: bool,
+    /// Of the calls so far.
+    pub dearest: f64,
     pub spent: f64,
 }
 
@@ -45,7 +47,7 @@ impl Cap {
         let mut account = self.settled.wait_while(account, is_short).unwrap_or_else(PoisonError::into_inner);
         let usd = Some(wanted(&account)).filter(|usd| *usd > ROUNDING)?;
         account.held.push(usd);
-        Some(Share { cap: self, usd, is_part: usd < account.left, spent: 0.0 })
+        Some(Share { cap: self, usd, is_part: usd < account.left, dearest: account.dearest, spent: 0.0 })
     }
 }
 

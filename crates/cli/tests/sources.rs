@@ -53,6 +53,7 @@ fn a_rebuild_does_not_lose_a_drive_that_is_away() {
     fs::rename(folder.home.join("drive"), folder.home.join("away")).unwrap();
     assert!(folder.text(&["status"]).contains("1 source not current"));
     assert!(folder.run(&["sync", "--rebuild"]).stderr.contains("would lose 1 file of docs"));
+    assert!(folder.run(&["erase", "Jane Roe"]).stderr.contains("would lose 1 file of docs"));
     assert!(folder.text(&["search", "notice"]).contains("ninety"));
     folder.run(&["sync", "--rebuild", "--confirm-drop", "docs"]);
     assert!(!folder.text(&["search", "notice"]).contains("ninety"));
@@ -205,4 +206,18 @@ fn at_a_terminal_one_key_allows_and_a_secret_is_not_shown() {
     assert!(at_a_terminal(&folder, &["sync"], "[y/N]", "y").contains("1 record added"));
     assert!(!at_a_terminal(&folder, &["secret", "set", "crm"], "not shown", "hunter2\n").contains("hunter2"));
     assert_eq!(folder.text(&["secret", "get", "crm"]), "hunter2\n");
+}
+
+#[test]
+fn a_running_server_follows_a_mirror_that_is_allowed_later() {
+    let registry = "connectors: [{name: docs, folder: ../home/drive}]";
+    let folder = Folder::with(&[("connectors/registry.yaml", registry), ("../home/drive/a.md", "A walrus.")]);
+    folder.run(&["sync"]);
+    let mut client = Client::of(&folder);
+    let mut search = |word: &str| client.call("search", serde_json::json!({"query": word})).expect("an answer");
+    assert!(!search("walrus").contains("a.md"));
+    folder.text(&["add", "."]);
+    folder.sync();
+    folder.write("../home/drive/b.md", "A zebra.");
+    assert!(search("zebra").contains("b.md"));
 }

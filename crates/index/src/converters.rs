@@ -13,8 +13,9 @@ use brain_base::{Context, Error, LeftOut, Result, files, process, text};
 use brain_extract::secrets;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
+use crate::folder::content_hash;
 use crate::{Location, Snapshot, keys};
 
 /// `[converters.NAME]` in `brain.toml`.
@@ -113,12 +114,12 @@ impl<'a> Converter<'a> {
     }
 
     /// What it prints for a file. `clean` takes out what must not be kept.
-    pub fn text(&self, path: &str, bytes: &[u8], clean: impl Fn(&str) -> String) -> Result<String, LeftOut> {
+    pub fn text(&self, path: &str, hash: i64, clean: impl Fn(&str) -> String) -> Result<String, LeftOut> {
         let cache = self.location.state().join(CACHE);
-        let cached = cache.join(format!("{:016x}-{:016x}.txt", xxh3_64(bytes), self.stamp.digest));
+        let cached = cache.join(format!("{hash:016x}-{:016x}.txt", self.stamp.digest));
         let convert = |_| {
-            let unready = || self.waits("which `brain sync` runs once it is installed and `brain add` has allowed it");
-            let text = match self.run(self.runnable.ok_or_else(unready)?, path, bytes) {
+            let unready = || self.waits("which only `brain sync` runs");
+            let text = match self.run(self.runnable.ok_or_else(unready)?, path, hash) {
                 Ok(Ran::Printed(text)) => clean(&text),
                 Ok(Ran::Failed(how)) => return Err(self.failed(&clean(&how))),
                 Err(error) => return Err(self.waits(&clean(&error.message))),
@@ -136,11 +137,14 @@ impl<'a> Converter<'a> {
     }
 
     /// An error is no fault of the file, so the next sync tries it again.
-    fn run(&self, words: &[String], path: &str, bytes: &[u8]) -> Result<Ran> {
+    fn run(&self, words: &[String], path: &str, hash: i64) -> Result<Ran> {
         // A copy has the bytes that were hashed, and a name that no program takes for an option.
         let scratch = tempfile::tempdir()?;
         let copy: PathBuf = scratch.path().join("input").with_extension(keys::extension(path));
-        fs::write(&copy, bytes)?;
+        self.location.file(path).map(|file| fs::copy(file, &copy)).transpose()?;
+        if content_hash(&copy)? != hash {
+            return Err(Error::failed("because it changed while it was read"));
+        }
         let mut words = words.iter().map(|word| word.replace(FILE, &copy.to_string_lossy()));
         let mut command = Command::new(words.next().unwrap_or_default());
         let mut ended =

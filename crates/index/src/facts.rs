@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use brain_base::Result;
+use brain_base::{Error, Result};
 use rusqlite::{Row, params};
 use rustc_hash::FxHashSet;
 
@@ -140,7 +140,10 @@ impl Facts {
             db.run_each("DELETE FROM facts WHERE passage = ?", gone.iter().copied())?;
             db.run_each("DELETE FROM passages WHERE digest = ?", gone.iter().copied())
         })?;
-        db.purge().map(drop)
+        db.purge()?.then_some(()).ok_or_else(|| {
+            Error::failed("another process is reading the facts, which keeps their old bytes on disk")
+                .hint("run `brain sync` when it has finished")
+        })
     }
 }
 

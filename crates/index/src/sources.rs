@@ -18,7 +18,7 @@ pub struct Sources {
 }
 
 /// Its items have the paths `name://...`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Source {
     pub name: String,
     pub origin: Origin,
@@ -26,7 +26,7 @@ pub struct Source {
     pub address: Option<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Origin {
     /// Read in place. `rules` are lines of an ignore file.
     Folder { root: PathBuf, rules: Vec<String>, removals: Removals },

@@ -1,12 +1,14 @@
 //! The models that this user chose for one brain. They are kept in the user's data folder, so no clone or pull can
 //! send a brain's text anywhere, and one person's choice costs their teammates nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use brain_base::Result;
 use brain_index::Location;
 use brain_sources::{Connectors, Machine, stored};
 use serde::{Deserialize, Serialize};
+
+use crate::Shelf;
 
 /// In place of a model's name, it switches that model off.
 pub const OFF: &str = "none";
@@ -17,7 +19,7 @@ pub struct Choices {
     pub embeddings: Option<EmbeddingModel>,
     /// The agent that extracts facts.
     pub extraction: Option<String>,
-    /// The agent that answers in words.
+    /// The agent that answers in words, or [`OFF`]. Without either, it is the one that extracts.
     pub answers: Option<String>,
 }
 
@@ -29,15 +31,31 @@ pub struct EmbeddingModel {
 }
 
 impl Choices {
+    /// They last as long as the brain's shelf, so another folder that is put at the same path starts with none.
     pub fn of(machine: &Machine, location: &Location) -> Result<Self> {
-        stored::load(&file(machine, location))
+        if Shelf::exists(location) { stored::load(&file(machine, location.root())) } else { Ok(Self::default()) }
+    }
+
+    pub fn answering(&self) -> Option<String> {
+        self.answers.clone().or_else(|| self.extraction.clone()).filter(|name| name != OFF)
     }
 
     pub fn update(connectors: &Connectors, change: impl FnOnce(&mut Self)) -> Result<()> {
-        stored::update(&file(connectors.machine(), connectors.location()), change)
+        let (machine, location) = (connectors.machine(), connectors.location());
+        if !Shelf::exists(location) {
+            Self::forget(machine, location.root())?;
+            location.prepare()?;
+            Shelf::create(location)?;
+        }
+        stored::update(&file(machine, location.root()), change)
+    }
+
+    pub fn forget(machine: &Machine, root: &Path) -> Result<()> {
+        let file = file(machine, root);
+        if file.exists() { stored::update(&file, |choices: &mut Self| *choices = Self::default()) } else { Ok(()) }
     }
 }
 
-fn file(machine: &Machine, location: &Location) -> PathBuf {
-    machine.home.join("models").join(format!("{}.json", location.key()))
+fn file(machine: &Machine, root: &Path) -> PathBuf {
+    machine.home.join("models").join(format!("{}.json", Location::key_of(root)))
 }

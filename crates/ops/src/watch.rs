@@ -1,11 +1,11 @@
 //! Keeping the index of a server's brain current as its folders change.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use brain_base::{Error, Result};
-use brain_index::{Location, Resting, Snapshot, SyncReport, Watcher};
+use brain_index::{Location, Resting, Snapshot, Source, SyncReport, Watcher};
 
 use crate::Brain;
 
@@ -16,6 +16,8 @@ pub(crate) struct Watch {
     watcher: Watcher,
     /// How many threads may have taken a change that is not yet in the index.
     syncing: AtomicUsize,
+    /// As of the last look. What is allowed is kept outside the brain, where no folder's change tells of it.
+    sources: Mutex<Vec<Source>>,
     /// The last question's snapshot. Opening another would cost as much as a search.
     resting: Mutex<Option<Resting>>,
 }
@@ -33,8 +35,9 @@ impl Brain {
 
     /// The same brain, told by the system when its folders change.
     pub fn watched(self) -> Result<Self> {
-        let watcher = Watcher::new(&self.location()?);
-        let watch = Watch { watcher, syncing: AtomicUsize::new(0), resting: Mutex::default() };
+        let location = self.location()?;
+        let (watcher, sources) = (Watcher::new(&location), location.sources().list.clone().into());
+        let watch = Watch { watcher, sources, syncing: AtomicUsize::new(0), resting: Mutex::default() };
         let mut brain = self;
         brain.watch = Some(Arc::new(watch));
         Ok(brain)
@@ -67,6 +70,7 @@ impl Brain {
 
     pub(crate) fn catch_up(&self, watch: &Watch, location: &Location) -> Result<CatchUp> {
         watch.syncing.fetch_add(1, Ordering::SeqCst);
+        watch.compare_sources(&location.sources().list);
         let is_behind = watch.watcher.take_change() || watch.syncing.load(Ordering::SeqCst) > 1;
         let outcome = if is_behind { self.sync_patiently(location) } else { Ok(CatchUp::Needless) };
         match &outcome {
@@ -96,6 +100,14 @@ impl Brain {
 }
 
 impl Watch {
+    fn compare_sources(&self, now: &[Source]) {
+        let mut known = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        if *known != now {
+            *known = now.to_vec();
+            self.watcher.keep_change();
+        }
+    }
+
     /// The last question's snapshot, if the index is as it was then.
     pub fn resume(&self) -> Option<Snapshot> {
         let resting = self.resting.lock().ok()?.take()?;

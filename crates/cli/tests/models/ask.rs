@@ -26,7 +26,7 @@ fn the_model_searches_and_its_citation_gets_the_line_of_its_quote() {
     let replies = [json!({"search": "notice"}), answer("60 days [1], or 3 months.", 1, "notice period is 60 days")];
     let (reply, _) = ask("how soon can we quit?", &replies);
     assert_eq!([&reply["outcome"], &reply["citations"][0]["location"]], ["answered", "lease.md:2"]);
-    assert_warns(&reply, "no cited source has 3;");
+    assert_warns(&reply, "nothing that is quoted has 3;");
 }
 
 #[test]
@@ -68,4 +68,25 @@ fn it_says_when_it_does_not_know_or_has_no_model() {
     let run = server.brain(&FILES).run(&["ask", "notice period"]);
     assert!(run.status == 0 && run.stdout.contains("lease.md:") && run.stderr.contains("--backend"), "{}", run.stderr);
     assert_eq!(server.heard(), "");
+}
+
+#[test]
+fn the_model_and_the_reader_hear_that_a_decision_is_superseded_until_it_is_switched_off() {
+    let server = Server::chat(|_| answer("MySQL [1]", 1, "orders is MySQL").to_string());
+    let record = "# Use MySQL\n\nStatus: superseded\n\n## Decision\n\nThe database for orders is MySQL.\n";
+    let brain = server.brain(&[("docs/adr/0001-mysql.md", record)]);
+    assert_warns(&brain.json(&["ask", "the database for orders", "--backend", "local"]), "superseded");
+    assert!(server.heard().contains("no longer holds"));
+
+    brain.json(&["sync", "--backend", "local"]);
+    brain.json(&["ask", "the database", "--backend", "none"]);
+    assert_eq!(brain.json(&["ask", "the database"])["outcome"], "no-model");
+}
+
+#[test]
+fn a_figure_that_the_model_made_up_is_named_and_one_word_is_no_quote() {
+    let made_up = [json!({"sql": "SELECT 99999 AS total"}), answer("99,999 [1]", 1, "99999")];
+    assert_warns(&ask("what is it all worth?", &made_up).0, "quoted has 99999");
+    assert_warns(&ask("the fee", &[answer("It is 60 [1]", 1, "the fee is 1,500")]).0, "quoted has 60");
+    assert_eq!(ask("the fee", &vec![answer("There is none [1]", 1, "the"); 2]).0["outcome"], "failed");
 }

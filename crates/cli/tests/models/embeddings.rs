@@ -167,3 +167,19 @@ fn a_model_is_downloaded_once_and_runs_in_process() {
     assert_warns(&brain.json(&["search", "river"]), "is gone");
     assert_eq!(brain.found(&["river"]), ["a.md"]);
 }
+
+#[test]
+fn a_passage_that_is_too_long_for_a_server_is_shortened() {
+    let server = Server::start(|_, body| {
+        let embed = |(index, text): (usize, &serde_json::Value)| {
+            let length = text.as_str().map(str::len).filter(|length| *length < 200)?;
+            Some(json!({"index": index, "embedding": Vec::from_iter((0..7).map(|at| u8::from(at == length % 7)))}))
+        };
+        let data = body["input"].as_array()?.iter().enumerate().map(embed).collect::<Option<Vec<_>>>()?;
+        Some(json!({"data": data}).to_string().into())
+    });
+    let brain = server.brain(&NOTES);
+    brain.write("long.md", "A long tale. ".repeat(60));
+    let reply = brain.json(&["sync", "--embeddings", "local"]);
+    assert_eq!((&reply["embeddings"]["passages"], &reply["warnings"]), (&json!(6), &json!([])));
+}

@@ -172,3 +172,43 @@ fn passages_that_a_model_always_fails_on_keep_no_later_one_from_being_read() {
     (0..8).for_each(|note| brain.write(&format!("new-{note}.md"), format!("Word {note}. ").repeat(150)));
     assert!(brain.sync()["extraction"]["passages"].as_u64() > Some(0));
 }
+
+#[test]
+fn a_passage_that_the_model_refuses_holds_up_no_other() {
+    let server = Server::chat(|prompt| if prompt.contains("Note 3.") { "No." } else { r#"{"facts": []}"# }.to_owned());
+    let brain = server.brain(&[]);
+    (0..12).for_each(|note| brain.write(&format!("{note}.md"), format!("Note {note}.")));
+    let reply = brain.json(&["sync", "--backend", "local"]);
+    assert_warns(&reply, "not the JSON");
+    assert_eq!([&reply["extraction"]["passages"], &reply["extraction"]["waiting"]], [11, 1]);
+}
+
+#[test]
+fn a_choice_of_model_passes_to_no_other_folder_and_ends_with_forget() {
+    let server = model();
+    let brain = server.brain(&FILES);
+    let is_sent = |text: &str| {
+        brain.write("new.md", text);
+        brain.sync();
+        server.heard().contains(text)
+    };
+    brain.json(&["sync", "--backend", "local"]);
+    assert!(is_sent("A first secret plan"));
+    std::fs::remove_dir_all(brain.root.join(".brain")).expect("no state");
+    assert!(!is_sent("A second secret plan"));
+    brain.json(&["sync", "--backend", "local"]);
+    brain.text(&["forget", "."]);
+    brain.text(&["add", "."]);
+    assert!(!is_sent("A third secret plan"));
+}
+
+#[test]
+fn a_slip_in_a_new_models_name_sends_nothing_to_the_old_one() {
+    let server = model();
+    let brain = server.brain(&FILES);
+    brain.json(&["sync", "--backend", "local"]);
+    server.heard();
+    brain.write("new.md", "A plan.");
+    assert_warns(&brain.json(&["sync", "--backend", "locl"]), "cannot use locl");
+    assert_eq!(server.heard(), "");
+}

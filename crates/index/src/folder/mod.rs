@@ -5,6 +5,6 @@ mod stamp;
 mod walk;
 mod watch;
 
-pub use stamp::{Stamp, has_changed};
+pub use stamp::{Stamp, content_hash, has_changed};
 pub use walk::{Found, Listed, Listing, Pace, list, list_source};
 pub use watch::Watcher;

@@ -1,7 +1,9 @@
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::{Item, Location};
 
@@ -35,7 +37,18 @@ pub fn has_changed(location: &Location, item: &Item) -> bool {
     let Some(path) = location.file(&item.path) else { return crate::sync::stream_has_changed(location, item) };
     let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_file) else { return true };
     !Stamp::of(&metadata, SystemTime::now()).vouches_for(item.stamp)
-        && !std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) as i64 == item.hash)
+        && !content_hash(&path).is_ok_and(|hash| hash == item.hash)
+}
+
+/// Without holding the file in memory.
+pub fn content_hash(file: &Path) -> io::Result<i64> {
+    let (mut reader, mut hash) = (BufReader::with_capacity(1 << 16, File::open(file)?), Xxh3Default::new());
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        let length = chunk.len();
+        hash.update(chunk);
+        reader.consume(length);
+    }
+    Ok(hash.digest().cast_signed())
 }
 
 fn since_epoch(time: SystemTime) -> Duration {

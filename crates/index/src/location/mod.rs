@@ -66,6 +66,11 @@ impl Location {
         key(&self.root)
     }
 
+    /// The same for a canonical path, whose folder may be gone.
+    pub fn key_of(root: &Path) -> String {
+        key(root)
+    }
+
     /// The same brain with these sources. A sync removes from the index any source that its location lacks.
     #[must_use]
     pub fn with_sources(&self, sources: Sources) -> Self {

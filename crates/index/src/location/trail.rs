@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use brain_base::{Context, Result, files, versioned};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{REGISTRY_FILE, drive, key, outside_folder};
+use crate::folder::content_hash;
 use crate::{erase, history};
 
 const VERSION: u32 = 1;
@@ -68,13 +68,19 @@ pub fn lookalike(root: &Path, indexes: &Path) -> Option<Lookalike> {
         // Two clients may well use the same apps, so this counts only for a brain that is gone.
         sample.extend(note.registry.filter(|_| !note.folder.exists()).map(|hash| (REGISTRY_FILE.to_owned(), hash)));
         let same = sample.iter().filter(|(path, hash)| hash_of(&root.join(path)) == Some(*hash)).count();
-        let rank = (same, state.join(erase::LIST_FILE).exists());
-        (same > 0 && same * 2 >= sample.len()).then_some((rank, Lookalike { root: note.folder, state }))
+        // Clients that were set up from one template share some files.
+        let quarters = if note.folder.exists() { 3 } else { 2 };
+        let lookalike = Lookalike { root: note.folder, state };
+        (same > 0 && same * 4 >= sample.len() * quarters).then(|| ((same, lookalike.has_erasures()), lookalike))
     };
     notes.filter_map(weigh).max_by_key(|(rank, _)| *rank).map(|(_, lookalike)| lookalike)
 }
 
 impl Lookalike {
+    pub fn has_erasures(&self) -> bool {
+        self.state.join(erase::LIST_FILE).exists()
+    }
+
     /// The list holds only hashes, so a wrong guess gives nothing away.
     pub(super) fn bequeath_erasures(&self, state: &Path) -> Result<()> {
         let own = state.join(erase::LIST_FILE);
@@ -92,5 +98,5 @@ fn load(file: &Path) -> Result<Option<Note>> {
 }
 
 fn hash_of(file: &Path) -> Option<i64> {
-    fs::read(Some(file).filter(|file| file.is_file())?).ok().map(|bytes| xxh3_64(&bytes).cast_signed())
+    content_hash(Some(file).filter(|file| file.is_file())?).ok()
 }

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
 use brain_base::LeftOut;
 use xxhash_rust::xxh3::xxh3_64;
@@ -11,7 +12,7 @@ use super::workers::Workers;
 use super::{Content, records};
 use crate::converters::Converter;
 use crate::erase::Erased;
-use crate::folder::{Found, Listed, Stamp};
+use crate::folder::{Found, Listed, Stamp, content_hash};
 use crate::{Location, Settings, Status};
 
 /// What reading a file needs besides the file. One serves all the threads of a sync.
@@ -81,18 +82,24 @@ impl Reader<'_> {
         if let Err(left_out) = if converter.is_some() { Converter::check_size(size) } else { kind.clone().map(drop) } {
             return (version, Some(Outcome::LeftOut(left_out)));
         }
-        let bytes = match self.location.file(&listed.path).ok_or(ErrorKind::NotFound.into()).and_then(std::fs::read) {
-            Ok(bytes) => bytes,
+        // A recording that only a converter reads may be larger than memory.
+        let load = |file: PathBuf| match kind {
+            Ok(_) => std::fs::read(file).map(|bytes| (xxh3_64(&bytes).cast_signed(), bytes)),
+            Err(_) => content_hash(&file).map(|hash| (hash, Vec::new())),
+        };
+        let bytes;
+        (version.hash, bytes) = match self.location.file(&listed.path).ok_or(ErrorKind::NotFound.into()).and_then(load)
+        {
+            Ok(loaded) => loaded,
             Err(error) => return (unread, Some(Outcome::LeftOut(unreadable(&error)))),
         };
-        version.hash = xxh3_64(&bytes) as i64;
         if known_hash == Some(version.hash) {
             return (version, None);
         }
         let own = || kind?.read(self, &listed.path, &bytes);
         let read = || match converter {
-            Some(converter) => converted::read(self, converter, &listed.path, &bytes, own),
-            None => own(),
+            Some(converter) if size > 0 => converted::read(self, converter, &listed.path, version.hash, own),
+            _ => own(),
         };
         let outcome = guarded(|| read().map(|outcome| self.erased.judge(&listed.path, outcome)));
         if self.workers.were_unavailable() {

@@ -140,7 +140,10 @@ impl<'a> Entries<'a> {
             }
             let before = entry.length;
             entry.add_terms(cell);
-            if entry.digest == 0 && entry.length - before >= SENTENCE && cell.split(' ').count() >= SENTENCE as usize {
+            if entry.digest == 0
+                && entry.length - before >= SENTENCE / 2
+                && cell.split(' ').count() >= SENTENCE as usize
+            {
                 entry.digest = hash(&(row.digest(), &self.headers));
             }
             entry.context.push_str(&self.headers[index]);

@@ -74,7 +74,7 @@ impl Embedder {
         snapshot.erasures()?;
         let excerpts = batch.iter().map(|(entry, _)| snapshot.excerpt(*entry)).collect::<Result<Vec<_>>>()?;
         let texts: Vec<_> = excerpts.iter().map(|it| format!("{}\n{}", it.heading, it.passage.text)).collect();
-        let vectors = self.embed(&Vec::from_iter(
+        let vectors = self.embed_or_shorten(&Vec::from_iter(
             texts.iter().map(|text| (Role::Passage, text.trim().trim_start_matches(['#', ' ']))),
         ))?;
         to.append(batch.iter().map(|(_, digest)| *digest).zip(vectors))?;
@@ -82,6 +82,25 @@ impl Embedder {
             observer.notice(Event::Read(&snapshot.item(excerpt.passage.id.item())?.path));
         }
         Ok(())
+    }
+
+    /// A server that works and yet refuses a batch has met a passage that is too long for its model. In the end a passage
+    /// stands for the few words that the server takes, so none holds up the rest.
+    fn embed_or_shorten(&self, texts: &[(Role, &str)]) -> Result<Vec<Vec<u8>>> {
+        match self.embed(texts) {
+            Err(error) if self.header().is_err() => Err(error),
+            Err(_) if texts.len() > 1 => {
+                let (first, rest) = texts.split_at(texts.len() / 2);
+                Ok([self.embed_or_shorten(first)?, self.embed_or_shorten(rest)?].concat())
+            }
+            Err(error) => match texts {
+                [(role, text)] if text.len() > 1 => {
+                    self.embed_or_shorten(&[(*role, &text[..text.floor_char_boundary(text.len() / 2)])])
+                }
+                _ => Err(error),
+            },
+            embedded => embedded,
+        }
     }
 
     fn header(&self) -> Result<Header> {

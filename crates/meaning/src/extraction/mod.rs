@@ -5,6 +5,7 @@ pub(crate) mod names;
 mod naming;
 mod reading;
 
+use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError, mpsc};
 
 use brain_agents::{Agent, Answer, Failure, Outcome, Task};
@@ -52,18 +53,25 @@ fn batch_size(agent: &Agent) -> usize {
 }
 
 impl Extracted {
-    /// Has the agent read the passages that no model has. What was read before an error is kept.
-    pub fn catch_up(&mut self, agent: &Agent, _: &Shelf, snapshot: &Snapshot, observer: &dyn Observer) -> Result<()> {
+    /// Has the agent read the passages that no model has. What was read before an error is kept. Gives the reason
+    /// if it got to the end but failed on some.
+    pub fn catch_up(
+        &mut self,
+        agent: &Agent,
+        _: &Shelf,
+        snapshot: &Snapshot,
+        observer: &dyn Observer,
+    ) -> Result<Option<Error>> {
         let store = Facts::create(snapshot.state())?;
         let unread = unread(snapshot, store.passages()?)?;
         self.waiting = unread.len();
         if unread.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let passages = if unread.len() == 1 { "1 passage".to_owned() } else { format!("{} passages", unread.len()) };
         observer.notice(Event::Starting(&format!("Sending {passages} to {}.", agent.destination())));
         observer.notice(Event::Reading(unread.len()));
-        let mut batches = Batches { snapshot, unread, size: batch_size(agent) };
+        let mut batches = Batches { snapshot, unread, again: VecDeque::new(), size: batch_size(agent) };
         let (work, queue) = mpsc::channel::<Batch>();
         let (queue, (results, done)) = (Mutex::new(queue), mpsc::channel());
         let cancellation = &Cancellation::current();
@@ -86,7 +94,10 @@ impl Extracted {
                     under_way += usize::from(work.send(batch).is_ok());
                 }
                 let Some((answer, batch)) = (under_way > 0).then(|| done.recv().ok()).flatten() else {
-                    return error.map_or(Ok(()), Err);
+                    return match error.filter(|_| self.waiting > 0) {
+                        Some(error) if failures >= MOST_FAILURES => Err(error),
+                        setback => Ok(setback),
+                    };
                 };
                 under_way -= 1;
                 match self.record(answer, &batch, &store)? {
@@ -95,6 +106,10 @@ impl Extracted {
                     Some((outcome, cause)) => {
                         failures += if outcome.is_lasting() { MOST_FAILURES } else { 1 };
                         error = Some(cause);
+                        if batch.len() > 1 {
+                            batches.halve(batch);
+                            continue;
+                        }
                     }
                 }
                 for (_, excerpt) in &batch {
@@ -223,12 +238,23 @@ fn unread(snapshot: &Snapshot, read: FxHashSet<Digest>) -> Result<Vec<(Entry, Di
 struct Batches<'a> {
     snapshot: &'a Snapshot,
     unread: Vec<(Entry, Digest)>,
+    /// The halves of those that failed.
+    again: VecDeque<Batch>,
     size: usize,
 }
 
 impl Batches<'_> {
+    /// So that a passage which a model refuses holds up no other.
+    fn halve(&mut self, mut batch: Batch) {
+        let rest = batch.split_off(batch.len() / 2);
+        self.again.extend([rest, batch]);
+    }
+
     fn next(&mut self) -> Result<Option<Batch>> {
         self.snapshot.erasures()?;
+        if let Some(half) = self.again.pop_front() {
+            return Ok(Some(half));
+        }
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < self.size
             && let Some((entry, digest)) = self.unread.pop()

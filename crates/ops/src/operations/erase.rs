@@ -1,4 +1,4 @@
-use brain_base::Result;
+use brain_base::{Context, Result};
 use brain_index::erase::{Person, allow_again};
 use brain_index::{Problem, Status};
 use serde::Serialize;
@@ -39,6 +39,9 @@ impl Operation for Erase {
     fn run(&self, brain: &Brain) -> Result<Answer<Erasure>> {
         let (location, options, observer) = (brain.location()?, brain.sync_options(), &*brain.host().observer);
         brain_index::sync(&location, options, observer)?;
+        if !self.dry_run {
+            super::sync::check_rebuild(brain, &location, &[]).context(|| "this builds the index again".to_owned())?;
+        }
         if self.undo {
             allow_again(&location, &self.who)?;
             brain_index::sync(&location, options, observer)?;

@@ -13,7 +13,7 @@ const NAMED: usize = 3;
 pub(super) fn write(report: &SyncReport, all: bool, page: &mut Page) {
     let mut is_short = false;
     for (title, problems) in
-        [("Failed", &report.failed), ("Read in part", &report.warnings), ("Skipped", &report.skipped)]
+        [("Failed", &report.failed), ("Read, with a warning", &report.warnings), ("Skipped", &report.skipped)]
     {
         is_short |= write_list(title, problems, all, page);
     }

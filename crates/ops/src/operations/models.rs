@@ -44,7 +44,7 @@ pub struct ModelUse {
 }
 
 const EMBEDDINGS_OFF: &str = "search by meaning is off";
-const EXTRACTION_STOPPED: &str = "extraction stopped";
+const EXTRACTION_STOPPED: &str = "extraction is not complete";
 
 impl Modelled {
     /// Takes up the models that this sync names, and brings the results of all up to date with the index.
@@ -58,12 +58,16 @@ impl Modelled {
         let mut note =
             |what: &str, result: Result<()>| warnings.extend(result.err().map(|error| warning(what, &error)));
         let mut done = Self::default();
+        // After a slip in a new model's name, the text must not go to the one that it was to replace.
+        let (mut may_embed, mut may_extract) = (true, true);
         if !sync.dry_run {
             if let Some(name) = &sync.embeddings {
-                note(&format!("cannot use {name} for embeddings"), choose_embeddings(name, brain, connectors));
+                let chosen = choose_embeddings(name, brain, connectors).inspect_err(|_| may_embed = false);
+                note(&format!("cannot use {name} for embeddings"), chosen);
             }
             if let Some(name) = &sync.backend {
-                note(&format!("cannot use {name} for extraction"), choose_backend(name, connectors));
+                let chosen = choose_backend(name, connectors).inspect_err(|_| may_extract = false);
+                note(&format!("cannot use {name} for extraction"), chosen);
             }
             note("the models' old results are still kept", tidy(brain, connectors, sync.full));
         }
@@ -75,12 +79,17 @@ impl Modelled {
                 "cannot estimate the extraction",
                 backend.map_or(Ok(()), |name| done.estimate(name, report, brain, connectors)),
             );
+            let embeddings = sync.embeddings.as_ref().filter(|name| *name != OFF);
+            warnings
+                .extend(embeddings.map(|name| format!("{name} would be given each passage that it has not embedded")));
             return done;
         }
-        if let Some(model) = choices.embeddings {
+        if let Some(model) = choices.embeddings.filter(|_| may_embed) {
             note(&format!("embedding with {} stopped", model.name), done.embed(&model, brain, connectors));
         }
-        note(EXTRACTION_STOPPED, choices.extraction.map_or(Ok(()), |name| done.extract(name, brain, connectors)));
+        if let Some(name) = choices.extraction.filter(|_| may_extract) {
+            note(EXTRACTION_STOPPED, done.extract(name, brain, connectors));
+        }
         done
     }
 
@@ -95,9 +104,10 @@ impl Modelled {
         let (agent, observer) = (Agents::of(connectors)?.named(&backend)?, &*brain.host().observer);
         let (shelf, snapshot) = Shelf::take(connectors.location(), observer)?;
         let extracted = self.extraction.insert(Extracted { backend, ..Extracted::default() });
-        extracted.catch_up(&agent, &shelf, &snapshot, observer)?;
+        let setback = extracted.catch_up(&agent, &shelf, &snapshot, observer)?;
         // Facts shape the communities, so those are named last.
-        extracted.name_communities(&agent, &shelf, &snapshot, &*brain.atlas(&Graph::new(&snapshot))?)
+        let named = extracted.name_communities(&agent, &shelf, &snapshot, &*brain.atlas(&Graph::new(&snapshot))?);
+        setback.map_or(named, Err)
     }
 
     fn estimate(&mut self, backend: String, trial: &SyncReport, brain: &Brain, connectors: &Connectors) -> Result<()> {
@@ -151,8 +161,13 @@ fn choose_embeddings(name: &str, brain: &Brain, connectors: &Connectors) -> Resu
 }
 
 fn choose_backend(name: &str, connectors: &Connectors) -> Result<()> {
-    let backend = (name != OFF).then(|| Agents::of(connectors)?.named(name).map(|_| name.to_owned())).transpose()?;
+    let backend = checked_backend(name, connectors)?;
     Choices::update(connectors, |choices| choices.extraction = backend)
+}
+
+/// None for the name that switches it off.
+pub(super) fn checked_backend(name: &str, connectors: &Connectors) -> Result<Option<String>> {
+    (name != OFF).then(|| Agents::of(connectors)?.named(name).map(|_| name.to_owned())).transpose()
 }
 
 /// See [`Shelf::tidy`].
@@ -196,7 +211,8 @@ impl Meaning {
 impl ModelUse {
     /// Calls none of them.
     pub(super) fn all(brain: &Brain) -> Result<Vec<Self>> {
-        let Choices { embeddings, extraction, answers } = brain.choices()?;
+        let choices = brain.choices()?;
+        let (answering, Choices { embeddings, extraction, .. }) = (choices.answering(), choices);
         let destination = |name: &str| Ok(Some(Agents::of(&brain.connectors())?.named(name)?.destination()));
         let waiting = |count: &dyn Fn(&Snapshot) -> Result<usize>| {
             Snapshot::open(brain.connectors().location())?.map_or(Ok(0), |snapshot| count(&snapshot))
@@ -220,14 +236,17 @@ impl ModelUse {
                 destination(name).and_then(|to| Ok((to, waiting(&extraction::waiting)?))),
             );
         }
-        if let Some(name) = answers.or(extraction) {
+        if let Some(name) = answering {
             add("ask", &name, "each question, and what it finds,", destination(&name).map(|to| (to, 0)));
         }
         Ok(uses)
     }
 
-    pub(super) fn write(uses: &[Self], page: &mut Page) {
-        if uses.is_empty() {
+    pub(super) fn write(uses: &[Self], converters: &[String], page: &mut Page) {
+        if !converters.is_empty() {
+            page.text(format_args!("Converters: {}; each is handed the files that it matches", converters.join(", ")))
+                .end();
+        } else if uses.is_empty() {
             page.faint("Models: none, so no text is sent anywhere").end();
         }
         for Self { purpose, model, sends, sent_to, waiting, problem } in uses {
@@ -238,7 +257,8 @@ impl ModelUse {
                 (None, None) => page.text("nothing leaves this machine"),
             };
             if *waiting > 0 {
-                page.text(format_args!("; {} to read at the next sync", count(*waiting, "passage")));
+                let waiting = count(*waiting, "passage");
+                page.alert(format_args!("; {waiting} to read: `brain sync` does that, or says why it cannot"));
             }
             page.end();
         }
@@ -246,5 +266,5 @@ impl ModelUse {
 }
 
 pub(super) fn warning(what: &str, error: &Error) -> String {
-    format!("{what}: {error}{}", error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default())
+    format!("{what}: {}", error.with_its_hint())
 }

@@ -62,6 +62,15 @@ impl Operation for Search {
     type Reply = Hits;
 
     fn run(&self, brain: &Brain) -> Result<Answer<Hits>> {
+        let (mut answer, doubts) = self.run_with_doubts_apart(brain)?;
+        answer.warnings.extend(doubts);
+        Ok(answer)
+    }
+}
+
+impl Search {
+    /// Doubts about the hits themselves do not concern an answer that is made from them.
+    pub(super) fn run_with_doubts_apart(&self, brain: &Brain) -> Result<(Answer<Hits>, Vec<String>)> {
         let filter = self.filter(brain)?;
         let limit = super::limit(self.limit, DEFAULT_LIMIT);
         let meaning = Meaning::of(&self.query, brain);
@@ -77,14 +86,15 @@ impl Operation for Search {
         })?;
         warnings.extend(remark);
         warnings.extend((!has_files).then(|| format!("no file's path fits \"{}\"", self.path.join("\" or \""))));
-        warnings.extend(doubts(&found, !tables.is_empty()));
+        let doubts = doubts(&found, !tables.is_empty());
         let omitted = found.matches.saturating_sub(found.hits.len());
         let did_you_mean = found.spelling.map(|spelling| spelling.question);
-        Ok(Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, tables, is_cut: false }, warnings })
+        Ok((
+            Answer { reply: Hits { hits: found.hits, omitted, did_you_mean, tables, is_cut: false }, warnings },
+            doubts,
+        ))
     }
-}
 
-impl Search {
     fn filter(&self, brain: &Brain) -> Result<Filter> {
         let mut filter =
             Filter { paths: self.path.clone(), kinds: self.kind.clone(), sources: self.source.clone(), days: None };

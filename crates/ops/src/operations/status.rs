@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use brain_base::Result;
-use brain_index::{Snapshot, SyncOptions, SyncReport};
+use brain_index::{Settings, Snapshot, SyncOptions, SyncReport};
 use brain_query::{Citation, Graph};
 use brain_sources::ago;
 use jiff::Timestamp;
@@ -39,6 +39,8 @@ pub struct Health {
     pub sources: Vec<SourceHealth>,
     /// The models that are switched on, and where each sends text.
     pub models: Vec<ModelUse>,
+    /// The commands in `brain.toml` that read files.
+    pub converters: Vec<String>,
     /// What a sync would find now.
     #[serde(flatten)]
     pub report: SyncReport,
@@ -78,6 +80,7 @@ impl Operation for Status {
             broken_links: Vec::new(),
             sources: Vec::new(),
             models: ModelUse::all(brain)?,
+            converters: Settings::load(location.root())?.converters.into_keys().collect(),
             report: SyncReport::default(),
             omitted: 0,
             next_step: Checklist::of(brain).next_step().cloned(),
@@ -141,11 +144,14 @@ impl Reply for Health {
             sources::write_health(&self.sources, self.now, page);
             return self.next_step.iter().for_each(|step| step.write_as_next(page));
         };
-        let counts = self.nodes.iter().map(|(kind, number)| count(number.as_u64().unwrap_or(0) as usize, kind));
-        page.text(format_args!("{}: {}", count(self.files, "file"), counts.collect::<Vec<_>>().join(", "))).end();
+        let counts = self.nodes.iter().map(|(kind, number)| {
+            count(number.as_u64().unwrap_or(0) as usize, if kind == "file" { "source file" } else { kind })
+        });
+        let (counts, colon) = (Vec::from_iter(counts).join(", "), if self.nodes.is_empty() { "" } else { ": " });
+        page.text(format_args!("{}{colon}{counts}", count(self.files, "file"))).end();
         let megabytes = self.index_bytes as f64 / 1e6;
         page.faint(format_args!("Index: {megabytes:.1} MB in {}", self.index.display())).end();
-        ModelUse::write(&self.models, page);
+        ModelUse::write(&self.models, &self.converters, page);
         let unwell = self.sources.iter().filter(|source| source.condition != sources::Condition::Fresh).count();
         match self.report.indexed + self.report.removed {
             0 if unwell > 0 => page.alert(format_args!("{} not current", count(unwell, "source"))),

@@ -75,7 +75,7 @@ impl Operation for Sync {
         let report = brain_index::sync(&location, options, &*host.observer)?;
         let unlisted = is_first.then(|| brain.enlist().err()).flatten();
         warnings.extend(unlisted.map(|error| format!("it is not on your list of brains: {error}")));
-        warnings.extend(is_first.then(|| left_behind(&location)).flatten());
+        warnings.extend(is_first.then(|| inheritance(&location)).flatten());
         let models = Modelled::after(self, &report, brain, &connectors, &mut warnings);
         let mut sources = Polled::with_listings(polled, &report.sources);
         sources.iter_mut().flat_map(|source| &mut source.hint).for_each(|hint| *hint = brain.aim(hint));
@@ -100,20 +100,25 @@ impl Brain {
     }
 }
 
-/// How to bring along the state of a brain that seems to have come here from another drive.
-fn left_behind(location: &Location) -> Option<String> {
-    let former = location.lookalike().filter(|former| !former.root.exists())?;
+/// What a brain that seems to be a copy has taken from its original, and how to bring the rest if that is gone.
+fn inheritance(location: &Location) -> Option<String> {
+    let former = location.lookalike()?;
+    let root = former.root.display();
+    if former.root.exists() {
+        return former.has_erasures().then(|| {
+            format!("this looks like a copy of {root}, so its erasures hold here; `brain erase WHO --undo` lifts one")
+        });
+    }
     Some(format!(
-        "this looks like the brain that was in {}, so its erasures hold here; to keep its history, merges and pulled \
+        "this looks like the brain that was in {root}, so its erasures hold here; to keep its history, merges and pulled \
          records too, put {} in place of {}",
-        former.root.display(),
         former.state.display(),
         location.state().display()
     ))
 }
 
 /// A folder is read in place, so while its files are away the index is all that the brain has of them.
-fn check_rebuild(brain: &Brain, location: &Location, confirmed: &[String]) -> Result<()> {
+pub(super) fn check_rebuild(brain: &Brain, location: &Location, confirmed: &[String]) -> Result<()> {
     // A damaged index has nothing to lose.
     let Ok(Some(Ok(items))) = Snapshot::open(location).map(|snapshot| snapshot.map(|snapshot| snapshot.items())) else {
         return Ok(());
@@ -126,7 +131,9 @@ fn check_rebuild(brain: &Brain, location: &Location, confirmed: &[String]) -> Re
         let away = held.filter(|item| !location.file(&item.path).is_some_and(|file| file.exists())).count();
         if is_folder && away > 0 && !confirmed.contains(name) {
             let message = format!("a rebuild would lose {} of {name}, which cannot be read now", count(away, "file"));
-            let hint = format!("`brain status` says why; to rebuild all the same, add `--confirm-drop {name}`");
+            let hint = format!(
+                "`brain status` says why; to do without them, run `brain sync --rebuild --confirm-drop {name}`"
+            );
             return Err(Error::failed(message).hint(hint));
         }
     }

@@ -72,7 +72,7 @@ pub fn read(reader: &Reader, file: File, path: &str, bytes: &[u8]) -> Result<Con
     else {
         return Ok(Content::new(path, "markdown", whole));
     };
-    let mut document = without_bookkeeping(&whole, fields);
+    let mut document = without_bookkeeping(&whole, fields, is_copy(bytes, fields));
     document.labels.push((0, id.to_owned()));
     let shown = ["type", "source", "image_url", "line_type"]
         .iter()
@@ -105,21 +105,28 @@ fn content(path: &str, document: Document) -> Content {
     content
 }
 
+/// Judged as the file has it, since blanking a secret or an erased person is no edit.
+fn is_copy(bytes: &[u8], fields: &Fields) -> bool {
+    text_of(fields, "drawn").is_some_and(|drawn| {
+        let text = brain_base::text::decode(bytes).replace("\r\n", "\n");
+        let closing = closing_line(&text);
+        drawn == format!("{:016x}", xxh3_64(blanked(&text, |number, _| number > closing).trim().as_bytes()))
+    })
+}
+
+/// Of the front matter.
+fn closing_line(text: &str) -> usize {
+    text.lines().enumerate().filter(|(_, line)| line.trim_end() == "---").nth(1).map_or(0, |(number, _)| number)
+}
+
 /// Of the front matter only the names of groups stay, and a text that the body does not repeat. Lines keep their numbers.
-fn without_bookkeeping(whole: &Document, fields: &Fields) -> Document {
-    let closing = whole
-        .text
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| line.trim_end() == "---")
-        .nth(1)
-        .map_or(0, |(number, _)| number);
+fn without_bookkeeping(whole: &Document, fields: &Fields, is_copy: bool) -> Document {
+    let closing = closing_line(&whole.text);
     let body = blanked(&whole.text, |number, _| number > closing);
     let is_unsaid =
         |key: &&str| text_of(fields, key).is_some_and(|text| !text.split_whitespace().all(|word| body.contains(word)));
     let unsaid =
         Vec::from_iter(["title", "content", "label"].into_iter().filter(is_unsaid).map(|key| format!("{key}:")));
-    let is_copy = text_of(fields, "drawn") == Some(&format!("{:016x}", xxh3_64(body.trim().as_bytes())));
     let is_kept = |line: &str| is_group_name(line) || unsaid.iter().any(|key| line.starts_with(key));
     let is_said = |line: &str| !is_copy && !is_boilerplate(line);
     let text = blanked(&whole.text, |number, line| if number > closing { is_said(line) } else { is_kept(line) });

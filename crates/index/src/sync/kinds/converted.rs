@@ -16,21 +16,21 @@ pub fn read(
     reader: &Reader,
     converter: &Converter,
     path: &str,
-    bytes: &[u8],
+    hash: i64,
     own: impl FnOnce() -> Result<Outcome, LeftOut>,
 ) -> Result<Outcome, LeftOut> {
-    let partial = match (!converter.stamp.always || bytes.is_empty()).then(own) {
+    let partial = match (!converter.stamp.always).then(own) {
         Some(Ok(Outcome::Indexed(content))) if content.document.warnings.iter().any(|it| it.ends_with(SCAN_FIX)) => {
             Some(content)
         }
         Some(Ok(whole)) => return Ok(whole),
-        Some(Err(left_out)) if bytes.is_empty() => return Err(left_out),
         _ => None,
     };
-    let text = converter.text(path, bytes, |text| super::clean(reader, text, Syntax::Prose));
+    let text = converter.text(path, hash, |text| super::clean(reader, text, Syntax::Prose));
     match (text, partial) {
         (Ok(text), _) => {
-            let document = super::documents::assemble(reader, Format::Pdf, conversion(&text), Room::of_file(bytes));
+            let document =
+                super::documents::assemble(reader, Format::Pdf, conversion(&text), Room::of_file(text.as_bytes()));
             Ok(Content::new(path, "converted", document).into())
         }
         (Err(LeftOut::Skipped(reason) | LeftOut::Failed(reason)), Some(mut content)) => {

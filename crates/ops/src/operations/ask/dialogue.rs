@@ -71,16 +71,15 @@ struct Claim {
 const BUDGET: usize = 1500;
 
 impl Dialogue {
-    pub fn open(question: &str, hits: &Hits, brain: &Brain) -> Result<Self> {
+    pub fn open(question: &str, found: &Answer<Hits>, brain: &Brain) -> Result<Self> {
         let mut dialogue =
             Self { question: question.to_owned(), record: String::new(), sources: Vec::new(), warnings: Vec::new() };
         let schema = Schema::default().run(brain)?;
-        // Those that say which sources are stale.
-        dialogue.warnings.clone_from(&schema.warnings);
+        dialogue.warn(&schema.warnings);
         if !schema.reply.tables.is_empty() {
             dialogue.note(json!({"tables": rendered(&schema)?}));
         }
-        dialogue.show_hits(hits);
+        dialogue.show_hits(found);
         Ok(dialogue)
     }
 
@@ -131,13 +130,16 @@ Reply with exactly one of these JSON objects and nothing else:
     }
 
     fn search(&mut self, words: &str, brain: &Brain) -> Result<()> {
-        Search { query: words.to_owned(), ..Search::default() }.run(brain).map(|found| self.show_hits(&found.reply))
+        Search { query: words.to_owned(), ..Search::default() }
+            .run_with_doubts_apart(brain)
+            .map(|(found, _)| self.show_hits(&found))
     }
 
     /// By id alone, so that a document cannot have the model probe the disk.
     fn read(&mut self, id: &str, brain: &Brain) -> Result<()> {
         let node = brain.ask(|graph| graph.id(&graph.find(id)?))?.reply;
-        let text = Read { node, ..Read::default() }.run(brain)?.fit(Format::Json, BUDGET).reply;
+        let Answer { reply: text, warnings } = Read { node, ..Read::default() }.run(brain)?.fit(Format::Json, BUDGET);
+        self.warn(&warnings);
         let source = Source { text: text.text, citation: Some(text.citation), query: None };
         self.show(json!({"id": text.id, "bytes left out": text.omitted}), source);
         Ok(())
@@ -147,17 +149,17 @@ Reply with exactly one of these JSON objects and nothing else:
         let rows = Sql::of(query).run(brain)?;
         let source = Source { text: rendered(&rows)?, citation: None, query: Some(query.to_owned()) };
         self.show(json!({}), source);
-        let new: Vec<_> = rows.warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
-        self.warnings.extend(new);
+        self.warn(&rows.warnings);
         Ok(())
     }
 
-    fn show_hits(&mut self, found: &Hits) {
+    fn show_hits(&mut self, found: &Answer<Hits>) {
+        self.warn(&found.warnings);
         let before = self.sources.len();
-        for hit in &found.hits {
+        for hit in &found.reply.hits {
             if !self.sources.iter().any(|source| source.text == hit.quote.text) {
                 let source = Source { text: hit.quote.text.clone(), citation: Some(hit.citation.clone()), query: None };
-                self.show(json!({"id": hit.id, "title": hit.title}), source);
+                self.show(json!({"id": hit.id, "title": hit.title, "found because": hit.via}), source);
             }
         }
         if self.sources.len() == before {
@@ -167,8 +169,21 @@ Reply with exactly one of these JSON objects and nothing else:
 
     fn show(&mut self, mut line: Value, source: Source) {
         (line["source"], line["text"]) = ((self.sources.len() + 1).into(), source.text.as_str().into());
+        if let Some(outdated) = source.citation.as_ref().and_then(|citation| citation.outdated) {
+            line["no longer holds"] = outdated.into();
+        }
         self.sources.push(source);
         self.note(line);
+    }
+
+    /// The model is told what the reader will be.
+    fn warn(&mut self, warnings: &[String]) {
+        for warning in warnings {
+            if !self.warnings.contains(warning) {
+                self.note(json!({"warning": warning}));
+                self.warnings.push(warning.clone());
+            }
+        }
     }
 
     fn note(&mut self, line: Value) {
@@ -182,13 +197,12 @@ Reply with exactly one of these JSON objects and nothing else:
                 self.sources.get(number.wrapping_sub(1)).ok_or_else(|| format!("there is no source {number}"))?;
             let range = locate(quote, &source.text)
                 .ok_or_else(|| format!("source {number} does not hold the words that are quoted from it"))?;
+            let quoted = &source.text[range.clone()];
+            if source.query.is_none() && quoted.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                return Err(format!("one word of source {number} shows nothing; quote those that bear the claim out"));
+            }
             let citation = source.citation.clone().map(|citation| further(citation, &source.text[..range.start]));
-            Ok(Cited {
-                number: *number,
-                citation,
-                query: source.query.clone(),
-                quote: shorten(&source.text[range], 400),
-            })
+            Ok(Cited { number: *number, citation, query: source.query.clone(), quote: shorten(quoted, 400) })
         };
         let cited = claims.iter().map(cite).collect::<Result<Vec<_>, String>>()?;
         let marks =
@@ -200,13 +214,24 @@ Reply with exactly one of these JSON objects and nothing else:
         if cited.is_empty() {
             return Err("the answer cites nothing".to_owned());
         }
-        let texts = cited.iter().map(|it| &self.sources[it.number - 1].text).chain([&self.question]);
-        let known: Vec<_> = texts.flat_map(|text| figures(text)).chain(marks.iter().map(usize::to_string)).collect();
+        let given = figures(&self.question).chain(marks.iter().map(usize::to_string));
+        let known: Vec<_> =
+            cited.iter().flat_map(|it| self.sources[it.number - 1].backed_figures(&it.quote)).chain(given).collect();
         let unbacked: Vec<_> = figures(answer).filter(|figure| !known.contains(figure)).collect();
         if !unbacked.is_empty() {
-            self.warnings.push(format!("no cited source has {}; check before you rely on it", unbacked.join(", ")));
+            self.warnings
+                .push(format!("nothing that is quoted has {}; check before you rely on it", unbacked.join(", ")));
         }
         Ok(cited)
+    }
+}
+
+impl Source {
+    /// Those that are quoted from a text. Of a query, all that it found and that the model did not write into it.
+    fn backed_figures(&self, quote: &str) -> Vec<String> {
+        let Some(query) = &self.query else { return figures(quote).collect() };
+        let selected = query.to_lowercase().split("from").next().map(|list| Vec::from_iter(figures(list)));
+        figures(&self.text).filter(|figure| !selected.iter().flatten().any(|own| own == figure)).collect()
     }
 }
 

@@ -4,12 +4,12 @@ mod dialogue;
 
 use brain_agents::{Agents, Task};
 use brain_base::{Error, Result};
-use brain_meaning::{Choices, OFF};
+use brain_meaning::Choices;
 use dialogue::{Backed, Cited, Dialogue, Turn};
 use serde::Serialize;
 
 use super::Search;
-use super::models::warning;
+use super::models::{checked_backend, warning};
 use super::search::Hits;
 use crate::{Answer, Brain, Operation, Page, Reply};
 
@@ -18,7 +18,7 @@ pub struct Ask {
     /// A question, in your own words
     #[arg(allow_hyphen_values = true)]
     pub question: String,
-    /// The model that answers, such as claude or ollama:MODEL; it is remembered, and `none` forgets it
+    /// The model that answers, such as claude or ollama:MODEL; it is remembered, and `none` switches it off
     #[arg(long, value_name = "NAME")]
     pub backend: Option<String>,
 }
@@ -44,10 +44,13 @@ impl Operation for Ask {
 
     fn run(&self, brain: &Brain) -> Result<Answer<Answered>> {
         let backend = self.backend(brain)?;
-        let Answer { reply: hits, mut warnings } =
-            Search { query: self.question.clone(), ..Search::default() }.run(brain)?;
+        let (found, doubts) =
+            Search { query: self.question.clone(), ..Search::default() }.run_with_doubts_apart(brain)?;
+        let conversation = backend.map(|backend| self.converse(&backend, &found, brain));
+        let Answer { reply: hits, mut warnings } = found;
+        warnings.extend(doubts);
         let mut reply = Answered { outcome: "no-model", answer: None, citations: Vec::new(), hits: None };
-        match backend.map(|backend| self.converse(&backend, &hits, brain)) {
+        match conversation {
             None => warnings.push(NO_MODEL.to_owned()),
             Some(Err(error)) => {
                 reply.outcome = "failed";
@@ -67,18 +70,18 @@ impl Operation for Ask {
 
 impl Ask {
     fn backend(&self, brain: &Brain) -> Result<Option<String>> {
-        let Some(name) = &self.backend else { return brain.choices().map(|it| it.answers.or(it.extraction)) };
+        let Some(name) = &self.backend else { return Ok(brain.choices()?.answering()) };
         let connectors = brain.connectors();
-        let chosen = (name != OFF).then(|| Agents::of(&connectors)?.named(name).map(|_| name.clone())).transpose()?;
-        Choices::update(&connectors, |choices| choices.answers.clone_from(&chosen)).map(|()| chosen)
+        let chosen = checked_backend(name, &connectors)?;
+        Choices::update(&connectors, |choices| choices.answers = Some(name.clone())).map(|()| chosen)
     }
 
     /// None if the brain does not know.
-    fn converse(&self, backend: &str, hits: &Hits, brain: &Brain) -> Result<Answer<Option<Backed>>> {
+    fn converse(&self, backend: &str, found: &Answer<Hits>, brain: &Brain) -> Result<Answer<Option<Backed>>> {
         let connectors = brain.connectors();
         let agent = Agents::of(&connectors)?.named(backend)?;
         let question = brain_index::erase::blank(connectors.location(), &self.question)?;
-        let mut dialogue = Dialogue::open(&question, hits, brain)?;
+        let mut dialogue = Dialogue::open(&question, found, brain)?;
         let mut faults = 0;
         for call in 1..=MOST_CALLS {
             let reply = agent.run(&Task::new("ask", dialogue.prompt(call == MOST_CALLS)))?;

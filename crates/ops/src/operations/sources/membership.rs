@@ -105,6 +105,7 @@ impl Forgotten {
     /// Takes a brain off the list and withdraws its trust. Its folder need not exist, and is not touched.
     pub fn forget(folder: &Path, host: &Host) -> Result<Self> {
         let path = brains::forget(&host.machine, &host.working_folder.join(folder))?;
+        brain_meaning::Choices::forget(&host.machine, &path)?;
         Ok(Self { jobs: brain_sources::schedule::jobs(&host.machine, &path), path })
     }
 }
