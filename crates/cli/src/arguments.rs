@@ -44,7 +44,9 @@ pub struct Options {
     pub budget: usize,
 }
 
+// Only the command that is typed has its arguments defined: all of them would take a tenth of a question's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Set up a new brain in the terminal app; `brain` alone opens the app on those you have
     New {
@@ -131,7 +133,7 @@ pub enum Command {
     Worker,
 }
 
-/// For a command that also takes its brain as an argument.
+// For a command that also takes its brain as an argument. A doc comment here would become its help.
 #[derive(Args)]
 pub struct InFolder<T: Args> {
     /// The brain's folder

@@ -24,5 +24,11 @@ fn main() -> ExitCode {
     };
     let terminal = Terminal::new(options);
     let ran = command.map_or_else(|| commands::app::open(&terminal), |command| commands::run(command, &terminal));
-    ran.unwrap_or_else(|error| terminal.report(&error))
+    let status = ran.unwrap_or_else(|error| terminal.report(&error));
+    // All is flushed by now. At a usual exit the allocator hands its memory back piece by piece, for nothing.
+    #[cfg(unix)]
+    if status == ExitCode::SUCCESS {
+        signal_hook::low_level::exit(0);
+    }
+    status
 }

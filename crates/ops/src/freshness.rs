@@ -3,6 +3,8 @@
 //! A small brain is compared with its folder at every question, and a watched one whenever its folder has stirred. In
 //! a large one that would cost more than the question, so only the files that the answer draws on are compared.
 
+use std::sync::Barrier;
+
 use brain_base::{Error, Result};
 use brain_index::{Event, Location, Pace, Snapshot, SyncOptions, has_changed, is_in_step};
 use brain_query::Graph;
@@ -169,8 +171,14 @@ fn attempt_and_compare<R>(
         return Ok((attempt, freshness));
     }
     // Mostly nothing has changed, so the question need not wait to learn that.
+    let started = Barrier::new(2);
     std::thread::scope(|scope| {
-        let compared = scope.spawn(|| compare(Pace::OneThread));
+        let compared = scope.spawn(|| {
+            started.wait();
+            compare(Pace::OneThread)
+        });
+        // A new thread may queue on this core until this one sleeps. One that is woken is given an idle core.
+        started.wait();
         let attempt = Attempt::on(location, snapshot, question)?;
         Ok((attempt, compared.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
     })

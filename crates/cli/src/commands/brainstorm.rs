@@ -11,6 +11,7 @@ use crate::progress::of_agents;
 use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum BrainstormCommand {
     #[command(flatten)]
     Action(Box<BrainstormAction>),

@@ -14,6 +14,7 @@ use crate::progress::of_agents;
 use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum FlowCommand {
     #[command(flatten)]
     Action(FlowAction),

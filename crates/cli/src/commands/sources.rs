@@ -15,6 +15,7 @@ use crate::input;
 use crate::terminal::{Terminal, print, remark};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SourcesCommand {
     /// Make a folder a brain
     Init {
@@ -66,6 +67,7 @@ pub enum SourcesCommand {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SecretCommand {
     /// Save a secret, which is asked for or read from stdin
     Set {

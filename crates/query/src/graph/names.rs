@@ -75,7 +75,8 @@ impl Graph<'_> {
             if entries.len() == MOST_ENTRIES {
                 return Ok(Rc::new(Users { entries: Vec::new(), documents: COMMON + 1 }));
             }
-            let documents = entries.chunk_by(|a, b| text.unit(*a) == text.unit(*b)).count();
+            let documents =
+                Vec::from_iter(entries.iter().map(|entry| text.unit(*entry))).chunk_by(PartialEq::eq).count();
             Ok(Rc::new(Users { entries, documents }))
         })
     }

@@ -1,7 +1,8 @@
 //! Which passages are one hit: those of a file and its copy, its export as a PDF, or the mail that it came with.
 
 use brain_base::Result;
-use brain_index::{Entry, ItemId, keys};
+use brain_index::{Entry, ItemId, TextIndex, keys};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Graph;
 
@@ -14,6 +15,36 @@ pub(super) enum Likeness {
     Row(i64, String),
     /// A converted document's passage without its layout, after the document's name if they are few.
     Letters(String),
+}
+
+/// The likenesses of the hits so far.
+#[derive(Default)]
+pub(super) struct Shown {
+    hits: FxHashMap<Likeness, usize>,
+    shapes: FxHashSet<(u32, u32)>,
+    /// Whether any is of a sort that passages of different shapes can share.
+    has_loose: bool,
+}
+
+impl Shown {
+    pub fn add(&mut self, index: &TextIndex, entry: Entry, likenesses: Vec<Likeness>, hit: usize) {
+        self.shapes.insert(shape(index, entry));
+        self.has_loose |= likenesses.iter().any(|likeness| !matches!(likeness, Likeness::Position(..)));
+        self.hits.extend(likenesses.into_iter().map(|likeness| (likeness, hit)));
+    }
+
+    pub fn original(&self, likenesses: &[Likeness]) -> Option<usize> {
+        likenesses.iter().find_map(|likeness| self.hits.get(likeness)).copied()
+    }
+
+    /// Rules most passages out from the text index alone, which spares reading their files' records.
+    pub fn may_hold(&self, index: &TextIndex, entry: Entry) -> bool {
+        self.has_loose || self.shapes.contains(&shape(index, entry))
+    }
+}
+
+fn shape(index: &TextIndex, entry: Entry) -> (u32, u32) {
+    (index.passage(entry).position(), index.unit_length(entry))
 }
 
 /// Fewer letters than this are the same in unrelated documents too.

@@ -1,6 +1,8 @@
 //! Ranking with the graph. The answer to a question often lies in two passages, of which the second shares few words
 //! with it. So passages are scored alone and in chains of two and three, and each gets the sum of all that hold it.
 
+use std::rc::Rc;
+
 use brain_base::Result;
 use brain_index::{Entry, Mark, Passage, TextIndex};
 use brain_words::{Phrase, opening_subject};
@@ -26,9 +28,9 @@ pub(super) struct Ranked {
 pub(super) enum Bridge {
     Link,
     /// The first passage uses the second's name.
-    Mention(String),
+    Mention(Rc<str>),
     /// Both use a rare name.
-    Shared(String),
+    Shared(Rc<str>),
 }
 
 const SEEDS: usize = 6;
@@ -60,8 +62,8 @@ pub(super) fn rank(graph: &Graph, question: &Question, scores: &WordScores, pool
     let mut seen = rustc_hash::FxHashSet::default();
     let leading = pool.candidates.iter().copied().filter(|candidate| seen.insert(index.unit(candidate.entry)));
     let leading = leading.take(FREE_FOLLOWERS).collect();
-    let mut walk =
-        Walk { graph, index, scores, pool, leading, shares: FxHashMap::default(), ranked: FxHashMap::default() };
+    let (shares, followers, ranked) = Default::default();
+    let mut walk = Walk { graph, index, scores, pool, leading, shares, followers, ranked };
     for candidate in &pool.candidates {
         walk.credit(candidate.entry, alone(candidate), None);
     }
@@ -104,12 +106,15 @@ struct Walk<'a> {
     leading: Vec<Candidate>,
     /// What each term adds to an entry's score.
     shares: FxHashMap<Entry, Vec<f32>>,
+    /// Several chains end in one passage.
+    followers: FxHashMap<Entry, Rc<[(Entry, Follower)]>>,
     ranked: FxHashMap<Entry, Ranked>,
 }
 
 /// A passage that may come next in a chain, with the strength of its bridges to the one before.
 #[derive(Default)]
 struct Follower {
+    unit: Entry,
     named: f32,
     lag: f32,
     link: (f32, Option<Bridge>),
@@ -152,22 +157,28 @@ impl Walk<'_> {
         }
         let units: Vec<_> = chain.iter().map(|entry| self.index.unit(*entry)).collect();
         let mut steps = Vec::new();
-        for (next, follower) in self.followers(last)? {
-            let gain: f32 = self.shares(next).iter().zip(&covered).map(|(share, most)| (share - most).max(0.0)).sum();
-            if (is_third && gain == 0.0) || units.contains(&self.index.unit(next)) {
+        let followers = match self.followers.get(&last) {
+            Some(known) => Rc::clone(known),
+            None => self.find_followers(last)?.into_iter().collect(),
+        };
+        for (next, follower) in followers.iter().filter(|(_, follower)| !units.contains(&follower.unit)) {
+            let gain: f32 = self.shares(*next).iter().zip(&covered).map(|(share, most)| (share - most).max(0.0)).sum();
+            if is_third && gain == 0.0 {
                 continue;
             }
-            let weight = weight + step(&follower, gain, is_third);
+            let weight = weight + step(follower, gain, is_third);
             for entry in chain {
                 self.credit(*entry, weight, None);
             }
-            self.credit(next, weight, follower.link.1.or(follower.shared.1).map(|bridge| (last, bridge)));
-            steps.push((next, weight));
+            let bridge = follower.link.1.as_ref().or(follower.shared.1.as_ref());
+            self.credit(*next, weight, bridge.map(|bridge| (last, bridge.clone())));
+            steps.push((*next, weight));
         }
+        self.followers.insert(last, followers);
         Ok(steps)
     }
 
-    fn followers(&self, from: Entry) -> Result<FxHashMap<Entry, Follower>> {
+    fn find_followers(&self, from: Entry) -> Result<FxHashMap<Entry, Follower>> {
         let passage = self.graph.passage(from)?;
         let mut followers: FxHashMap<_, Follower> =
             self.leading.iter().map(|candidate| (candidate.entry, Follower::default())).collect();
@@ -185,7 +196,7 @@ impl Walk<'_> {
             let novelty = if self.pool.naming.keys.contains(&name.key) { 0.5 } else { 1.0 };
             let strength = novelty * self.graph.users(&name.key)?.rarity() / (bearers.len() as f32).powf(0.25);
             for bearer in bearers {
-                bridge(self.best_of(bearer), strength, Bridge::Mention(name.written(&passage.text)));
+                bridge(self.best_of(bearer), strength, Bridge::Mention(name.written(&passage.text).into()));
             }
         }
         let linked = self.linked(&passage)?;
@@ -199,7 +210,7 @@ impl Walk<'_> {
             subject.into_iter().map(|key| (key.clone(), brain_words::name_words(&key).collect::<Vec<_>>().join(" ")));
         for (key, written) in written.chain(subject).filter(|(key, _)| !self.pool.naming.keys.contains(key)) {
             let users = self.graph.users(&key)?;
-            let rarity = users.rarity();
+            let (rarity, written) = (users.rarity(), Rc::<str>::from(written));
             if rarity <= 0.0 {
                 continue;
             }
@@ -213,6 +224,7 @@ impl Walk<'_> {
             }
         }
         for (entry, follower) in &mut followers {
+            follower.unit = self.index.unit(*entry);
             follower.named = self.pool.naming.get(self.index, *entry);
             follower.lag = self.pool.nearness.lag(self.scores, *entry);
         }

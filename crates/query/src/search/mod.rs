@@ -23,7 +23,7 @@ pub use meaning::Closeness;
 use meaning::Nearness;
 use question::Question;
 pub use quote::Quote;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 pub use spelling::{Spelling, complete};
 use words::WordScores;
@@ -93,14 +93,18 @@ pub fn search_by_meaning(
     found.spelling = spelling::offer(graph, text, &unknown)?;
     found.unknown = unknown.iter().map(|term| text[term.range.clone()].to_owned()).collect();
 
-    let mut shown: FxHashMap<_, usize> = FxHashMap::default();
+    let (index, mut shown) = (graph.snapshot().text(), copies::Shown::default());
     let mut symbols = FxHashSet::default();
     // A draft may give way to a hit that ranks just past the limit.
     let mut spare = 0;
     for ranked in &ranked {
+        let has_room = found.hits.len() < limit.saturating_add(spare);
+        if !has_room && !shown.may_hold(index, ranked.entry) {
+            continue;
+        }
         let likenesses = copies::likenesses(graph, ranked.entry)?;
-        let position = if let Some(&original) = likenesses.iter().find_map(|likeness| shown.get(likeness)) {
-            let path = &graph.item(graph.snapshot().text().passage(ranked.entry).item())?.path;
+        let position = if let Some(original) = shown.original(&likenesses) {
+            let path = &graph.item(index.passage(ranked.entry).item())?.path;
             let shown = &mut found.hits[original];
             let mut copy = path.clone();
             if versions::remoteness(path) < versions::remoteness(&shown.citation.path) {
@@ -113,7 +117,7 @@ pub fn search_by_meaning(
             }
             found.matches -= 1;
             original
-        } else if found.hits.len() < limit.saturating_add(spare) {
+        } else if has_room {
             // A long symbol has several passages, and is one hit.
             if scores.is_code(ranked.entry) && !symbols.insert(graph.passage(ranked.entry)?.node) {
                 continue;
@@ -125,7 +129,7 @@ pub fn search_by_meaning(
         } else {
             continue;
         };
-        shown.extend(likenesses.into_iter().map(|likeness| (likeness, position)));
+        shown.add(index, ranked.entry, likenesses, position);
     }
     versions::put_current_first(&mut found.hits, text);
     found.hits.truncate(limit);

@@ -96,7 +96,7 @@ impl Entry {
 }
 
 fn entries(text: &str) -> Result<Vec<Value>> {
-    let mut top = match parse_yaml(text, REGISTRY_FILE)? {
+    let mut top = match if text.is_empty() { Value::Null } else { parse_yaml(text, REGISTRY_FILE)? } {
         Value::Null => return Ok(Vec::new()),
         top => with_plain_keys(top),
     };

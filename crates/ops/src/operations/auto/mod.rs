@@ -24,6 +24,7 @@ const RECALLED_HITS: usize = 30;
 pub type Watcher<'a> = &'a (dyn Fn(Progress) + Sync);
 
 #[derive(Debug, Clone, clap::Subcommand)]
+#[command(defer = true)]
 pub enum AutoAction {
     /// Have agents do the roles' work, until a person is needed
     Auto {

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
 #[derive(Debug, Clone, Subcommand)]
+#[command(defer = true)]
 pub enum BrainstormAction {
     /// Open a brainstorm from a basis, and show what the project already knows
     Start {

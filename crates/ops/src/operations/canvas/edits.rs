@@ -5,6 +5,7 @@ use brain_canvas::{CardDescription, ConnectionDescription, Edit, Kind, Line};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(Debug, Clone, clap::Subcommand)]
+#[command(defer = true)]
 pub enum EditAction {
     /// Add a card, in the best free cell
     Add {

@@ -18,6 +18,7 @@ pub use tool::CanvasTool;
 use crate::{Answer, Brain, Operation};
 
 #[derive(Debug, Clone, clap::Subcommand)]
+#[command(defer = true)]
 pub enum CanvasAction {
     /// Make a canvas from a description, or update the one of its name
     Create {

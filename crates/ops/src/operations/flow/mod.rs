@@ -17,6 +17,7 @@ pub use tool::FlowTool;
 use crate::{Answer, Brain, Operation};
 
 #[derive(Debug, Clone, clap::Subcommand)]
+#[command(defer = true)]
 pub enum FlowAction {
     /// Open the next sprint from a file of requirements
     Start {
