@@ -149,7 +149,8 @@ fn each_sheet_of_a_workbook_is_a_table_whose_rows_are_cited_by_sheet() {
 
 #[test]
 fn the_example_brain_syncs_without_a_warning() {
-    assert_eq!(Folder::bakery().sync()["warnings"], json!([]));
+    let synced = Folder::bakery().sync();
+    assert_eq!([&synced["warnings"], &synced["doubtful"]], [&json!([]); 2]);
 }
 
 #[test]

@@ -21,7 +21,8 @@ pub struct SyncReport {
     pub skipped: Vec<Problem>,
     pub failed: Vec<Problem>,
     pub ignored: Vec<Problem>,
-    /// Files that are indexed, but not all of them or not as meant.
+    /// Files that are indexed, but not all of them or not as meant. In JSON, `warnings` is always a list of sentences.
+    #[serde(rename = "doubtful")]
     pub warnings: Vec<Problem>,
     pub changes: Vec<Change>,
     /// In a dry run: the digest and size of each passage that was read, and whether it is prose.
