@@ -25,13 +25,16 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup override set 1.95
       - run: bash .ci/package
+      - if: github.ref_type == 'tag'
+        run: test "v$(target/release/brain --version | cut -d ' ' -f 2)" = "$GITHUB_REF_NAME"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
           path: dist/*
 
   draft:
-    if: github.ref_type == 'tag'
+    # A platform that fails is left out, and holds up no other.
+    if: ${{ !cancelled() && github.ref_type == 'tag' }}
     needs: archive
     runs-on: ubuntu-latest
     permissions:

@@ -88,7 +88,7 @@ fn an_erased_person_is_in_no_canvas_commit_or_kept_copy() {
 #[test]
 fn a_family_name_after_a_title_goes_where_the_full_name_does() {
     let brain =
-        Folder::synced(&[("a.md", "Zelda Voss rang. Ms Voss wants a refund."), ("b.md", "Mr Voss is another.")]);
+        Folder::synced(&[("a.md", "Voss, Zelda rang. Ms Voss wants a refund."), ("b.md", "Mr Voss is another.")]);
     brain.text(&["erase", "Zelda Voss"]);
     assert!(!brain.text(&["read", "a.md"]).contains("Voss") && brain.text(&["read", "b.md"]).contains("Voss"));
 }

@@ -101,6 +101,9 @@ fn another_clients_lease_is_no_later_version() {
     let hits = &brain.json(&["search", "Mill Cafe notice"])["hits"];
     assert_eq!(hits[0]["path"], "Old Mill Cafe/lease.md");
     assert!(!hits.to_string().contains("earlier version"));
+    let brain =
+        Folder::synced(&[("drafts/lease for review.md", &lease("six")), ("contracts/lease.md", &lease("two whole"))]);
+    assert_eq!(brain.found(&["notice in the lease"])[0], "contracts/lease.md");
 }
 
 #[test]

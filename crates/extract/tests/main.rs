@@ -25,6 +25,8 @@ fn card_numbers_go() {
 #[test]
 fn other_long_numbers_stay() {
     assert_blanked(&[
+        "Please pay invoice 4111111111111111",
+        "The card fee rate was 0.4111111111111111, on Visa invoice INV-4111111111111111",
         "Order no. 4111111111111111, tracking number 5555 5555 5555 4444",
         "9400 4111 1111 1111 1111 00 and DE89 4111 1111 1111 1111 00",
         "https://example.com/p/4111111111111111, 0.4111111111111111, A-4111111111111111",

@@ -79,7 +79,7 @@ pub fn marks_in(text: &str, wanted: impl Fn(&str) -> bool) -> Vec<Range<usize>> 
             spell(&mut name, &mut value);
             if wanted(&value) {
                 found.push(first.start..last.end);
-                family_names.insert(word);
+                family_names.extend([&plain[at], word]);
             }
         }
     }

@@ -118,7 +118,7 @@ impl<'a> Converter<'a> {
         let cache = self.location.state().join(CACHE);
         let cached = cache.join(format!("{hash:016x}-{:016x}.txt", self.stamp.digest));
         let convert = |_| {
-            let unready = || self.waits("which only `brain sync` runs");
+            let unready = || self.waits("which `brain sync` runs, if it is installed and `brain add` has allowed it");
             let text = match self.run(self.runnable.ok_or_else(unready)?, path, hash) {
                 Ok(Ran::Printed(text)) => clean(&text),
                 Ok(Ran::Failed(how)) => return Err(self.failed(&clean(&how))),

@@ -8,8 +8,6 @@ use brain_index::Location;
 use brain_sources::{Connectors, Machine, stored};
 use serde::{Deserialize, Serialize};
 
-use crate::Shelf;
-
 /// In place of a model's name, it switches that model off.
 pub const OFF: &str = "none";
 
@@ -21,6 +19,8 @@ pub struct Choices {
     pub extraction: Option<String>,
     /// The agent that answers in words, or [`OFF`]. Without either, it is the one that extracts.
     pub answers: Option<String>,
+    /// Which folder they were chosen for. Another that is put at its path starts with none.
+    chosen_for: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,9 +31,12 @@ pub struct EmbeddingModel {
 }
 
 impl Choices {
-    /// They last as long as the brain's shelf, so another folder that is put at the same path starts with none.
     pub fn of(machine: &Machine, location: &Location) -> Result<Self> {
-        if Shelf::exists(location) { stored::load(&file(machine, location.root())) } else { Ok(Self::default()) }
+        Ok(stored::load::<Self>(&file(machine, location.root()))?.if_for(location))
+    }
+
+    fn if_for(self, location: &Location) -> Self {
+        if self.chosen_for.is_none() || self.chosen_for == location.identity() { self } else { Self::default() }
     }
 
     pub fn answering(&self) -> Option<String> {
@@ -41,13 +44,11 @@ impl Choices {
     }
 
     pub fn update(connectors: &Connectors, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let (machine, location) = (connectors.machine(), connectors.location());
-        if !Shelf::exists(location) {
-            Self::forget(machine, location.root())?;
-            location.prepare()?;
-            Shelf::create(location)?;
-        }
-        stored::update(&file(machine, location.root()), change)
+        let location = connectors.location();
+        stored::update(&file(connectors.machine(), location.root()), |choices: &mut Self| {
+            *choices = Self { chosen_for: location.identity(), ..std::mem::take(choices).if_for(location) };
+            change(choices);
+        })
     }
 
     pub fn forget(machine: &Machine, root: &Path) -> Result<()> {

@@ -32,14 +32,10 @@ impl Shelf {
         location.state().join(MODELS_FOLDER).exists()
     }
 
-    pub(crate) fn create(location: &Location) -> Result<PathBuf> {
-        let folder = location.state().join(MODELS_FOLDER);
-        stored::create_private(&folder).map(|()| folder)
-    }
-
     /// Waits for whoever has it, and gives it with the index as it then stands.
     pub fn take(location: &Location, observer: &dyn Observer) -> Result<(Self, Snapshot)> {
-        let folder = Self::create(location)?;
+        let folder = location.state().join(MODELS_FOLDER);
+        stored::create_private(&folder)?;
         let shelf = match Self::try_take(location.state())? {
             Some(shelf) => shelf,
             None => {

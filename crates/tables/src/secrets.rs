@@ -23,7 +23,7 @@ pub(crate) fn blank_cells(grid: Grid, headers: &[String]) -> Grid {
     let (long_numbers, mut key) = (long_numbers(&grid, headers), PastedKey::default());
     grid.rewritten(|row, cell| {
         let text = cell.text.trim();
-        if may_hold_secret && key.runs_through(text) {
+        if may_hold_secret && key.runs_through(text, cell.column, || grid.cells(row).count() == 1) {
             return BLANK.into();
         }
         if cards::is_long_number(text) {
@@ -40,7 +40,8 @@ pub(crate) fn blank_cells(grid: Grid, headers: &[String]) -> Grid {
     })
 }
 
-/// By column. The layout is not known yet, so any of the first cells with letters above such a number may be its heading.
+/// By column. The layout is not known yet, so the first few cells with letters above such a number, and the
+/// last, may each be its heading.
 fn long_numbers(grid: &Grid, headers: &[String]) -> FxHashMap<u16, cards::Column> {
     const MOST_ABOVE: usize = 5;
     let (mut columns, mut above) = (FxHashMap::default(), FxHashMap::<u16, Vec<&str>>::default());
@@ -52,7 +53,8 @@ fn long_numbers(grid: &Grid, headers: &[String]) -> FxHashMap<u16, cards::Column
                 None => cards::Column::headed(above),
             };
             columns.entry(cell.column).or_insert_with(column).add(cell.text);
-        } else if above.len() < MOST_ABOVE && cell.text.contains(char::is_alphabetic) && !is_placeholder(cell.text) {
+        } else if cell.text.contains(char::is_alphabetic) && !is_placeholder(cell.text) {
+            above.truncate(MOST_ABOVE);
             above.push(cell.text);
         }
     }

@@ -16,6 +16,8 @@ fn cards_go_and_ids_that_pass_their_check_stay() {
                 "<Who|Card number> / Al|pays by invoice / Bo|*",
             ),
             ("Who,Card ref\nAl,4111111111111111", "<Who|Card ref> / Al|*"),
+            ("Who,Details\nAl,Order by phone\nBo,4111111111111111", "<Who|Details> / Al|Order by phone / Bo|*"),
+            ("Who,Order id\nAl,paid cash\nBo,4000123412341235", "<Who|Order id> / Al|paid cash / Bo|4000123412341235"),
             ("Who,Order\nAl,4111111111111111", "<Who|Order> / Al|4111111111111111"),
             (
                 "Who,X\nAl,4111111111111111\nBo,4111111111111112\nCy,4111111111111113",

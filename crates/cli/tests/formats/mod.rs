@@ -165,6 +165,12 @@ fn each_stored_file_is_in_the_manual_and_in_a_fixture() {
 #[ignore = "it writes into the project"]
 fn write_the_fixture() {
     let brain = furnish::furnished();
+    // It is unpacked into another folder than the one that its models were chosen for.
+    let chosen_for = Regex::new(r#"("chosen_for": ?)"[^"]*""#).expect("a pattern");
+    for file in crate::support::files_under(top(&brain).join(DATA).join("models")) {
+        let text = fs::read_to_string(&file).expect("its text");
+        fs::write(file, &*chosen_for.replace(&text, "${1}null")).expect("the same for any folder");
+    }
     fs::write(top(&brain).join("origin"), top(&brain).as_os_str().as_encoded_bytes()).expect("a note");
     let mut tar = Command::new("tar");
     tar.args(["--owner=0", "--group=0", "--exclude=*-shm", "-czf"]).arg(archive(env!("CARGO_PKG_VERSION")));

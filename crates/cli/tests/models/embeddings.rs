@@ -175,7 +175,7 @@ fn a_passage_that_is_too_long_for_a_server_is_shortened() {
             let length = text.as_str().map(str::len).filter(|length| *length < 200)?;
             Some(json!({"index": index, "embedding": Vec::from_iter((0..7).map(|at| u8::from(at == length % 7)))}))
         };
-        let data = body["input"].as_array()?.iter().enumerate().map(embed).collect::<Option<Vec<_>>>()?;
+        let data = body["input"].as_array()?.iter().enumerate().map(embed).collect::<Option<Vec<_>>>();
         Some(json!({"data": data}).to_string().into())
     });
     let brain = server.brain(&NOTES);

@@ -194,7 +194,8 @@ fn a_choice_of_model_passes_to_no_other_folder_and_ends_with_forget() {
     };
     brain.json(&["sync", "--backend", "local"]);
     assert!(is_sent("A first secret plan"));
-    std::fs::remove_dir_all(brain.root.join(".brain")).expect("no state");
+    std::fs::rename(&brain.root, brain.home.join("old")).expect("a moved brain");
+    brain.write("brain.toml", std::fs::read(brain.home.join("old/brain.toml")).expect("its settings"));
     assert!(!is_sent("A second secret plan"));
     brain.json(&["sync", "--backend", "local"]);
     brain.text(&["forget", "."]);

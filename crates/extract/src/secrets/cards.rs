@@ -11,7 +11,9 @@ use regex::bytes::Regex;
 use super::{heading_words, is_among, pattern, words_before};
 
 const CARD_WORDS: &str = "card cards cardnumber creditcard cc ccn pan visa mastercard mc amex discover diners jcb \
-    unionpay credit debit paid pay charge karte kreditkarte kartennummer tarjeta carte";
+    unionpay karte kreditkarte kartennummer tarjeta carte";
+/// Invoices are paid too, so these count only where no word for an id is nearer.
+const PAYING_WORDS: &str = "credit debit paid pay charge";
 const ID_WORDS: &str = "id ids order orders tracking track parcel shipment consignment waybill awb invoice ref \
     reference serial imei sku barcode ean gtin ticket transaction txn iban licence license policy voucher loyalty \
     membership seed hash timestamp";
@@ -28,11 +30,16 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut likely = Vec::new();
     for number in NUMBER.find_iter(text.as_bytes()).map(|found| found.range()) {
         let written = &text[number.clone()];
-        let follows = |list| words_before(&text[..number.start]).any(|word| is_among(list, word));
-        if follows(CARD_WORDS) {
-            cards.extend(is_valid(written).then_some(number));
-        } else if !follows(ID_WORDS) && stands_alone(text, &number) {
-            likely.extend(unexplained.add(written).then_some(number));
+        let before = || words_before(&text[..number.start]);
+        let nearest = before().find(|word| is_among(PAYING_WORDS, word) || is_among(ID_WORDS, word));
+        let [is_joined_before, is_joined_after] = joins(text, &number);
+        // What follows a card's number may be its expiry date, in any form.
+        let is_named = before().any(|word| is_among(CARD_WORDS, word));
+        match nearest {
+            _ if is_joined_before || (is_joined_after && !is_named) => {}
+            None if !is_named => likely.extend(unexplained.add(written).then_some(number)),
+            Some(word) if !is_named && is_among(ID_WORDS, word) => {}
+            _ => cards.extend(is_valid(written).then_some(number)),
         }
     }
     cards.extend(likely.into_iter().filter(|_| unexplained.are_cards()));
@@ -59,16 +66,14 @@ pub struct Column {
 }
 
 impl Column {
-    /// One of these is its heading.
+    /// One of these is its heading. Unless they leave no doubt, the check digits decide.
     pub fn headed(headings: &[&str]) -> Self {
-        let says = |heading: &&str| {
-            let words = heading_words(heading);
-            [CARD_WORDS, ID_WORDS].map(|list| words.iter().any(|word| is_among(list, word)))
-        };
-        let said = Vec::from_iter(headings.iter().map(says));
-        let named = match said.iter().filter(|[card, _]| *card).min() {
-            Some([_, id]) => (!id).then_some(true),
-            None => said.contains(&[false, true]).then_some(false),
+        let words = Vec::from_iter(headings.iter().flat_map(|heading| heading_words(heading)));
+        let has = |list| words.iter().any(|word| is_among(list, word));
+        let named = match (has(CARD_WORDS), has(ID_WORDS), headings.len()) {
+            (true, false, _) => Some(true),
+            (false, true, 1) => Some(false),
+            _ => None,
         };
         Self { named, tally: Tally::default() }
     }
@@ -79,7 +84,7 @@ impl Column {
 
     /// Asks no check digit of a number among cards: a spreadsheet rounds the sixteenth digit away.
     pub fn is_card(&self, number: &str) -> bool {
-        (self.named.unwrap_or(self.tally.are_cards()) || self.tally.are_surely_cards()) && has_issuer(&digits(number))
+        self.named.unwrap_or(self.tally.are_cards()) && has_issuer(&digits(number))
     }
 }
 
@@ -100,15 +105,10 @@ impl Tally {
     fn are_cards(&self) -> bool {
         self.valid * 2 >= self.all
     }
-
-    /// Three ids pass together once in a thousand times at most.
-    fn are_surely_cards(&self) -> bool {
-        self.valid >= 3 && self.valid == self.all
-    }
 }
 
-/// Not a part of an address, a fraction, a longer id or an IBAN.
-fn stands_alone(text: &str, number: &Range<usize>) -> bool {
+/// Whether it goes on before and after, as part of an address, a fraction, a longer id or an IBAN.
+fn joins(text: &str, number: &Range<usize>) -> [bool; 2] {
     let (before, after) = (&text[..number.start], &text[number.end..]);
     let joined = |beside: &mut dyn Iterator<Item = char>| {
         let gap = beside.next();
@@ -123,7 +123,7 @@ fn stands_alone(text: &str, number: &Range<usize>) -> bool {
     };
     // An expiry date may follow.
     let is_dated = after.get(1..5).is_some_and(|next| next.contains('/'));
-    !joined(&mut before.chars().rev()) && (is_dated || !joined(&mut after.chars()))
+    [joined(&mut before.chars().rev()), !is_dated && joined(&mut after.chars())]
 }
 
 fn digits(number: &str) -> Vec<u32> {

@@ -61,18 +61,24 @@ pub fn may_hold_secret(text: &str) -> bool {
 /// Follows a private key through cells, since one that is pasted into a sheet takes a row for each of its lines.
 #[derive(Default)]
 pub struct PastedKey {
-    is_open: bool,
+    /// That of its first line, until its last has been met.
+    column: Option<u16>,
 }
 
 impl PastedKey {
-    /// Whether the next cell is a line of the key.
-    pub fn runs_through(&mut self, cell: &str) -> bool {
+    /// Whether the next cell is a line of the key: below its first, or in a row of its own.
+    pub fn runs_through(&mut self, cell: &str, column: u16, is_alone: impl FnOnce() -> bool) -> bool {
         if cell.contains("PRIVATE KEY") && cell.contains("-----") {
-            self.is_open = !cell.contains("-----END");
+            self.column = (!cell.contains("-----END")).then_some(column);
+            return false;
         }
-        self.is_open
-            && (cell.len() >= 16 || cell.ends_with('='))
-            && cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+        let Some(own) = self.column else { return false };
+        let is_base64 = cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        let is_key = is_base64 && (cell.len() >= 16 || cell.ends_with('='));
+        if column == own && !is_key && !cell.is_empty() && !cell.contains(": ") {
+            self.column = None;
+        }
+        is_key && (column == own || is_alone())
     }
 }
 

@@ -66,7 +66,12 @@ impl Location {
         key(&self.root)
     }
 
-    /// The same for a canonical path, whose folder may be gone.
+    /// What tells this folder from another at the same path, on a drive that keeps creation times.
+    pub fn identity(&self) -> Option<String> {
+        drive::identity(&self.root)
+    }
+
+    /// The key of a canonical path, whose folder may be gone.
     pub fn key_of(root: &Path) -> String {
         key(root)
     }

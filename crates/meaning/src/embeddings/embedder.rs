@@ -123,7 +123,7 @@ impl Embedder {
     }
 
     /// Packed, in order.
-    pub(super) fn embed(&self, texts: &[(Role, &str)]) -> Result<Vec<Vec<u8>>> {
+    pub(super) fn embed(&self, texts: &[(Role, &str)]) -> Result<Vec<Vec<u8>>, brain_agents::Failure> {
         let prompt = |role: &Role| self.prompts[*role as usize].as_str();
         match &self.engine {
             Engine::Local(encoder) => Ok(texts

@@ -5,6 +5,7 @@ mod hub;
 mod sense;
 pub(crate) mod vectors;
 
+use brain_agents::Outcome;
 use brain_base::{Cancellation, Error, Result};
 use brain_encoder::packed::cosine;
 use brain_index::facts::MODELS_FOLDER;
@@ -88,18 +89,22 @@ impl Embedder {
     /// stands for the few words that the server takes, so none holds up the rest.
     fn embed_or_shorten(&self, texts: &[(Role, &str)]) -> Result<Vec<Vec<u8>>> {
         match self.embed(texts) {
-            Err(error) if self.header().is_err() => Err(error),
+            Err(failure)
+                if !matches!(failure.outcome, Outcome::Failed | Outcome::Rubbish) || self.header().is_err() =>
+            {
+                Err(failure.into())
+            }
             Err(_) if texts.len() > 1 => {
                 let (first, rest) = texts.split_at(texts.len() / 2);
                 Ok([self.embed_or_shorten(first)?, self.embed_or_shorten(rest)?].concat())
             }
-            Err(error) => match texts {
+            Err(failure) => match texts {
                 [(role, text)] if text.len() > 1 => {
                     self.embed_or_shorten(&[(*role, &text[..text.floor_char_boundary(text.len() / 2)])])
                 }
-                _ => Err(error),
+                _ => Err(failure.into()),
             },
-            embedded => embedded,
+            Ok(vectors) => Ok(vectors),
         }
     }
 

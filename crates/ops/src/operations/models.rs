@@ -244,10 +244,16 @@ impl ModelUse {
 
     pub(super) fn write(uses: &[Self], converters: &[String], page: &mut Page) {
         if !converters.is_empty() {
-            page.text(format_args!("Converters: {}; each is handed the files that it matches", converters.join(", ")))
+            page.text(format_args!(
+                "Converters: {}; each that you have allowed gets the files that it matches",
+                converters.join(", ")
+            ))
+            .end();
+        }
+        if uses.is_empty() {
+            page.faint("Models: none")
+                .faint(if converters.is_empty() { ", so no text is sent anywhere" } else { "" })
                 .end();
-        } else if uses.is_empty() {
-            page.faint("Models: none, so no text is sent anywhere").end();
         }
         for Self { purpose, model, sends, sent_to, waiting, problem } in uses {
             page.text(format_args!("Model for {purpose}: {model}; "));

@@ -48,7 +48,7 @@ pub(super) fn put_current_first(hits: &mut [Hit], question: &str) {
         if hits[at].kind == "row" || !is_set_aside(&hits[at].citation.path) {
             continue;
         }
-        let is_current = |hit: &Hit| !is_set_aside(&hit.citation.path) && are_versions(hit, &hits[at]);
+        let is_current = |hit: &Hit| !is_set_aside(&hit.citation.path) && are_versions(&hits[at], hit, question);
         let Some(current) = hits.iter().position(is_current) else { continue };
         if current > at && !is_set_aside(question) {
             hits.swap(at, current);
@@ -58,14 +58,21 @@ pub(super) fn put_current_first(hits: &mut [Hit], question: &str) {
     }
 }
 
-/// Two clients' leases read alike too, and one of them may be the Old Mill's. Their paths tell them apart.
-fn are_versions(one: &Hit, other: &Hit) -> bool {
-    let [subject, other_subject] = [one, other].map(|hit| subject(&hit.citation.path));
-    if !subject.is_subset(&other_subject) && !other_subject.is_subset(&subject) {
+fn are_versions(one: &Hit, other: &Hit, question: &str) -> bool {
+    if !name_one_thing(&one.citation.path, &other.citation.path, question) {
         return false;
     }
     let [one, other] = [one, other].map(|hit| FxHashSet::from_iter(words(&hit.quote.text).map(|word| fold(word.text))));
     one.intersection(&other).count() as f32 > SHARED_WORDS * one.union(&other).count() as f32
+}
+
+/// Two clients' leases read alike too, and one of them may be the Old Mill's. Their paths tell them apart.
+fn name_one_thing(draft: &str, current: &str, question: &str) -> bool {
+    let [own, other] = [draft, current].map(subject);
+    let is_surely_draft = has_word(draft, &Vec::from_iter(SET_ASIDE.into_iter().filter(|word| *word != "old")));
+    let is_asked_for =
+        own.difference(&other).any(|word| !brain_words::is_stop_word(word) && has_word(question, &[word]));
+    own.is_subset(&other) || other.is_subset(&own) || (is_surely_draft && !own.is_disjoint(&other) && !is_asked_for)
 }
 
 fn subject(path: &str) -> FxHashSet<String> {

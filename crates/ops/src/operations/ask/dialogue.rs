@@ -94,7 +94,7 @@ Reply with exactly one of these JSON objects and nothing else:
 {{"search": "WORDS"}} to find more passages
 {{"read": "ID"}} to see more of a source
 {{"sql": "SELECT ..."}} to query the tables in SQLite's dialect; always do so for a sum or a count over them
-{{"answer": "TEXT, with [1] after each claim from source 1", "citations": [{{"source": 1, "quote": "WORDS copied exactly from it"}}]}}
+{{"answer": "TEXT, with [1] after each claim from source 1", "citations": [{{"source": 1, "quote": "THE CLAUSE that says so, with its figures, copied exactly"}}]}}
 {{"unknown": true}} if the sources do not hold the answer
 
 {record}
@@ -198,7 +198,8 @@ Reply with exactly one of these JSON objects and nothing else:
             let range = locate(quote, &source.text)
                 .ok_or_else(|| format!("source {number} does not hold the words that are quoted from it"))?;
             let quoted = &source.text[range.clone()];
-            if source.query.is_none() && quoted.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            let is_the_answer = quoted.len() > 3 && locate(quoted, answer).is_some();
+            if source.query.is_none() && !is_the_answer && quoted.bytes().all(|byte| byte.is_ascii_alphabetic()) {
                 return Err(format!("one word of source {number} shows nothing; quote those that bear the claim out"));
             }
             let citation = source.citation.clone().map(|citation| further(citation, &source.text[..range.start]));
