@@ -46,7 +46,7 @@ pub fn embedding(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// A real model would take a quarter of an hour over so many passages, and a search does not care who made its vectors.
+/// A real model would take many minutes over so many passages, and a search does not care who made its vectors.
 pub fn at_scale(bench: &Bench) -> Result<()> {
     let (folder, mut prose) = (bench.folder("notes")?, Prose::new(1));
     for note in 0..MANY_PASSAGES / SECTIONS {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use brain_base::process::tool;
-use brain_base::{Context, Error, Result, files, hex};
+use brain_base::{Context, Result, files, hex};
 
 use crate::Machine;
 use crate::stored::read_text;
@@ -89,7 +89,9 @@ fn check_private(file: &Path) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
     if std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
         let path = crate::names::quoted(&file.to_string_lossy());
-        return Err(Error::failed(format!("other users can open {path}")).hint(format!("run `chmod 600 {path}`")));
+        return Err(
+            brain_base::Error::failed(format!("other users can open {path}")).hint(format!("run `chmod 600 {path}`"))
+        );
     }
     Ok(())
 }
