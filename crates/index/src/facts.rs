@@ -140,7 +140,7 @@ impl Facts {
             db.run_each("DELETE FROM facts WHERE passage = ?", gone.iter().copied())?;
             db.run_each("DELETE FROM passages WHERE digest = ?", gone.iter().copied())
         })?;
-        db.purge()?.then_some(()).ok_or_else(|| {
+        db.purge(|| {
             Error::failed("another process is reading the facts, which keeps their old bytes on disk")
                 .hint("run `brain sync` when it has finished")
         })

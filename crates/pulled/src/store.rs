@@ -99,10 +99,10 @@ impl Store {
             self.db.run("UPDATE streams SET resume = NULL", [])?;
             Ok(removed)
         })?;
-        if !self.db.purge()? {
-            return Err(Error::failed("the records are removed, but another process still reads their bytes")
-                .hint("wait for the running sync to end, then erase again"));
-        }
+        self.db.purge(|| {
+            Error::failed("the records are removed, but another process still reads their bytes")
+                .hint("wait for the running sync to end, then erase again")
+        })?;
         Ok(removed)
     }
 }

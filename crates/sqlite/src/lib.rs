@@ -85,11 +85,11 @@ impl Db {
         }
     }
 
-    /// Rewrites the file without what was deleted, which lingers in free pages and in the log. False if a reader keeps
-    /// the old bytes on disk.
-    pub fn purge(&self) -> Result<bool> {
+    /// Rewrites the file without what was deleted, which lingers in free pages and in the log. `still_read` is the error
+    /// if a reader keeps the old bytes on disk.
+    pub fn purge(&self, still_read: impl FnOnce() -> Error) -> Result<()> {
         self.batch("VACUUM")?;
-        Ok(self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? == 0)
+        if self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? == 0 { Ok(()) } else { Err(still_read()) }
     }
 }
 

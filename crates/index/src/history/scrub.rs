@@ -22,7 +22,7 @@ pub(super) fn scrub(db: &Db, names: &impl Fn(&str) -> bool) -> Result<()> {
         }
     }
     db.batch("COMMIT")?;
-    db.purge()?.then_some(()).ok_or_else(|| {
+    db.purge(|| {
         Error::failed("another process is reading the history, which keeps its old bytes on disk")
             .hint("run `brain sync` when it has finished")
     })

@@ -38,9 +38,10 @@ impl Operation for Erase {
 
     fn run(&self, brain: &Brain) -> Result<Answer<Erasure>> {
         let (location, options, observer) = (brain.location()?, brain.sync_options(), &*brain.host().observer);
-        brain_index::sync(&location, options, observer)?;
+        let synced = brain_index::sync(&location, options, observer)?;
         if !self.dry_run {
-            super::sync::check_rebuild(brain, &location, &[]).context(|| "this builds the index again".to_owned())?;
+            super::sync::check_rebuild(&location, &[], || Ok(synced))
+                .context(|| "this builds the index again".to_owned())?;
         }
         if self.undo {
             allow_again(&location, &self.who)?;

@@ -68,7 +68,8 @@ impl Operation for Sync {
         let options = SyncOptions { dry_run, full, rebuild, ..brain.sync_options() };
         let location = connectors.with_sources(&poll.confirm_drop);
         if rebuild {
-            check_rebuild(brain, &location, &poll.confirm_drop)?;
+            let trial = || brain_index::sync(&location, SyncOptions { dry_run: true, ..brain.sync_options() }, &());
+            check_rebuild(&location, &poll.confirm_drop, trial)?;
         }
         let converters = if dry_run { Runnable::new() } else { converter::runnable(&connectors, &mut warnings)? };
         let location = location.with_converters(converters);
@@ -118,13 +119,17 @@ fn inheritance(location: &Location) -> Option<String> {
 }
 
 /// A folder is read in place, so while its files are away the index is all that the brain has of them.
-pub(super) fn check_rebuild(brain: &Brain, location: &Location, confirmed: &[String]) -> Result<()> {
+/// `listed` gives the sources' states as they are now.
+pub(super) fn check_rebuild(
+    location: &Location,
+    confirmed: &[String],
+    listed: impl FnOnce() -> Result<SyncReport>,
+) -> Result<()> {
     // A damaged index has nothing to lose.
     let Ok(Some(Ok(items))) = Snapshot::open(location).map(|snapshot| snapshot.map(|snapshot| snapshot.items())) else {
         return Ok(());
     };
-    let trial = brain_index::sync(location, SyncOptions { dry_run: true, ..brain.sync_options() }, &())?;
-    for state in trial.sources.iter().filter(|state| state.status != SourceStatus::Complete) {
+    for state in listed()?.sources.iter().filter(|state| state.status != SourceStatus::Complete) {
         let name = &state.name;
         let is_folder = location.sources().get(name).is_some_and(|source| !matches!(source.origin, Origin::Records));
         let held = items.iter().filter(|item| item.source == *name && item.status == Status::Indexed);
